@@ -1,0 +1,27 @@
+# One setting for building, linting and generating lets them share compiled packages.
+export CGO_ENABLED := 0
+
+DEMO ?= demo
+ARGS ?= ./...
+
+.PHONY: help build run test generate lint
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build the static binary bin/belfry
+	go build -o bin/belfry ./cmd/belfry
+
+run: build ## Serve the example shop from demo/, creating it the first time
+	@scripts/demo "$(DEMO)"
+
+test: ## Run every test: race detector, SQLite, MariaDB, Chromium (ARGS='-run Lock ./e2e' for some)
+	@scripts/test $(ARGS)
+
+generate: ## Regenerate the code of queries/*.sql and views/*.templ
+	go tool sqlc generate
+	go tool templ generate
+
+lint: ## Run go vet and golangci-lint
+	go vet ./...
+	@scripts/lint
