@@ -1,0 +1,129 @@
+// Package action holds what a task or a job does: a shell command, an HTTP
+// call, SQL or a Go function. All four take one [Input] and end in one
+// [Outcome].
+package action
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"time"
+)
+
+// Action is one piece of work. Do may be called from several goroutines at
+// once, and returns soon after ctx ends.
+type Action interface {
+	Do(ctx context.Context, in Input) Outcome
+}
+
+// Input tells an action what it is working on. Fields that do not apply, such
+// as JobID in a task, are zero.
+type Input struct {
+	Task    string // the task's name, or the job's type
+	RunID   int64
+	JobID   int64
+	Date    string // the business date, YYYY-MM-DD
+	ItemID  string
+	Attempt int // counted from 1
+	Params  map[string]string
+	Payload json.RawMessage // the job's payload, or the item's row
+
+	// IdempotencyKey is the same on each attempt until one succeeds.
+	IdempotencyKey string
+
+	// Output takes whatever the action prints. Under [Run] it is never nil.
+	Output io.Writer
+}
+
+func (in Input) output() io.Writer {
+	if in.Output == nil {
+		return io.Discard
+	}
+	return in.Output
+}
+
+// Status is how an action ended.
+type Status string
+
+// The ways in which an action can end.
+const (
+	OK      Status = "ok"
+	Skipped Status = "skipped"
+	Failed  Status = "error"
+)
+
+// Codes of failures that any kind of action can have.
+const (
+	CodeTimeout   = "timeout"
+	CodeCancelled = "cancelled"
+	CodePanic     = "panic"
+	CodeError     = "error" // a failure that gave no code of its own
+)
+
+// Outcome is what came of an action.
+type Outcome struct {
+	Status    Status
+	Permanent bool   // trying again will not help
+	Code      string // names the kind of failure, such as exit_3; one line of at most 64 characters
+	Message   string // as the action gave it: of any length, and not yet masked
+	Reason    string // why it was skipped; one line of at most 64 characters
+	Result    json.RawMessage
+
+	More       bool          // work is left, and the action asks to be repeated
+	RetryAfter time.Duration // the least delay before the next attempt
+}
+
+func failure(code, message string) Outcome {
+	return Outcome{Status: Failed, Code: code, Message: message}
+}
+
+// NoTimeout lets an action run for as long as it likes.
+const NoTimeout time.Duration = -1
+
+// Run does the action on the calling goroutine, and ends its context after
+// timeout if that is positive. An action that then fails has [CodeTimeout], or
+// [CodeCancelled] when ctx ended first; one that still succeeds has done its
+// work and is ok. A panic has [CodePanic] and leaves its stack in the output.
+func Run(ctx context.Context, a Action, in Input, timeout time.Duration) (out Outcome) {
+	if ctx.Err() != nil {
+		return cancelled(ctx)
+	}
+	in.Output = in.output()
+	bounded := ctx
+	if timeout > 0 {
+		var cancel context.CancelFunc
+		bounded, cancel = context.WithTimeoutCause(ctx, timeout, errTimedOut)
+		defer cancel()
+	}
+	defer func() {
+		if p := recover(); p != nil {
+			out = failure(CodePanic, fmt.Sprintf("panic: %v", p))
+			_, _ = fmt.Fprintf(in.Output, "%s\n\n%s", out.Message, debug.Stack())
+		}
+	}()
+
+	out = a.Do(bounded, in)
+	switch {
+	case out.Status == OK || out.Status == Skipped:
+		return out
+	case ctx.Err() != nil && (timeout <= 0 || !errors.Is(context.Cause(bounded), errTimedOut)):
+		return cancelled(ctx)
+	case bounded.Err() != nil:
+		return failure(CodeTimeout, "timed out after "+timeout.String())
+	case out.Status != Failed:
+		return failure(CodeError, fmt.Sprintf("the action ended with the unknown status %q", out.Status))
+	}
+	return out
+}
+
+var errTimedOut = errors.New("timed out")
+
+func cancelled(ctx context.Context) Outcome {
+	if cause := context.Cause(ctx); cause != context.Canceled { //nolint:errorlint // a wrapped one has more to say
+		return failure(CodeCancelled, cause.Error())
+	}
+	return failure(CodeCancelled, "cancelled")
+}
