@@ -1,0 +1,54 @@
+package dbtest_test
+
+import (
+	"testing"
+
+	"github.com/belfry-cron/belfry/internal/dbtest"
+)
+
+func TestAKilledServerComesBackWithItsDataAndFlags(t *testing.T) {
+	t.Parallel()
+	server := dbtest.StartServer(t, "--lock-wait-timeout=77")
+	pool := dbtest.Pool(t, server.NewDatabase())
+	if _, err := pool.Exec("CREATE TABLE kept AS SELECT 7 AS n"); err != nil {
+		t.Fatal(err)
+	}
+
+	server.Kill()
+	if pool.Ping() == nil {
+		t.Fatal("the killed server answers")
+	}
+	server.Start()
+
+	var n, setting int
+	if err := pool.QueryRow("SELECT n, @@global.lock_wait_timeout FROM kept").Scan(&n, &setting); err != nil {
+		t.Fatal(err)
+	}
+	if n != 7 || setting != 77 {
+		t.Errorf("got row %d and setting %d, want 7 and 77", n, setting)
+	}
+}
+
+func TestACutProxyDropsConnectionsUntilRestored(t *testing.T) {
+	t.Parallel()
+	proxy := dbtest.StartProxy(t, dbtest.MySQL(t))
+	pool := dbtest.Pool(t, proxy.Address())
+	held, err := pool.Conn(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer held.Close()
+
+	proxy.Cut()
+	if held.PingContext(t.Context()) == nil {
+		t.Error("a connection outlived the cut")
+	}
+	if pool.Ping() == nil {
+		t.Error("a new connection got through the cut")
+	}
+
+	proxy.Restore()
+	if err := pool.Ping(); err != nil {
+		t.Errorf("after Restore: %v", err)
+	}
+}
