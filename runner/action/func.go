@@ -39,7 +39,7 @@ func (f resultFunc[T]) Do(ctx context.Context, in Input) Outcome {
 		return failure(CodeError, "encode the result: "+err.Error())
 	}
 	if len(encoded) > maxResult {
-		return Outcome{Status: OK}.withOversizedResult(encoded, in.output())
+		return Outcome{Status: OK}.withOversizedResult(encoded, "", in.output())
 	}
 	return Outcome{Status: OK, Result: encoded}.withResult(encoded, "")
 }

@@ -35,17 +35,17 @@ func (o Outcome) withResult(text []byte, complaint string) Outcome {
 // withOversizedResult is for a text of which only head was kept. It is not
 // stored, but the fields that fit still count: a long answer that begins with
 // "status": "error" is not a success.
-func (o Outcome) withOversizedResult(head []byte, output io.Writer) Outcome {
+func (o Outcome) withOversizedResult(head []byte, complaint string, output io.Writer) Outcome {
 	dec := json.NewDecoder(bytes.NewReader(trim(head)))
 	if open, err := dec.Token(); err != nil || open != json.Delim('{') {
-		return o
+		return o.withFields(nil, complaint)
 	}
 	_, _ = fmt.Fprint(output, "\n[belfry: the result is over 1 MiB and was not kept]\n")
 	fields := map[string]json.RawMessage{}
 	for {
 		name, value, ok := nextField(dec)
 		if !ok {
-			return o.withFields(fields, "")
+			return o.withFields(fields, complaint)
 		}
 		fields[name] = value
 	}

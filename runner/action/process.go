@@ -1,0 +1,136 @@
+package action
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+)
+
+const (
+	killDelay = 5 * time.Second
+
+	// lingerTime is how long output may trail the shell's exit, as it does
+	// behind a tee.
+	lingerTime = 200 * time.Millisecond
+)
+
+// runProcess runs cmd until it exits. If ctx ends first, it returns ctx's error
+// once cmd's whole process group is gone.
+func runProcess(ctx context.Context, cmd *exec.Cmd, stdin []byte, stdout, stderr io.Writer) (*os.ProcessState, error) {
+	outPipe, err := newPipe()
+	if err != nil {
+		return nil, err
+	}
+	defer outPipe.close()
+	errPipe, err := newPipe()
+	if err != nil {
+		return nil, err
+	}
+	defer errPipe.close()
+	cmd.Stdout, cmd.Stderr = outPipe.w, errPipe.w
+
+	var feed io.WriteCloser // closed by Wait, should the command not read it all
+	if err := guard.ready(); err != nil {
+		return nil, err
+	}
+	if len(stdin) > 0 {
+		if feed, err = cmd.StdinPipe(); err != nil {
+			return nil, err
+		}
+	}
+	// A session is a process group with no terminal, which is what cron gives.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	g := group(cmd.Process.Pid)
+	guard.watch(g)
+
+	var streams sync.WaitGroup
+	streams.Go(func() { outPipe.copyTo(stdout) })
+	streams.Go(func() { errPipe.copyTo(stderr) })
+	if feed != nil {
+		streams.Go(func() {
+			_, _ = feed.Write(stdin)
+			_ = feed.Close()
+		})
+	}
+
+	stopped := make(chan struct{})
+	keep := context.AfterFunc(ctx, func() {
+		g.stop()
+		close(stopped)
+	})
+	err = cmd.Wait()
+	if cmd.ProcessState != nil {
+		err = nil // the state says more
+	}
+	if !keep() {
+		<-stopped
+		g.reap()
+		err = ctx.Err()
+	}
+	guard.forget(g)
+
+	deadline := time.Now().Add(lingerTime)
+	_ = outPipe.r.SetReadDeadline(deadline)
+	_ = errPipe.r.SetReadDeadline(deadline)
+	streams.Wait()
+	return cmd.ProcessState, err
+}
+
+// A group is the id of a process group.
+type group int
+
+func (g group) signal(s syscall.Signal) error { return syscall.Kill(-int(g), s) }
+
+// stop gives every member, not only the shell, killDelay to end on TERM.
+func (g group) stop() {
+	_ = g.signal(syscall.SIGTERM)
+	_ = g.signal(syscall.SIGCONT) // a suspended process would not see the TERM
+	g.await(killDelay)
+	_ = g.signal(syscall.SIGKILL)
+	g.await(time.Second)
+}
+
+func (g group) await(limit time.Duration) {
+	deadline := time.Now().Add(limit)
+	for pause := time.Millisecond; g.alive() && time.Now().Before(deadline); pause = min(2*pause, 100*time.Millisecond) {
+		time.Sleep(pause)
+	}
+}
+
+// alive does not count zombies where /proc can tell them apart: in a container
+// it is common that nobody collects them.
+func (g group) alive() bool {
+	if errors.Is(g.signal(0), syscall.ESRCH) {
+		return false
+	}
+	files, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, file := range files {
+		stat, _ := os.ReadFile(file) //nolint:gosec // a path under /proc
+		// pid (name) state parent group ...
+		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+		if len(fields) > 2 && string(fields[2]) == strconv.Itoa(int(g)) && string(fields[0]) != "Z" {
+			return true
+		}
+	}
+	return len(files) == 0
+}
+
+// reap collects the group's orphans, which are ours when Belfry is process 1.
+func (g group) reap() {
+	for {
+		if pid, _ := syscall.Wait4(-int(g), nil, syscall.WNOHANG, nil); pid <= 0 {
+			return
+		}
+	}
+}

@@ -1,0 +1,206 @@
+package source
+
+import (
+	"database/sql"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Row is one row of a selection.
+type Row struct {
+	// ID is the first column: an integer, or text of up to 191 bytes.
+	ID string
+
+	// JSON is an object of all the columns, in their order. Numbers keep their
+	// digits, times are spelled as in SQL, and bytes that are not UTF-8 become
+	// {"base64": "…"}.
+	JSON json.RawMessage
+}
+
+const maxID = 191
+
+// A rowReader turns the rows of one result into Rows.
+type rowReader struct {
+	rows    *sql.Rows
+	columns []column
+	targets []any
+	size    int // of the last row's JSON, as a guess at the next
+}
+
+type column struct {
+	name    string
+	key     []byte // the name as JSON
+	numeric bool   // the driver may hand its numbers over as text
+	date    bool
+	bits    bool
+	value   any
+}
+
+func newRowReader(rows *sql.Rows, mysql bool) (*rowReader, error) {
+	types, err := rows.ColumnTypes()
+	if err != nil {
+		return nil, err
+	}
+	if len(types) == 0 {
+		return nil, errors.New("the statement returns no columns; it must be a SELECT")
+	}
+	r := &rowReader{rows: rows, columns: make([]column, len(types))}
+	seen := map[string]bool{}
+	for i, t := range types {
+		if seen[t.Name()] {
+			return nil, fmt.Errorf("two columns are named %q; rename one with AS", t.Name())
+		}
+		seen[t.Name()] = true
+		kind := t.DatabaseTypeName()
+		r.columns[i] = column{
+			name:    t.Name(),
+			key:     appendString(nil, t.Name()),
+			numeric: mysql && (kind == "DECIMAL" || strings.HasSuffix(kind, "INT")),
+			date:    kind == "DATE",
+			bits:    mysql && kind == "BIT",
+		}
+		r.targets = append(r.targets, &r.columns[i].value)
+	}
+	return r, nil
+}
+
+func (r *rowReader) read() (Row, error) {
+	if err := r.rows.Scan(r.targets...); err != nil {
+		return Row{}, err
+	}
+	var row Row
+	object := make([]byte, 0, r.size+8)
+	separator := byte('{')
+	for i := range r.columns {
+		c := &r.columns[i]
+		text, kind := c.text()
+		if i == 0 {
+			if err := checkID(text, kind); err != nil {
+				return Row{}, fmt.Errorf("the first column, %q, is the item id, but in one row it %w", c.name, err)
+			}
+			row.ID = text
+		}
+		object = append(append(append(object, separator), c.key...), ':')
+		object = appendValue(object, text, kind)
+		separator = ','
+	}
+	r.size = len(object)
+	object = append(object, '}')
+	row.JSON = object
+	return row, nil
+}
+
+type valueKind int
+
+const (
+	null valueKind = iota
+	number
+	str
+)
+
+// text spells the value that was scanned last.
+func (c *column) text() (string, valueKind) {
+	switch v := c.value.(type) {
+	case nil:
+		return "", null
+	case int64:
+		return strconv.FormatInt(v, 10), number
+	case uint64:
+		return strconv.FormatUint(v, 10), number
+	case float32:
+		return floatText(float64(v), 32)
+	case float64:
+		return floatText(v, 64)
+	case time.Time:
+		return timeText(v, c.date)
+	case string:
+		return v, str
+	case []byte:
+		return c.bytesText(v)
+	default:
+		return fmt.Sprint(v), str
+	}
+}
+
+func (c *column) bytesText(b []byte) (string, valueKind) {
+	switch {
+	case c.bits:
+		var n uint64
+		for _, octet := range b {
+			n = n<<8 | uint64(octet)
+		}
+		return strconv.FormatUint(n, 10), number
+	case c.numeric:
+		// ZEROFILL pads with zeros, which JSON forbids.
+		digits := strings.TrimLeft(string(b), "0")
+		if digits == "" || digits[0] == '.' {
+			digits = "0" + digits
+		}
+		return digits, number
+	}
+	return string(b), str
+}
+
+func floatText(f float64, bits int) (string, valueKind) {
+	if math.IsInf(f, 0) || math.IsNaN(f) {
+		return "", null
+	}
+	if size := math.Abs(f); size != 0 && (size < 1e-6 || size >= 1e21) {
+		return strconv.FormatFloat(f, 'e', -1, bits), number
+	}
+	return strconv.FormatFloat(f, 'f', -1, bits), number
+}
+
+// timeText adds no zone to a time that was stored without one, so the text can
+// be compared with its column again.
+func timeText(t time.Time, date bool) (string, valueKind) {
+	const layout = time.DateTime + ".999999999"
+	switch _, offset := t.Zone(); {
+	case t.IsZero(): // MySQL's 0000-00-00
+		return "", null
+	case offset != 0:
+		return t.Format(layout + "-07:00"), str
+	case date && t.Equal(t.Truncate(24*time.Hour)):
+		return t.Format(time.DateOnly), str
+	}
+	return t.Format(layout), str
+}
+
+func checkID(text string, kind valueKind) error {
+	switch {
+	case kind == null:
+		return errors.New("is NULL")
+	case kind == number && strings.ContainsAny(text, ".e"):
+		return fmt.Errorf("is %s, neither an integer nor a string", text)
+	case len(text) > maxID:
+		return fmt.Errorf("has %d bytes, over the limit of %d", len(text), maxID)
+	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+		return errors.New("is not text; select HEX() of it")
+	}
+	return nil
+}
+
+func appendValue(b []byte, text string, kind valueKind) []byte {
+	switch {
+	case kind == null:
+		return append(b, "null"...)
+	case kind == number:
+		return append(b, text...)
+	case utf8.ValidString(text):
+		return appendString(b, text)
+	}
+	b = append(b, `{"base64":"`...)
+	return append(base64.StdEncoding.AppendEncode(b, []byte(text)), `"}`...)
+}
+
+func appendString(b []byte, s string) []byte {
+	quoted, _ := json.Marshal(s) // a string always encodes
+	return append(b, quoted...)
+}
