@@ -1,0 +1,101 @@
+// Package db connects to Belfry's own database and holds its queries. It is
+// not API: any release may change it.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+)
+
+// Options adjust Open.
+type Options struct {
+	// Clock replaces the time for good: it is not corrected by the server's.
+	Clock func() time.Time
+	// HostClock replaces this host's time, which is still corrected.
+	HostClock func() time.Time
+}
+
+// DB is Belfry's database. Its queries each commit by themselves.
+type DB struct {
+	*Queries
+	// Heartbeat has a connection of its own on MySQL, so that a flood of other
+	// work cannot make a node look dead.
+	Heartbeat *Queries
+	Address   Address
+
+	pools
+	options Options
+	offset  atomic.Int64
+}
+
+// pools are a database's connections by purpose. Several may be one pool.
+type pools struct {
+	reader, writer, heartbeat *sql.DB
+	// unhurried has no read timeout: it serves migrations and live locks.
+	unhurried *sql.DB
+}
+
+// Open connects to the database, and creates the file of a SQLite one. It does not migrate.
+func Open(ctx context.Context, address string, options Options) (*DB, error) {
+	a, err := ParseAddress(address)
+	if err != nil {
+		return nil, err
+	}
+	d := &DB{Address: a, options: options}
+	if a.Engine == MySQL {
+		err = d.openMySQL(ctx)
+	} else {
+		err = d.openSQLite(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open the database %s: %w", a, err), d.Close())
+	}
+	d.Queries = New(d.pools)
+	d.Heartbeat = New(d.heartbeat)
+	return d, nil
+}
+
+// Ping reports whether the database answers.
+func (d *DB) Ping(ctx context.Context) error {
+	var one int
+	return d.reader.QueryRowContext(ctx, "SELECT 1").Scan(&one)
+}
+
+// Close closes every connection.
+func (d *DB) Close() error {
+	var err error
+	for _, pool := range []*sql.DB{d.reader, d.heartbeat, d.unhurried, d.writer} {
+		if pool != nil {
+			err = errors.Join(err, pool.Close())
+		}
+	}
+	return err
+}
+
+// ExecContext runs a statement on the writer, again if it lost a deadlock.
+func (p pools) ExecContext(ctx context.Context, query string, args ...any) (result sql.Result, err error) {
+	err = retryConflicts(ctx, func() error {
+		result, err = p.writer.ExecContext(ctx, query, args...)
+		return err
+	})
+	return result, err
+}
+
+// PrepareContext prepares on the writer.
+func (p pools) PrepareContext(ctx context.Context, query string) (*sql.Stmt, error) {
+	return p.writer.PrepareContext(ctx, query)
+}
+
+// QueryContext reads from a reader.
+func (p pools) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	return p.reader.QueryContext(ctx, query, args...)
+}
+
+// QueryRowContext reads from a reader.
+func (p pools) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+	return p.reader.QueryRowContext(ctx, query, args...)
+}

@@ -1,0 +1,74 @@
+package db
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/pressly/goose/v3"
+
+	"github.com/belfry-cron/belfry/migrations"
+)
+
+const versionTable = "belfry_migrations"
+
+// Migrate brings the schema up to date and returns how many migrations that
+// took. Nodes that start together take turns.
+func (d *DB) Migrate(ctx context.Context) (int, error) {
+	if pending, err := d.Pending(ctx); err != nil || pending == 0 {
+		return 0, err
+	}
+	lock, err := d.TryLock(ctx, "belfry.migrate", time.Hour)
+	for errors.Is(err, ErrLockHeld) && pause(ctx, 50*time.Millisecond) {
+		lock, err = d.TryLock(ctx, "belfry.migrate", time.Hour)
+	}
+	if err == nil {
+		defer lock.Release(ctx)
+	} else if !IsMissing(err) {
+		return 0, fmt.Errorf("wait to migrate %s: %w", d.Address, err)
+	}
+	provider, err := d.migrations()
+	if err != nil {
+		return 0, err
+	}
+	applied, err := provider.Up(ctx)
+	if err != nil {
+		return 0, fmt.Errorf("migrate %s: %w", d.Address, err)
+	}
+	return len(applied), nil
+}
+
+// Pending counts the migrations that Migrate would apply, and writes nothing.
+// A schema newer than this program is an error.
+func (d *DB) Pending(ctx context.Context) (int, error) {
+	provider, err := d.migrations()
+	if err != nil {
+		return 0, err
+	}
+	var have int
+	err = d.reader.QueryRowContext(ctx, "SELECT COALESCE(MAX(version_id), 0) FROM "+versionTable).Scan(&have)
+	if err != nil && !IsMissing(err) {
+		return 0, fmt.Errorf("read the schema version of %s: %w", d.Address, err)
+	}
+	known := len(provider.ListSources())
+	if have > known {
+		return 0, fmt.Errorf("%s has schema version %d and this Belfry knows only %d: use a newer Belfry", d.Address, have, known)
+	}
+	return known - have, nil
+}
+
+func (d *DB) migrations() (*goose.Provider, error) {
+	files, err := fs.Sub(migrations.Files, string(d.Address.Engine))
+	if err != nil {
+		return nil, err
+	}
+	dialect := goose.DialectSQLite3
+	if d.Address.Engine == MySQL {
+		dialect = goose.DialectMySQL
+	}
+	// The global registry holds the migrations of a program that embeds Belfry.
+	return goose.NewProvider(dialect, d.unhurried, files,
+		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+}

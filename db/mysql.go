@@ -1,0 +1,72 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+const (
+	maxConnections = 16
+	// answerTimeout ends the wait for a server that went silent.
+	answerTimeout = 30 * time.Second
+)
+
+func (d *DB) openMySQL(ctx context.Context) (err error) {
+	if d.writer, err = d.mysqlPool(maxConnections, answerTimeout); err != nil {
+		return err
+	}
+	d.reader = d.writer
+	if d.heartbeat, err = d.mysqlPool(1, answerTimeout); err != nil {
+		return err
+	}
+	if d.unhurried, err = d.mysqlPool(0, 0); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*d.Address.server.Timeout)
+	defer cancel()
+	return d.SyncClock(ctx)
+}
+
+func (d *DB) mysqlPool(size int, timeout time.Duration) (*sql.DB, error) {
+	server := d.Address.server.Clone()
+	server.ParseTime, server.Loc = true, time.UTC
+	server.InterpolateParams = true
+	// An UPDATE counts the rows it matched, as on SQLite.
+	server.ClientFoundRows = true
+	server.ReadTimeout, server.WriteTimeout = timeout, timeout
+	connector, err := mysql.NewConnector(server)
+	if err != nil {
+		return nil, err
+	}
+	pool := sql.OpenDB(sessionConnector{connector})
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	pool.SetConnMaxIdleTime(time.Minute)
+	return pool, nil
+}
+
+// sessionConnector gives each connection the settings that the queries
+// assume, whatever the server's defaults.
+type sessionConnector struct{ driver.Connector }
+
+func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, statement := range []string{
+		"SET NAMES utf8mb4, autocommit = 1, innodb_lock_wait_timeout = 10, sql_mode = 'STRICT_ALL_TABLES'",
+		// Under REPEATABLE READ a poll that found nothing would block inserts.
+		"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
+	} {
+		if _, err := conn.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
+			return nil, errors.Join(err, conn.Close())
+		}
+	}
+	return conn, nil
+}

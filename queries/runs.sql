@@ -1,0 +1,62 @@
+-- name: InsertRun :execlastid
+INSERT INTO belfry_runs (task, trigger_kind, who, node_id, node_name, business_date, params, forced,
+  started_at, ended_at, status, reason, message, result, warning)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?);
+
+-- name: ExtendSkipStreak :exec
+UPDATE belfry_runs SET streak = streak + 1, ended_at = ?, message = ? WHERE id = ?;
+
+-- name: EndRun :execrows
+UPDATE belfry_runs
+SET ended_at = ?, status = ?, reason = ?, message = ?, code = ?, result = ?, warning = ?, failed_items = ?
+WHERE id = ? AND status = 'running';
+
+-- name: AskToCancelRun :execrows
+UPDATE belfry_runs SET cancelled_by = ? WHERE id = ? AND status = 'running';
+
+-- name: GetRun :one
+SELECT * FROM belfry_runs WHERE id = ?;
+
+-- name: ListRuns :many
+SELECT * FROM belfry_runs WHERE id < ? ORDER BY id DESC LIMIT ?;
+
+-- name: ListRunsByTask :many
+SELECT * FROM belfry_runs WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?;
+
+-- name: ListRunsByStatus :many
+SELECT * FROM belfry_runs WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?;
+
+-- name: ListRunsByTaskAndStatus :many
+SELECT * FROM belfry_runs WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?;
+
+-- name: ListRunsOfDeadNodes :many
+SELECT r.* FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id
+WHERE r.status = 'running' AND n.id IS NULL;
+
+-- name: ListOldestRuns :many
+SELECT id, started_at, ended_at FROM belfry_runs WHERE id > ? ORDER BY id LIMIT ?;
+
+-- name: DeleteRuns :exec
+DELETE FROM belfry_runs WHERE id IN (sqlc.slice(ids));
+
+-- name: DeleteRunOutputs :exec
+DELETE FROM belfry_run_outputs WHERE run_id IN (sqlc.slice(ids));
+
+-- name: DeleteRunItems :exec
+DELETE FROM belfry_run_items WHERE run_id IN (sqlc.slice(ids));
+
+-- name: SaveRunOutput :exec
+REPLACE INTO belfry_run_outputs (run_id, output) VALUES (?, ?);
+
+-- name: GetRunOutput :one
+SELECT output FROM belfry_run_outputs WHERE run_id = ?;
+
+-- name: SaveRunItem :exec
+REPLACE INTO belfry_run_items (run_id, seq, item_id, status, code, message) VALUES (?, ?, ?, ?, ?, ?);
+
+-- name: ListRunItems :many
+SELECT i.item_id, i.status, i.code, i.message, f.id AS failure_id
+FROM belfry_run_items i
+JOIN belfry_runs r ON r.id = i.run_id
+LEFT JOIN belfry_failures f ON f.queue = r.task AND f.item_id = i.item_id
+WHERE i.run_id = ? ORDER BY i.seq;
