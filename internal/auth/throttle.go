@@ -1,0 +1,94 @@
+package auth
+
+import (
+	"maps"
+	"net/netip"
+	"sync"
+	"time"
+)
+
+// How many wrong passwords one window allows. The limit for a user alone is
+// high, so that one stranger cannot lock the real user out.
+const (
+	throttleWindow    = 5 * time.Minute
+	perUserAndAddress = 5
+	perAddress        = 20
+	perUser           = 100
+)
+
+// Throttle limits the guessing of passwords on one node. The zero value is ready.
+type Throttle struct {
+	mu      sync.Mutex
+	windows map[guesser]window
+	swept   time.Time
+}
+
+// guesser is a user, a network, or the pair of them.
+type guesser struct {
+	user    string
+	network netip.Prefix
+}
+
+type window struct {
+	tries int
+	ends  time.Time
+}
+
+// Try counts an attempt to sign in and returns 0, or refuses it and returns
+// how long to wait. Attempts count from their start, so that parallel ones
+// cannot slip through; Forgive takes one back.
+func (t *Throttle) Try(now time.Time, user string, from netip.Addr) (wait time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.sweep(now)
+	limits := limitsFor(user, from)
+	for who, limit := range limits {
+		if w := t.windows[who]; w.tries >= limit {
+			wait = max(wait, w.ends.Sub(now))
+		}
+	}
+	if wait > 0 {
+		return wait
+	}
+	for who := range limits {
+		w := t.windows[who]
+		if !w.ends.After(now) {
+			w = window{ends: now.Add(throttleWindow)}
+		}
+		w.tries++
+		t.windows[who] = w
+	}
+	return 0
+}
+
+// Forgive takes back an attempt that turned out not to be a wrong password.
+func (t *Throttle) Forgive(user string, from netip.Addr) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for who := range limitsFor(user, from) {
+		if w := t.windows[who]; w.tries > 0 {
+			w.tries--
+			t.windows[who] = w
+		}
+	}
+}
+
+func (t *Throttle) sweep(now time.Time) {
+	if t.windows == nil {
+		t.windows = map[guesser]window{}
+	}
+	if now.Sub(t.swept) >= throttleWindow {
+		t.swept = now
+		maps.DeleteFunc(t.windows, func(_ guesser, w window) bool { return !w.ends.After(now) })
+	}
+}
+
+func limitsFor(user string, from netip.Addr) map[guesser]int {
+	// A hash keeps the key small, whatever was typed.
+	user = hashToken(NormalName(user))
+	// One IPv6 customer holds a whole /64.
+	network, _ := from.Unmap().Prefix(min(from.Unmap().BitLen(), 64))
+	limits := map[guesser]int{{user: user}: perUser, {network: network}: perAddress}
+	limits[guesser{user, network}] = perUserAndAddress
+	return limits
+}

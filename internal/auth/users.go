@@ -1,0 +1,177 @@
+// Package auth keeps the dashboard's users, their passwords and their sessions.
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"golang.org/x/crypto/bcrypt"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// The ways in which a request about users can be wrong.
+var (
+	ErrInvalidName   = errors.New("invalid user name")
+	ErrInvalidRole   = errors.New("unknown role")
+	ErrShortPassword = errors.New("the password is too short")
+	ErrExists        = errors.New("the user already exists")
+	ErrNotFound      = errors.New("no such user")
+	ErrLastAdmin     = errors.New("the last admin cannot be removed; add another admin first")
+)
+
+// FirstAdmin is the name of the user that EnsureAdmin creates.
+const FirstAdmin = "admin"
+
+var validName = regexp.MustCompile(`^[\pL\pN._@+-]{1,64}$`)
+
+// User is an account, without its password.
+type User struct {
+	ID        int64
+	Name      string
+	Role      Role
+	CreatedAt time.Time
+}
+
+// Users is the set of accounts in one database.
+type Users struct {
+	// HashCost is the bcrypt cost of new passwords. Tests lower it.
+	HashCost int
+
+	db *db.DB
+}
+
+// New returns the accounts kept in database.
+func New(database *db.DB) *Users {
+	return &Users{HashCost: bcrypt.DefaultCost, db: database}
+}
+
+// NormalName is the form in which a user name is stored and compared.
+func NormalName(name string) string {
+	return strings.ToLower(strings.TrimSpace(name))
+}
+
+// Add creates a user.
+func (u *Users) Add(ctx context.Context, name, password string, role Role) error {
+	name = NormalName(name)
+	if !validName.MatchString(name) {
+		return fmt.Errorf("%w %q: use up to 64 letters, digits and . _ @ + -", ErrInvalidName, name)
+	}
+	role, err := ParseRole(string(role))
+	if err != nil {
+		return err
+	}
+	if err := checkPassword(password); err != nil {
+		return err
+	}
+	return u.insert(ctx, name, password, role)
+}
+
+func (u *Users) insert(ctx context.Context, name, password string, role Role) error {
+	hash, err := u.hash(password)
+	if err != nil {
+		return err
+	}
+	err = u.db.InsertUser(ctx, db.InsertUserParams{Name: name, Role: string(role), PasswordHash: hash, CreatedAt: u.db.Now()})
+	if db.IsDuplicate(err) {
+		err = ErrExists
+	}
+	if err != nil {
+		return fmt.Errorf("add user %q: %w", name, err)
+	}
+	return nil
+}
+
+// EnsureAdmin creates the user "admin" unless some admin exists. It takes
+// password as given; if that is empty it makes a random one and returns it.
+// Of several nodes that start together, only one creates the user.
+func (u *Users) EnsureAdmin(ctx context.Context, password string) (generated string, err error) {
+	admins, err := u.db.CountAdmins(ctx)
+	if err != nil {
+		return "", fmt.Errorf("look for an admin: %w", err)
+	}
+	if admins > 0 {
+		return "", nil
+	}
+	if password == "" {
+		generated = strings.ToLower(rand.Text()[:16])
+		password = generated
+	}
+	switch err := u.insert(ctx, FirstAdmin, password, Admin); {
+	case errors.Is(err, ErrExists):
+		return "", nil
+	case err != nil:
+		return "", err
+	}
+	return generated, nil
+}
+
+// SetPassword replaces a user's password, which ends their sessions.
+func (u *Users) SetPassword(ctx context.Context, name, password string) error {
+	if err := checkPassword(password); err != nil {
+		return err
+	}
+	hash, err := u.hash(password)
+	if err != nil {
+		return err
+	}
+	n, err := u.db.SetUserPassword(ctx, db.SetUserPasswordParams{Name: NormalName(name), PasswordHash: hash})
+	if err == nil && n == 0 {
+		err = ErrNotFound
+	}
+	if err != nil {
+		return fmt.Errorf("set the password of %q: %w", name, err)
+	}
+	return nil
+}
+
+// Remove deletes a user and ends their sessions. The last admin stays.
+func (u *Users) Remove(ctx context.Context, name string) error {
+	err := u.db.Tx(ctx, func(tx *db.Tx) error {
+		// Without the lock, two admins could remove each other at once.
+		if err := tx.LockAdmins(ctx); err != nil {
+			return err
+		}
+		user, err := tx.GetUser(ctx, NormalName(name))
+		if errors.Is(err, sql.ErrNoRows) {
+			return ErrNotFound
+		}
+		if err != nil {
+			return err
+		}
+		admins, err := tx.CountAdmins(ctx)
+		if err != nil {
+			return err
+		}
+		if Role(user.Role) == Admin && admins == 1 {
+			return ErrLastAdmin
+		}
+		if err := tx.DeleteUserSessions(ctx, user.ID); err != nil {
+			return err
+		}
+		return tx.DeleteUser(ctx, user.ID)
+	})
+	if err != nil {
+		return fmt.Errorf("remove user %q: %w", name, err)
+	}
+	return nil
+}
+
+// List returns all users by name.
+func (u *Users) List(ctx context.Context) ([]User, error) {
+	rows, err := u.db.ListUsers(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list users: %w", err)
+	}
+	users := make([]User, len(rows))
+	for i, row := range rows {
+		users[i] = User{ID: row.ID, Name: row.Name, Role: Role(row.Role), CreatedAt: row.CreatedAt}
+	}
+	return users, nil
+}
