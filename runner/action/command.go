@@ -42,7 +42,7 @@ func (c Command) Do(ctx context.Context, in Input) Outcome {
 	if len(argv) == 0 {
 		argv = []string{"/bin/sh"}
 	}
-	cmd := exec.Command(argv[0], append(argv[1:], "-c", c.Script)...) //nolint:gosec,noctx // the script is the owner's, and runProcess watches ctx
+	cmd := exec.Command(argv[0], append(argv[1:], "-c", c.Script)...) // the script is the owner's, and runProcess watches ctx
 	cmd.Dir = c.Dir
 	cmd.Env = c.environment(cmd.Environ(), in)
 	stdin := []byte(in.Payload)

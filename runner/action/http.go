@@ -189,7 +189,7 @@ func answered(resp *http.Response) Outcome {
 func retryAfter(header http.Header) time.Duration {
 	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-		return min(time.Duration(seconds)*time.Second, maxRetryAfter) //nolint:gosec // at most 32 bits
+		return min(time.Duration(seconds)*time.Second, maxRetryAfter)
 	}
 	then, err := http.ParseTime(value)
 	if err != nil {

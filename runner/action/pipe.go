@@ -43,7 +43,7 @@ func (p pipe) flush(w io.Writer) (open bool) {
 	buf := make([]byte, 64<<10)
 	_ = raw.Control(func(fd uintptr) {
 		for total := 0; total <= maxPipe; {
-			n, err := syscall.Read(int(fd), buf) //nolint:gosec // a descriptor fits; os.Pipe has made it non-blocking
+			n, err := syscall.Read(int(fd), buf) // os.Pipe has made it non-blocking
 			if open = n > 0 || err != nil; n <= 0 {
 				return
 			}
@@ -58,7 +58,7 @@ func (p pipe) flush(w io.Writer) (open bool) {
 // that holds it. With no reader that child would die of SIGPIPE at its next
 // write, and it may outlive Belfry.
 func (p pipe) abandon() {
-	_ = detach(exec.Command("/bin/cat"), p.r) //nolint:noctx // it must outlive the run
+	_ = detach(exec.Command("/bin/cat"), p.r) // it must outlive the run
 }
 
 // detach starts a process that ends by itself when stdin does. Signals for

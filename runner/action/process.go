@@ -116,7 +116,7 @@ func (g group) alive() bool {
 	}
 	files, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, file := range files {
-		stat, _ := os.ReadFile(file) //nolint:gosec // a path under /proc
+		stat, _ := os.ReadFile(file)
 		// pid (name) state parent group ...
 		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
 		if len(fields) > 2 && string(fields[2]) == strconv.Itoa(int(g)) && string(fields[0]) != "Z" {

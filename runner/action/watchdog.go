@@ -75,7 +75,7 @@ func (w *watchdog) tell(sign rune, g group) {
 func (w *watchdog) start() error {
 	p, err := newPipe()
 	if err == nil {
-		err = detach(exec.Command("/bin/sh", "-c", watchdogScript, "belfry-watchdog"), p.r) //nolint:noctx // it must outlive Belfry
+		err = detach(exec.Command("/bin/sh", "-c", watchdogScript, "belfry-watchdog"), p.r) // it must outlive Belfry
 	}
 	if err != nil {
 		p.close()
