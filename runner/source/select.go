@@ -13,6 +13,8 @@ const drainTime = 50 * time.Millisecond
 
 // Select streams the rows of a query. An error is the last thing it yields.
 // Ending ctx, or leaving the loop early, stops the statement on the server.
+// SQLite's driver can interrupt only the search for the first row, so a later
+// search runs on until it finds a row or the end.
 //
 // The statement is open while the loop runs. On a SQLite file that is not in
 // WAL mode it keeps writers out, so write after the loop.
@@ -57,6 +59,6 @@ func (s *Source) Select(ctx context.Context, query string, values Values) iter.S
 // drain does what Close would do, but where it can be interrupted.
 func drain(rows *sql.Rows, abandon func()) {
 	defer time.AfterFunc(drainTime, abandon).Stop()
-	for rows.Next() { //nolint:revive // the rows are not wanted
+	for rows.Next() { // the rows are not wanted
 	}
 }

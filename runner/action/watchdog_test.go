@@ -1,0 +1,30 @@
+package action
+
+import (
+	"os/exec"
+	"syscall"
+	"testing"
+)
+
+func TestADeadWatchdogIsReplacedAndToldOfEveryGroup(t *testing.T) {
+	t.Parallel()
+	sleeper := exec.CommandContext(t.Context(), "sleep", "20")
+	sleeper.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := sleeper.Start(); err != nil {
+		t.Fatal(err)
+	}
+	dead, err := newPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := watchdog{pipe: dead.w, groups: map[group]struct{}{}}
+	w.watch(group(sleeper.Process.Pid))
+	dead.r.Close()
+
+	w.forget(0)    // any message finds the watchdog dead
+	w.pipe.Close() // as Belfry's death would
+
+	if err := sleeper.Wait(); err == nil {
+		t.Error("the command was left to run")
+	}
+}
