@@ -10,21 +10,19 @@ import (
 )
 
 const addToCause = `-- name: AddToCause :execrows
-UPDATE belfry_causes SET total = total + ?, example = ? WHERE queue = ? AND state = ? AND cause = ?
+UPDATE belfry_causes SET total = total + ? WHERE queue = ? AND state = ? AND cause = ?
 `
 
 type AddToCauseParams struct {
-	Delta   int64
-	Example string
-	Queue   string
-	State   string
-	Cause   string
+	Delta int64
+	Queue string
+	State string
+	Cause string
 }
 
 func (q *Queries) AddToCause(ctx context.Context, arg AddToCauseParams) (int64, error) {
 	result, err := q.db.ExecContext(ctx, addToCause,
 		arg.Delta,
-		arg.Example,
 		arg.Queue,
 		arg.State,
 		arg.Cause,
@@ -261,7 +259,7 @@ func (q *Queries) InsertCause(ctx context.Context, arg InsertCauseParams) error 
 	return err
 }
 
-const insertFailure = `-- name: InsertFailure :exec
+const insertFailure = `-- name: InsertFailure :execlastid
 INSERT INTO belfry_failures (queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date,
   run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -286,8 +284,8 @@ type InsertFailureParams struct {
 	NextAttemptAt *time.Time
 }
 
-func (q *Queries) InsertFailure(ctx context.Context, arg InsertFailureParams) error {
-	_, err := q.db.ExecContext(ctx, insertFailure,
+func (q *Queries) InsertFailure(ctx context.Context, arg InsertFailureParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, insertFailure,
 		arg.Queue,
 		arg.ItemID,
 		arg.State,
@@ -305,7 +303,10 @@ func (q *Queries) InsertFailure(ctx context.Context, arg InsertFailureParams) er
 		arg.UpdatedAt,
 		arg.NextAttemptAt,
 	)
-	return err
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
 }
 
 const insertQueue = `-- name: InsertQueue :exec

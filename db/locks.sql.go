@@ -5,6 +5,7 @@ package db
 
 import (
 	"context"
+	"database/sql"
 	"time"
 )
 
@@ -99,27 +100,6 @@ func (q *Queries) GetLock(ctx context.Context, name string) (BelfryLock, error) 
 		&i.ExpiresAt,
 	)
 	return i, err
-}
-
-const insertGuard = `-- name: InsertGuard :exec
-INSERT INTO belfry_guards (task, run_id, started_at, expires_at) VALUES (?, ?, ?, ?)
-`
-
-type InsertGuardParams struct {
-	Task      string
-	RunID     int64
-	StartedAt time.Time
-	ExpiresAt time.Time
-}
-
-func (q *Queries) InsertGuard(ctx context.Context, arg InsertGuardParams) error {
-	_, err := q.db.ExecContext(ctx, insertGuard,
-		arg.Task,
-		arg.RunID,
-		arg.StartedAt,
-		arg.ExpiresAt,
-	)
-	return err
 }
 
 const insertLock = `-- name: InsertLock :exec
@@ -220,25 +200,35 @@ func (q *Queries) ListLocks(ctx context.Context) ([]BelfryLock, error) {
 	return items, nil
 }
 
-const listLocksOfDeadNodes = `-- name: ListLocksOfDeadNodes :many
-SELECT l.name, l.token FROM belfry_locks l LEFT JOIN belfry_nodes n ON n.id = l.node_id WHERE n.id IS NULL
+const listLocksWithNodes = `-- name: ListLocksWithNodes :many
+SELECT l.name, l.token, l.node_id, l.node_name, l.holder, l.task, l.acquired_at, l.expires_at, n.id AS live_node FROM belfry_locks l LEFT JOIN belfry_nodes n ON n.id = l.node_id
 `
 
-type ListLocksOfDeadNodesRow struct {
-	Name  string
-	Token string
+type ListLocksWithNodesRow struct {
+	BelfryLock BelfryLock
+	LiveNode   sql.NullInt64
 }
 
-func (q *Queries) ListLocksOfDeadNodes(ctx context.Context) ([]ListLocksOfDeadNodesRow, error) {
-	rows, err := q.db.QueryContext(ctx, listLocksOfDeadNodes)
+func (q *Queries) ListLocksWithNodes(ctx context.Context) ([]ListLocksWithNodesRow, error) {
+	rows, err := q.db.QueryContext(ctx, listLocksWithNodes)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ListLocksOfDeadNodesRow
+	var items []ListLocksWithNodesRow
 	for rows.Next() {
-		var i ListLocksOfDeadNodesRow
-		if err := rows.Scan(&i.Name, &i.Token); err != nil {
+		var i ListLocksWithNodesRow
+		if err := rows.Scan(
+			&i.BelfryLock.Name,
+			&i.BelfryLock.Token,
+			&i.BelfryLock.NodeID,
+			&i.BelfryLock.NodeName,
+			&i.BelfryLock.Holder,
+			&i.BelfryLock.Task,
+			&i.BelfryLock.AcquiredAt,
+			&i.BelfryLock.ExpiresAt,
+			&i.LiveNode,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -268,4 +258,25 @@ func (q *Queries) RenewLock(ctx context.Context, arg RenewLockParams) (int64, er
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const saveGuard = `-- name: SaveGuard :exec
+REPLACE INTO belfry_guards (task, run_id, started_at, expires_at) VALUES (?, ?, ?, ?)
+`
+
+type SaveGuardParams struct {
+	Task      string
+	RunID     int64
+	StartedAt time.Time
+	ExpiresAt time.Time
+}
+
+func (q *Queries) SaveGuard(ctx context.Context, arg SaveGuardParams) error {
+	_, err := q.db.ExecContext(ctx, saveGuard,
+		arg.Task,
+		arg.RunID,
+		arg.StartedAt,
+		arg.ExpiresAt,
+	)
+	return err
 }

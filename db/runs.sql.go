@@ -307,6 +307,61 @@ func (q *Queries) ListRunItems(ctx context.Context, runID int64) ([]ListRunItems
 	return items, nil
 }
 
+const listRunningWithNodes = `-- name: ListRunningWithNodes :many
+SELECT r.id, r.task, r.trigger_kind, r.who, r.node_id, r.node_name, r.business_date, r.params, r.forced, r.started_at, r.ended_at, r.status, r.reason, r.message, r.code, r.result, r.warning, r.streak, r.failed_items, r.cancelled_by, n.id AS live_node FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id
+WHERE r.status = 'running'
+`
+
+type ListRunningWithNodesRow struct {
+	BelfryRun BelfryRun
+	LiveNode  sql.NullInt64
+}
+
+func (q *Queries) ListRunningWithNodes(ctx context.Context) ([]ListRunningWithNodesRow, error) {
+	rows, err := q.db.QueryContext(ctx, listRunningWithNodes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListRunningWithNodesRow
+	for rows.Next() {
+		var i ListRunningWithNodesRow
+		if err := rows.Scan(
+			&i.BelfryRun.ID,
+			&i.BelfryRun.Task,
+			&i.BelfryRun.TriggerKind,
+			&i.BelfryRun.Who,
+			&i.BelfryRun.NodeID,
+			&i.BelfryRun.NodeName,
+			&i.BelfryRun.BusinessDate,
+			&i.BelfryRun.Params,
+			&i.BelfryRun.Forced,
+			&i.BelfryRun.StartedAt,
+			&i.BelfryRun.EndedAt,
+			&i.BelfryRun.Status,
+			&i.BelfryRun.Reason,
+			&i.BelfryRun.Message,
+			&i.BelfryRun.Code,
+			&i.BelfryRun.Result,
+			&i.BelfryRun.Warning,
+			&i.BelfryRun.Streak,
+			&i.BelfryRun.FailedItems,
+			&i.BelfryRun.CancelledBy,
+			&i.LiveNode,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listRuns = `-- name: ListRuns :many
 SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, cancelled_by FROM belfry_runs WHERE id < ? ORDER BY id DESC LIMIT ?
 `
@@ -486,55 +541,6 @@ func (q *Queries) ListRunsByTaskAndStatus(ctx context.Context, arg ListRunsByTas
 		arg.ID,
 		arg.Limit,
 	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []BelfryRun
-	for rows.Next() {
-		var i BelfryRun
-		if err := rows.Scan(
-			&i.ID,
-			&i.Task,
-			&i.TriggerKind,
-			&i.Who,
-			&i.NodeID,
-			&i.NodeName,
-			&i.BusinessDate,
-			&i.Params,
-			&i.Forced,
-			&i.StartedAt,
-			&i.EndedAt,
-			&i.Status,
-			&i.Reason,
-			&i.Message,
-			&i.Code,
-			&i.Result,
-			&i.Warning,
-			&i.Streak,
-			&i.FailedItems,
-			&i.CancelledBy,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listRunsOfDeadNodes = `-- name: ListRunsOfDeadNodes :many
-SELECT r.id, r.task, r.trigger_kind, r.who, r.node_id, r.node_name, r.business_date, r.params, r.forced, r.started_at, r.ended_at, r.status, r.reason, r.message, r.code, r.result, r.warning, r.streak, r.failed_items, r.cancelled_by FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id
-WHERE r.status = 'running' AND n.id IS NULL
-`
-
-func (q *Queries) ListRunsOfDeadNodes(ctx context.Context) ([]BelfryRun, error) {
-	rows, err := q.db.QueryContext(ctx, listRunsOfDeadNodes)
 	if err != nil {
 		return nil, err
 	}

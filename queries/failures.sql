@@ -10,7 +10,7 @@ UPDATE belfry_queues SET epoch = ? WHERE name = ?;
 -- name: LockQueue :exec
 UPDATE belfry_queues SET epoch = epoch WHERE name = ?;
 
--- name: InsertFailure :exec
+-- name: InsertFailure :execlastid
 INSERT INTO belfry_failures (queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date,
   run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
@@ -67,7 +67,7 @@ UPDATE belfry_failures SET must_ring = '' WHERE must_ring = ? AND queue = ?;
 INSERT INTO belfry_causes (queue, state, cause, total, example) VALUES (?, ?, ?, ?, ?);
 
 -- name: AddToCause :execrows
-UPDATE belfry_causes SET total = total + sqlc.arg(delta), example = ? WHERE queue = ? AND state = ? AND cause = ?;
+UPDATE belfry_causes SET total = total + sqlc.arg(delta) WHERE queue = ? AND state = ? AND cause = ?;
 
 -- name: DeleteEmptyCause :exec
 DELETE FROM belfry_causes WHERE queue = ? AND state = ? AND cause = ? AND total <= 0;

@@ -17,8 +17,8 @@ DELETE FROM belfry_locks WHERE name = ? AND token = ?;
 -- name: DeleteExpiredLock :execrows
 DELETE FROM belfry_locks WHERE name = ? AND expires_at <= ?;
 
--- name: ListLocksOfDeadNodes :many
-SELECT l.name, l.token FROM belfry_locks l LEFT JOIN belfry_nodes n ON n.id = l.node_id WHERE n.id IS NULL;
+-- name: ListLocksWithNodes :many
+SELECT sqlc.embed(l), n.id AS live_node FROM belfry_locks l LEFT JOIN belfry_nodes n ON n.id = l.node_id;
 
 -- name: GetGuard :one
 SELECT * FROM belfry_guards WHERE task = ?;
@@ -26,8 +26,8 @@ SELECT * FROM belfry_guards WHERE task = ?;
 -- name: ListGuards :many
 SELECT * FROM belfry_guards WHERE expires_at > ? ORDER BY task;
 
--- name: InsertGuard :exec
-INSERT INTO belfry_guards (task, run_id, started_at, expires_at) VALUES (?, ?, ?, ?);
+-- name: SaveGuard :exec
+REPLACE INTO belfry_guards (task, run_id, started_at, expires_at) VALUES (?, ?, ?, ?);
 
 -- name: DeleteGuard :exec
 DELETE FROM belfry_guards WHERE task = ?;

@@ -29,9 +29,9 @@ SELECT * FROM belfry_runs WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?;
 -- name: ListRunsByTaskAndStatus :many
 SELECT * FROM belfry_runs WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
--- name: ListRunsOfDeadNodes :many
-SELECT r.* FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id
-WHERE r.status = 'running' AND n.id IS NULL;
+-- name: ListRunningWithNodes :many
+SELECT sqlc.embed(r), n.id AS live_node FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id
+WHERE r.status = 'running';
 
 -- name: ListOldestRuns :many
 SELECT id, started_at, ended_at FROM belfry_runs WHERE id > ? ORDER BY id LIMIT ?;

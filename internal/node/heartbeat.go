@@ -1,0 +1,107 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// Pulse is the time between two heartbeats.
+func (n *Node) Pulse() time.Duration { return min(n.Timeout/5, 5*time.Second) }
+
+// Run beats until ctx ends.
+func (n *Node) Run(ctx context.Context) {
+	n.Every(ctx, n.Pulse(), "heartbeat", func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, max(2*n.Pulse(), 5*time.Second))
+		defer cancel()
+		return n.Beat(ctx)
+	})
+}
+
+// Every calls round at each interval until ctx ends. An outage is logged when
+// it starts and when it ends.
+func (n *Node) Every(ctx context.Context, interval time.Duration, what string, round func(context.Context) error) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for failing := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		err := round(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err != nil && !failing:
+			n.Log.Error(what+" failed", "error", err)
+		case err == nil && failing:
+			n.Log.Info(what + " works again")
+		}
+		failing = err != nil
+	}
+}
+
+// Beat says that this node is alive. If it was evicted meanwhile, its Life
+// ends and a new one begins.
+func (n *Node) Beat(ctx context.Context) error {
+	n.beating.Lock()
+	defer n.beating.Unlock()
+	if err := n.beat(ctx); err != nil {
+		n.lastBeat = time.Time{}
+		return err
+	}
+	// What kept this node from beating may have kept the others from it too.
+	if time.Since(n.lastBeat) > n.Timeout*3/5 {
+		n.listeningSince = n.DB.Now()
+	}
+	n.lastBeat = time.Now()
+	return nil
+}
+
+func (n *Node) beat(ctx context.Context) error {
+	if err := n.DB.SyncClock(ctx); err != nil {
+		return fmt.Errorf("read the database's clock: %w", err)
+	}
+	now := n.DB.Now()
+	found, err := n.DB.Heartbeat.BeatNode(ctx, db.BeatNodeParams{ID: n.Life().ID, SeenAt: now, ExpiresAt: now.Add(n.Timeout)})
+	if err != nil || found > 0 {
+		return err
+	}
+	n.Log.Error("this node was declared dead; cancelling its work")
+	n.end(ErrEvicted)
+	return n.beginLife(ctx)
+}
+
+// Evict removes the nodes that were silent for their whole timeout while the
+// database was there to hear them. Each package then recovers what belongs to
+// no node.
+func (n *Node) Evict(ctx context.Context) error {
+	if err := n.Beat(ctx); err != nil {
+		return err
+	}
+	n.beating.Lock()
+	listeningSince := n.listeningSince
+	n.beating.Unlock()
+	now := n.DB.Now()
+	nodes, err := n.DB.ListNodes(ctx)
+	if err != nil {
+		return fmt.Errorf("list nodes: %w", err)
+	}
+	for _, other := range nodes {
+		timeout := other.ExpiresAt.Sub(other.SeenAt)
+		if other.ID == n.Life().ID || now.Before(other.ExpiresAt) || now.Sub(listeningSince) < timeout {
+			continue
+		}
+		evicted, err := n.DB.DeleteSilentNode(ctx, db.DeleteSilentNodeParams{ID: other.ID, ExpiresAt: now})
+		if err != nil {
+			return fmt.Errorf("evict node %s: %w", other.Name, err)
+		}
+		if evicted > 0 {
+			n.Log.Warn("node is dead", "node", other.Name, "last_seen", other.SeenAt)
+		}
+	}
+	return nil
+}

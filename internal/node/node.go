@@ -1,0 +1,111 @@
+// Package node makes a process one of the nodes on a database: it beats, and
+// it evicts those that fell silent.
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/redact"
+)
+
+// DefaultTimeout is how long a node may be silent.
+const DefaultTimeout = time.Minute
+
+// ErrEvicted ends the Life of a node that others took for dead.
+var ErrEvicted = errors.New("this node was silent for too long and was declared dead")
+
+// Options adjust Join.
+type Options struct {
+	Log           *slog.Logger
+	Timeout       time.Duration
+	Role, Version string
+}
+
+// Node is this process, and what every part of a runner works with.
+type Node struct {
+	DB      *db.DB
+	Log     *slog.Logger
+	Secrets *redact.Secrets
+	// Name is the host and the process id.
+	Name    string
+	Timeout time.Duration
+
+	role, version string
+
+	mu   sync.Mutex
+	life Life
+	end  context.CancelCauseFunc
+
+	// beating guards the fields below.
+	beating sync.Mutex
+	// lastBeat is by the host's monotonic clock, which also shows a freeze.
+	lastBeat time.Time
+	// listeningSince is when this node could last start to hear the others.
+	listeningSince time.Time
+}
+
+// Life is one stretch of a node's membership. Work is claimed in its ID, and
+// must stop when its Context ends.
+type Life struct {
+	ID      int64
+	Context context.Context
+}
+
+// Join registers this process. The caller keeps it alive with Run.
+func Join(ctx context.Context, database *db.DB, options Options) (*Node, error) {
+	host, _ := os.Hostname()
+	n := &Node{
+		DB:       database,
+		Log:      cmp.Or(options.Log, slog.Default()),
+		Secrets:  &redact.Secrets{},
+		Name:     fmt.Sprintf("%s:%d", host, os.Getpid()),
+		Timeout:  cmp.Or(options.Timeout, DefaultTimeout),
+		role:     options.Role,
+		version:  options.Version,
+		lastBeat: time.Now(),
+	}
+	var err error
+	if n.listeningSince, err = database.UpSince(ctx); err != nil {
+		return nil, fmt.Errorf("read the database's uptime: %w", err)
+	}
+	return n, n.beginLife(ctx)
+}
+
+// Life is the current one.
+func (n *Node) Life() Life {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.life
+}
+
+func (n *Node) beginLife(ctx context.Context) error {
+	now := n.DB.Now()
+	id, err := n.DB.Heartbeat.InsertNode(ctx, db.InsertNodeParams{
+		Name: n.Name, Role: n.role, Version: n.Secrets.Summary(n.version, 64),
+		StartedAt: now, SeenAt: now, ExpiresAt: now.Add(n.Timeout),
+	})
+	if err != nil {
+		return fmt.Errorf("register this node: %w", err)
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.life.ID = id
+	n.life.Context, n.end = context.WithCancelCause(context.Background())
+	return nil
+}
+
+// Leave signs off, so that others recover at once whatever this node left behind.
+func (n *Node) Leave(ctx context.Context) error {
+	if err := n.DB.Heartbeat.DeleteNode(ctx, n.Life().ID); err != nil {
+		return fmt.Errorf("sign this node off: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package failure
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// MakeDue ends the wait of the matching items, whatever their state, and
+// returns them. Their attempts stay, so one more failure puts an exhausted
+// item back on the long delay.
+func (b *Book) MakeDue(ctx context.Context, f Filter) ([]Item, error) {
+	rows, err := b.change(ctx, f, func(l *ledger, old db.BelfryFailure) error {
+		row := old
+		row.State, row.NextAttemptAt = string(Waiting), &l.Now
+		if strings.Contains(row.HasRung, string(Exhausted)) {
+			row.State = string(Exhausted)
+		}
+		return l.update(ctx, old, row)
+	})
+	items := make([]Item, len(rows))
+	for i, row := range rows {
+		items[i] = itemOf(row)
+	}
+	return items, err
+}
+
+// Clear forgets the matching items, which start afresh in the next batch, and counts them.
+func (b *Book) Clear(ctx context.Context, f Filter) (int, error) {
+	rows, err := b.change(ctx, f, func(l *ledger, row db.BelfryFailure) error { return l.remove(ctx, row) })
+	return len(rows), err
+}
+
+// Dismiss leaves the matching items out for good, and counts them.
+func (b *Book) Dismiss(ctx context.Context, f Filter) (int, error) {
+	rows, err := b.change(ctx, f, func(l *ledger, old db.BelfryFailure) error {
+		row := old
+		row.State, row.NextAttemptAt, row.MustRing = string(Dismissed), nil, ""
+		return l.update(ctx, old, row)
+	})
+	return len(rows), err
+}
+
+// change applies fn to each match, a page a transaction, and returns the rows
+// as they were, also those that were changed before an error.
+func (b *Book) change(ctx context.Context, f Filter, fn func(*ledger, db.BelfryFailure) error) ([]db.BelfryFailure, error) {
+	var changed []db.BelfryFailure
+	for page, err := range b.pages(ctx, f, 0, pageSize) {
+		if err != nil {
+			return changed, err
+		}
+		byQueue := map[string][]int64{}
+		for _, row := range page {
+			byQueue[row.Queue] = append(byQueue[row.Queue], row.ID)
+		}
+		for queue, ids := range byQueue {
+			var rows []db.BelfryFailure
+			err := b.write(ctx, queue, func(l *ledger) error {
+				// Read again now that no run can change them.
+				current, err := l.GetFailures(ctx, ids)
+				rows = rows[:0]
+				for _, row := range current {
+					if err == nil && f.matches(row) {
+						rows, err = append(rows, row), fn(l, row)
+					}
+				}
+				return err
+			})
+			if err != nil {
+				return changed, fmt.Errorf("change parked items of %s: %w", queue, err)
+			}
+			changed = append(changed, rows...)
+		}
+	}
+	return changed, nil
+}

@@ -1,0 +1,125 @@
+package failure
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// pageSize bounds a read, and so the transaction of a bulk action.
+const pageSize = 500
+
+// Filter picks the items that match all of its set fields. The zero Filter picks every item.
+type Filter struct {
+	// IDs are ids of records. Empty but not nil, it picks none.
+	IDs   []int64
+	Queue string
+	State State
+	Cause string
+	// Search is looked for in the item's id and its error, in any letter case.
+	Search string
+}
+
+func (f Filter) matches(row db.BelfryFailure) bool {
+	return (f.Queue == "" || f.Queue == row.Queue) &&
+		(f.State == "" || f.State == State(row.State)) &&
+		(f.Cause == "" || f.Cause == row.Cause) &&
+		(f.Search == "" || strings.Contains(strings.ToLower(string(row.ItemID)+"\n"+row.LastError), strings.ToLower(f.Search)))
+}
+
+// List returns up to limit items, newest first, from behind the id after.
+func (b *Book) List(ctx context.Context, f Filter, after int64, limit int) ([]Item, error) {
+	size := max(limit, 1)
+	if f.Search != "" {
+		size = pageSize
+	}
+	items := []Item{}
+	for rows, err := range b.pages(ctx, f, after, size) {
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			items = append(items, itemOf(row))
+		}
+		if len(items) >= limit {
+			return items[:limit], nil
+		}
+	}
+	return items, nil
+}
+
+// Count is exact.
+func (b *Book) Count(ctx context.Context, f Filter) (int, error) {
+	total := 0
+	if f.IDs != nil || f.Search != "" {
+		for rows, err := range b.pages(ctx, f, 0, pageSize) {
+			if err != nil {
+				return 0, err
+			}
+			total += len(rows)
+		}
+		return total, nil
+	}
+	groups, err := b.Groups(ctx)
+	for _, g := range groups {
+		if f.matches(db.BelfryFailure{Queue: g.Queue, State: string(g.State), Cause: g.Cause}) {
+			total += g.Count
+		}
+	}
+	return total, err
+}
+
+// pages yields the matching rows, newest first. No query is open while a page is in use.
+func (b *Book) pages(ctx context.Context, f Filter, after int64, size int) iter.Seq2[[]db.BelfryFailure, error] {
+	f.IDs = slices.Clone(f.IDs)
+	slices.Sort(f.IDs)
+	f.IDs = slices.Compact(f.IDs)
+	return func(yield func([]db.BelfryFailure, error) bool) {
+		for before := cmp.Or(after, math.MaxInt64); before > 0; {
+			rows, next, err := b.page(ctx, f, before, size)
+			if err != nil {
+				yield(nil, fmt.Errorf("list parked items: %w", err))
+				return
+			}
+			before = next
+			if !yield(slices.DeleteFunc(rows, func(row db.BelfryFailure) bool { return !f.matches(row) }), nil) {
+				return
+			}
+		}
+	}
+}
+
+// page reads by the index that fits f best. next is 0 after the last page.
+func (b *Book) page(ctx context.Context, f Filter, before int64, size int) (rows []db.BelfryFailure, next int64, err error) {
+	q, state, limit := b.node.DB, string(f.State), int32(size)
+	switch {
+	case f.IDs != nil:
+		end, _ := slices.BinarySearch(f.IDs, before)
+		start := max(end-size, 0)
+		if start > 0 {
+			next = f.IDs[start]
+		}
+		rows, err = q.GetFailures(ctx, f.IDs[start:end])
+		return rows, next, err
+	case f.Queue != "" && state != "" && f.Cause != "":
+		rows, err = q.ListFailuresByGroup(ctx, db.ListFailuresByGroupParams{Queue: f.Queue, State: state, Cause: f.Cause, ID: before, Limit: limit})
+	case f.Queue != "" && state != "":
+		rows, err = q.ListFailuresByQueueAndState(ctx, db.ListFailuresByQueueAndStateParams{Queue: f.Queue, State: state, ID: before, Limit: limit})
+	case f.Queue != "":
+		rows, err = q.ListFailuresByQueue(ctx, db.ListFailuresByQueueParams{Queue: f.Queue, ID: before, Limit: limit})
+	case state != "":
+		rows, err = q.ListFailuresByState(ctx, db.ListFailuresByStateParams{State: state, ID: before, Limit: limit})
+	default:
+		rows, err = q.ListFailures(ctx, db.ListFailuresParams{ID: before, Limit: limit})
+	}
+	if len(rows) == size {
+		next = rows[size-1].ID
+	}
+	return rows, next, err
+}

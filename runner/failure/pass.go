@@ -1,0 +1,232 @@
+package failure
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/cause"
+	"github.com/belfry-cron/belfry/runner/action"
+)
+
+// Pass is one run through a queue: Begin, Look at each row, Record what became
+// of those that were tried, and End. It is safe for concurrent use.
+type Pass struct {
+	book   *Book
+	queue  string
+	policy Policy
+	origin Origin
+	// epoch goes into idempotency keys. Only End replaces it, so an item whose
+	// attempt was cut short by a crash gets the same key again.
+	epoch string
+	began time.Time
+
+	mu      sync.Mutex
+	records map[string]record
+}
+
+type record struct {
+	db.ListParkedOfQueueRow
+	seen bool
+}
+
+// Standing is what a Pass knows of an item.
+type Standing struct {
+	// ID is that of the item's record, and 0 for a fresh item, which has none.
+	ID       int64
+	State    State
+	Attempts int
+	// Due is true for a fresh item, and for a parked one whose wait is over.
+	Due bool
+	// DueAt is when a parked item's wait ends, or zero.
+	DueAt time.Time
+}
+
+// Begin reads which of the queue's items are parked. With an error it still
+// returns a Pass, one that takes every item for fresh, so that work can go on.
+func (b *Book) Begin(ctx context.Context, queue string, policy Policy, origin Origin) (*Pass, error) {
+	p := &Pass{
+		book: b, queue: queue, policy: policy, origin: origin,
+		epoch: rand.Text(), began: b.node.DB.Now(), records: map[string]record{},
+	}
+	if err := p.load(ctx); err != nil {
+		return p, fmt.Errorf("read the parked items of %s: %w", queue, err)
+	}
+	return p, nil
+}
+
+func (p *Pass) load(ctx context.Context) error {
+	database := p.book.node.DB
+	epoch, err := database.GetQueueEpoch(ctx, p.queue)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = database.InsertQueue(ctx, db.InsertQueueParams{Name: p.queue, Epoch: p.epoch})
+		if err == nil || db.IsDuplicate(err) {
+			epoch, err = database.GetQueueEpoch(ctx, p.queue)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	p.epoch = epoch
+	rows, err := database.ListParkedOfQueue(ctx, p.queue)
+	for _, row := range rows {
+		p.records[string(row.ItemID)] = record{ListParkedOfQueueRow: row}
+	}
+	return err
+}
+
+// Parked counts the queue's records. Select that many rows more than a batch to see past them.
+func (p *Pass) Parked() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.records)
+}
+
+// Look tells an item's standing, and notes that it is still in the queue.
+func (p *Pass) Look(itemID string) Standing {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	r, parked := p.records[itemID]
+	if !parked {
+		return Standing{Due: true}
+	}
+	r.seen = true
+	p.records[itemID] = r
+	s := Standing{ID: r.ID, State: State(r.State), Attempts: int(r.Attempts)}
+	if r.NextAttemptAt != nil {
+		s.DueAt, s.Due = *r.NextAttemptAt, !r.NextAttemptAt.After(p.book.node.DB.Now())
+	}
+	return s
+}
+
+// Key is the same for each attempt at an item until one succeeds.
+func (p *Pass) Key(itemID string) string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	sum := sha256.Sum256([]byte(cmp.Or(p.records[itemID].Epoch, p.epoch) + itemID))
+	return fmt.Sprintf("item-%x", sum[:16])
+}
+
+// Record parks an item that failed or was skipped, and forgets one that succeeded.
+func (p *Pass) Record(ctx context.Context, itemID string, outcome action.Outcome) error {
+	if err := CheckItemID(itemID); err != nil {
+		return err
+	}
+	if outcome.Status == action.OK && p.Look(itemID).ID == 0 {
+		return nil
+	}
+	var after db.BelfryFailure
+	err := p.book.write(ctx, p.queue, func(l *ledger) (err error) {
+		after, err = p.record(ctx, l, itemID, outcome)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("record item %q of %s: %w", itemID, p.queue, err)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if outcome.Status == action.OK {
+		delete(p.records, itemID)
+		return nil
+	}
+	p.records[itemID] = record{seen: true, ListParkedOfQueueRow: db.ListParkedOfQueueRow{
+		ID: after.ID, State: after.State, Attempts: after.Attempts, Epoch: after.Epoch, NextAttemptAt: after.NextAttemptAt,
+	}}
+	return nil
+}
+
+func (p *Pass) record(ctx context.Context, l *ledger, itemID string, outcome action.Outcome) (db.BelfryFailure, error) {
+	key := db.GetFailureOfItemParams{Queue: p.queue, ItemID: []byte(itemID)}
+	old, err := l.GetFailureOfItem(ctx, key)
+	fresh := errors.Is(err, sql.ErrNoRows)
+	switch {
+	case err != nil && !fresh:
+		return old, err
+	case outcome.Status == action.OK && fresh:
+		return old, nil
+	case outcome.Status == action.OK:
+		return old, l.remove(ctx, old)
+	}
+	row := p.policy.park(old, outcome, l.Now)
+	// A skip does not hide the error that is still to be mended.
+	if secrets := p.book.node.Secrets; outcome.Status == action.Failed {
+		row.Code, row.LastError = secrets.Summary(outcome.Code, 64), secrets.Summary(outcome.Message, 255)
+	} else if row.Attempts == 0 {
+		row.Code, row.LastError = "skipped", secrets.Summary("skipped: "+cmp.Or(outcome.Message, outcome.Reason, "no reason given"), 255)
+	}
+	params, err := json.Marshal(p.origin.Params)
+	if err != nil {
+		return row, err
+	}
+	row.Cause = cause.Of(row.Code, row.LastError, itemID)
+	row.RunID, row.RunDate, row.RunParams = p.origin.RunID, p.origin.Date, string(params)
+	if !fresh {
+		return row, l.update(ctx, old, row)
+	}
+	row.Queue, row.ItemID, row.Epoch = key.Queue, key.ItemID, p.epoch
+	row.ID, err = l.insert(ctx, row)
+	return row, err
+}
+
+// Sweep forgets the waiting and exhausted items that were untouched for seven
+// days and that Look was not asked about. Call it only after a whole selection
+// was looked at.
+func (p *Pass) Sweep(ctx context.Context) error {
+	var gone []string
+	p.mu.Lock()
+	for itemID, r := range p.records {
+		if !r.seen && r.NextAttemptAt != nil && p.began.Sub(r.UpdatedAt) >= forgetAfter {
+			gone = append(gone, itemID)
+		}
+	}
+	p.mu.Unlock()
+	return p.Forget(ctx, gone...)
+}
+
+// Forget removes the records of items that have left the queue.
+func (p *Pass) Forget(ctx context.Context, itemIDs ...string) error {
+	ids := []int64{}
+	p.mu.Lock()
+	for _, itemID := range itemIDs {
+		if r, ok := p.records[itemID]; ok {
+			ids = append(ids, r.ID)
+			delete(p.records, itemID)
+		}
+	}
+	p.mu.Unlock()
+	if len(ids) == 0 {
+		return nil
+	}
+	_, err := p.book.Clear(ctx, Filter{IDs: ids})
+	return err
+}
+
+// End rings the bell once for the items that became exhausted, and once for those that were rejected.
+func (p *Pass) End(ctx context.Context) error {
+	err := p.book.write(ctx, p.queue, func(l *ledger) error {
+		if err := l.SetQueueEpoch(ctx, db.SetQueueEpochParams{Name: p.queue, Epoch: rand.Text()}); err != nil {
+			return err
+		}
+		return l.ring(ctx)
+	})
+	if err != nil {
+		return fmt.Errorf("ring for %s: %w", p.queue, err)
+	}
+	return nil
+}
+
+// CheckItemID refuses an id that cannot be parked.
+func CheckItemID(itemID string) error {
+	if itemID == "" || len(itemID) > MaxItemID {
+		return fmt.Errorf("an item id has 1 to %d bytes, and %.40q has %d", MaxItemID, itemID, len(itemID))
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package failure
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/runner/action"
+)
+
+const (
+	defaultExhaustedAfter = 5
+	// forgetAfter is how long a record may go untouched once its row has left the queue.
+	forgetAfter = 7 * 24 * time.Hour
+)
+
+var defaultBackoff = []time.Duration{time.Minute, 5 * time.Minute, 30 * time.Minute, 2 * time.Hour, 24 * time.Hour}
+
+// Policy says how a queue's items back off. The zero Policy has the defaults.
+type Policy struct {
+	// Backoff is the delay after each failure in a row, the last one repeating:
+	// 1m, 5m, 30m, 2h, 24h unless set.
+	Backoff []time.Duration
+	// ExhaustedAfter is the failure in a row that rings the bell: the 5th unless set.
+	ExhaustedAfter int
+}
+
+func (p Policy) delay(failures int64) time.Duration {
+	delays := p.Backoff
+	if len(delays) == 0 {
+		delays = defaultBackoff
+	}
+	return delays[min(int(failures), len(delays))-1]
+}
+
+// park works out a record's state, next attempt and ring after an attempt that did not succeed.
+func (p Policy) park(row db.BelfryFailure, outcome action.Outcome, now time.Time) db.BelfryFailure {
+	state, delay := cmp.Or(State(row.State), Waiting), p.delay(1)
+	if outcome.Status == action.Failed {
+		row.Attempts++
+		delay = p.delay(row.Attempts)
+		switch {
+		case state == Dismissed:
+		case outcome.Permanent:
+			state = Permanent
+		case row.Attempts >= int64(cmp.Or(p.ExhaustedAfter, defaultExhaustedAfter)):
+			state = Exhausted
+		default:
+			state = Waiting
+		}
+	}
+	row.State, row.NextAttemptAt = string(state), nil
+	if state == Waiting || state == Exhausted {
+		row.NextAttemptAt = new(now.Add(max(delay, outcome.RetryAfter)))
+	}
+	if _, rings := rings[state]; rings && !strings.Contains(row.HasRung, row.State) {
+		row.MustRing, row.HasRung = row.State, row.HasRung+" "+row.State
+	}
+	return row
+}

@@ -1,0 +1,160 @@
+// Package lock keeps named locks that hold across every node.
+//
+// A lock has two layers. The live one, GET_LOCK on MySQL and a file lock on
+// SQLite, dies with its process. A row shows who has it, and holds by itself
+// where the live one is lost or cannot be had.
+package lock
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/runner/source"
+)
+
+const (
+	defaultTTL = 300 * time.Second
+	maxName    = 191
+	// answerTimeout is how long the database gets before it counts as overloaded.
+	answerTimeout = 20 * time.Second
+	waitInterval  = 200 * time.Millisecond
+)
+
+var (
+	// ErrBroken says that neither layer can be used on this database.
+	ErrBroken = errors.New("neither layer of the lock works")
+	// ErrLost ends the context of a lock that another holder has taken over.
+	ErrLost = errors.New("the lock was lost")
+)
+
+// HeldError says who has the lock that was asked for.
+type HeldError struct{ Row }
+
+func (e *HeldError) Error() string {
+	text := fmt.Sprintf("the lock %s is held by %s", e.Name, cmp.Or(e.Holder, "another process"))
+	if e.Node != "" {
+		text += " on " + e.Node
+	}
+	return text
+}
+
+// AppLock is a GET_LOCK name that an application also takes, on its own MySQL server.
+type AppLock struct {
+	Source *source.Source
+	Name   string
+}
+
+// Request asks for a lock.
+type Request struct {
+	// Name is compared without regard to letter case.
+	Name string
+	// Holder tells others who has the lock, such as "the import button".
+	Holder string
+	// Task is the task on whose behalf it is held, if any.
+	Task string
+	// TTL is how long the row outlives a holder that stopped renewing it: 300s unless set.
+	TTL time.Duration
+	// App is taken as well, if set.
+	App *AppLock
+	// AllowBroken returns a lock that holds only in this process instead of ErrBroken.
+	AllowBroken bool
+}
+
+// Keeper hands out locks.
+type Keeper struct {
+	node *node.Node
+
+	mu   sync.Mutex
+	held map[string]db.BelfryLock
+}
+
+// New is for package runner; use Runner.Locks.
+func New(n *node.Node) *Keeper {
+	return &Keeper{node: n, held: map[string]db.BelfryLock{}}
+}
+
+// Acquire takes a lock without waiting, or returns a *HeldError. The lock
+// renews itself until Release, whatever becomes of ctx.
+func (k *Keeper) Acquire(ctx context.Context, req Request) (*Lock, error) {
+	if err := CheckName(req.Name); err != nil {
+		return nil, err
+	}
+	life, now := k.node.Life(), k.node.DB.Now()
+	l := &Lock{keeper: k, app: req.App, ttl: cmp.Or(req.TTL, defaultTTL)}
+	l.row = db.BelfryLock{
+		Name: strings.ToLower(req.Name), Token: rand.Text(), NodeID: life.ID, NodeName: k.node.Name,
+		Holder: k.node.Secrets.Summary(req.Holder, 500), Task: req.Task, AcquiredAt: now, ExpiresAt: now.Add(l.ttl),
+	}
+	if err := k.reserve(l.row); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	err := l.take(ctx)
+	if err == nil && !req.AllowBroken {
+		err = l.broken
+	}
+	if err != nil {
+		// A row that stays behind is cleared by Recover.
+		_ = l.letGo(ctx)
+		return nil, err
+	}
+	l.keep(life.Context)
+	return l, nil
+}
+
+// CheckName says why a name cannot be a lock's.
+func CheckName(name string) error {
+	if n := utf8.RuneCountInString(name); n == 0 || n > maxName || strings.TrimSpace(name) != name {
+		return fmt.Errorf("a lock's name has 1 to %d characters and no space around it: %q", maxName, name)
+	}
+	return nil
+}
+
+// Await is Acquire that waits for its turn until ctx ends.
+func (k *Keeper) Await(ctx context.Context, req Request) (*Lock, error) {
+	for {
+		l, err := k.Acquire(ctx, req)
+		if _, held := errors.AsType[*HeldError](err); !held {
+			return l, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(waitInterval):
+		}
+	}
+}
+
+// reserve refuses a lock that this process has without asking the server, so
+// that a flood of triggers takes no connections.
+func (k *Keeper) reserve(row db.BelfryLock) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if other, ok := k.held[row.Name]; ok {
+		return &HeldError{rowOf(other, true)}
+	}
+	k.held[row.Name] = row
+	return nil
+}
+
+func (k *Keeper) unreserve(name string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	delete(k.held, name)
+}
+
+func (k *Keeper) holds(row db.BelfryLock) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.held[row.Name].Token == row.Token
+}

@@ -1,0 +1,107 @@
+package lock
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// Lock is a lock that this process holds.
+type Lock struct {
+	keeper *Keeper
+	row    db.BelfryLock
+	ttl    time.Duration
+	app    *AppLock
+	broken error
+
+	ctx      context.Context
+	end      context.CancelCauseFunc
+	renewing sync.WaitGroup
+
+	// mu guards the layers.
+	mu            sync.Mutex
+	live, appLive layer
+	hasRow        bool
+	released      bool
+}
+
+// Context ends when the work under the lock must stop: with the cause ErrLost
+// when another holder has taken over.
+func (l *Lock) Context() context.Context { return l.ctx }
+
+// Broken says why a lock taken with AllowBroken holds only in this process. It is nil for a sound one.
+func (l *Lock) Broken() error { return l.broken }
+
+func (l *Lock) keep(life context.Context) {
+	l.ctx, l.end = context.WithCancelCause(life)
+	n := l.keeper.node
+	l.renewing.Go(func() {
+		n.Every(l.ctx, max(min(l.ttl/3, n.Pulse()), time.Millisecond), "renewing the lock "+l.row.Name, l.Refresh)
+	})
+}
+
+// Refresh renews the lock now, and takes a layer again whose connection
+// dropped. It returns ErrLost once the lock is another's.
+func (l *Lock) Refresh(ctx context.Context) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := context.Cause(l.ctx); err != nil {
+		return err
+	}
+	// A context that ended during a query would close the connection and free the lock.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
+	defer cancel()
+
+	liveErr, appErr := l.live.refresh(ctx), l.appLive.refresh(ctx)
+	lost := errors.Is(appErr, db.ErrLockHeld)
+	var rowErr error
+	if l.hasRow {
+		database := l.keeper.node.DB
+		var ours int64
+		ours, rowErr = database.Heartbeat.RenewLock(ctx, db.RenewLockParams{
+			Name: l.row.Name, Token: l.row.Token, ExpiresAt: database.Now().Add(l.ttl),
+		})
+		lost = lost || rowErr == nil && ours == 0
+	} else {
+		lost = lost || errors.Is(liveErr, db.ErrLockHeld)
+	}
+	if lost {
+		l.end(ErrLost)
+		return ErrLost
+	}
+	return errors.Join(liveErr, appErr, rowErr)
+}
+
+// Release frees the lock, also if ctx has ended. After an error its row stays
+// until this node's next upkeep. Releasing twice does nothing.
+func (l *Lock) Release(ctx context.Context) error {
+	l.end(nil)
+	l.renewing.Wait()
+	return l.letGo(ctx)
+}
+
+func (l *Lock) letGo(ctx context.Context) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.released {
+		return nil
+	}
+	l.released = true
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
+	defer cancel()
+	defer l.keeper.unreserve(l.row.Name)
+	// The row goes before the live layer, or the next holder would find it and give way.
+	defer l.live.release(ctx)
+	l.appLive.release(ctx)
+	if !l.hasRow {
+		return nil
+	}
+	if _, err := l.keeper.node.DB.DeleteLock(ctx, db.DeleteLockParams{Name: l.row.Name, Token: l.row.Token}); err != nil {
+		return fmt.Errorf("release the lock %s: %w", l.row.Name, err)
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+// Package runner opens Belfry's database and wires together what runs on it:
+// tasks, locks, parked items and the bell.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/runner/bell"
+	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/lock"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+const (
+	defaultDatabase        = "sqlite:belfry.db"
+	defaultRetention       = 30 * 24 * time.Hour
+	defaultShutdownTimeout = 30 * time.Second
+	leaveTimeout           = 5 * time.Second
+)
+
+// Options adjust Open. The zero Options work.
+type Options struct {
+	// Database is sqlite:PATH or mysql://user:password@host:3306/name: sqlite:belfry.db unless set.
+	Database string
+	// Location decides today's date for a task without its own: UTC unless set.
+	Location *time.Location
+	// NodeTimeout is how long this node may be silent before others take it for dead: 60s unless set.
+	NodeTimeout time.Duration
+	// Retention is how long finished runs and read notifications are kept: 30 days unless set.
+	Retention time.Duration
+	// ShutdownTimeout is how long Close waits before it cancels live work: 30s unless set.
+	ShutdownTimeout time.Duration
+	// Secrets are kept out of stored errors and output, as is the database's password.
+	Secrets []string
+	// Role and Version describe this process in the list of nodes.
+	Role, Version string
+	// Logger is slog's default unless set.
+	Logger *slog.Logger
+	// Clock replaces the time, for tests.
+	Clock func() time.Time
+}
+
+// Runner is one node. It is safe for concurrent use.
+type Runner struct {
+	Tasks    *task.Set
+	Runs     *task.History
+	Locks    *lock.Keeper
+	Failures *failure.Book
+	Bell     *bell.Bell
+
+	node    *node.Node
+	options Options
+
+	stopBeating context.CancelFunc
+	beating     sync.WaitGroup
+	close       func() error
+}
+
+// Open connects to the database, migrates it, and joins it as a node that
+// stays alive until Close.
+func Open(ctx context.Context, options Options) (*Runner, error) {
+	database, err := db.Open(ctx, cmp.Or(options.Database, defaultDatabase), db.Options{Clock: options.Clock})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := database.Migrate(ctx); err != nil {
+		return nil, errors.Join(err, database.Close())
+	}
+	n, err := node.Join(ctx, database, node.Options{
+		Log: options.Logger, Timeout: options.NodeTimeout, Role: cmp.Or(options.Role, "library"), Version: options.Version,
+	})
+	if err != nil {
+		return nil, errors.Join(err, database.Close())
+	}
+	n.Secrets.Add(database.Address.Password())
+	n.Secrets.Add(options.Secrets...)
+
+	r := &Runner{node: n, options: options, Runs: task.NewHistory(n), Locks: lock.New(n), Failures: failure.New(n), Bell: bell.New(n)}
+	r.Tasks = task.NewSet(n, r.Locks, r.Failures, options.Location)
+	r.close = sync.OnceValue(r.shutDown)
+
+	beat, stop := context.WithCancel(context.WithoutCancel(ctx))
+	r.stopBeating = stop
+	r.beating.Go(func() { n.Run(beat) })
+	return r, nil
+}
+
+// Node is for Belfry's own packages. It is not API.
+func (r *Runner) Node() *node.Node { return r.node }
+
+// Close refuses new work, waits up to ShutdownTimeout for what is live,
+// cancels the rest, and signs off. The node beats until then.
+func (r *Runner) Close() error { return r.close() }
+
+func (r *Runner) shutDown() error {
+	grace, cancel := context.WithTimeout(context.Background(), cmp.Or(r.options.ShutdownTimeout, defaultShutdownTimeout))
+	defer cancel()
+	r.Tasks.Drain(grace)
+
+	r.stopBeating()
+	r.beating.Wait()
+	ctx, cancel := context.WithTimeout(context.Background(), leaveTimeout)
+	defer cancel()
+	// The last chance for an end that met an outage.
+	err := r.Tasks.Recover(ctx)
+	return errors.Join(cmp.Or(r.node.Leave(ctx), err), r.node.DB.Close())
+}

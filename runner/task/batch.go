@@ -1,0 +1,110 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/belfry-cron/belfry/runner/failure"
+)
+
+// everyRow is a limit that both engines accept and no queue reaches.
+const everyRow = math.MaxInt32
+
+// candidate is a selected row that may be tried.
+type candidate struct {
+	Item
+	position int
+	dueAt    time.Time
+}
+
+// selection is what one select returned, cut down to what a batch can use.
+type selection struct {
+	size int
+	// fresh has the first rows that are not parked, and due those whose wait ended first.
+	fresh, due []candidate
+	// rows counts all that came, and lingering those that this run has tried and not parked.
+	rows, lingering int
+	// eligible counts the rows that could be tried now, and waiting those that will be later.
+	eligible, waiting int
+	// whole is true when the select returned less than its limit.
+	whole bool
+}
+
+// nextBatch selects far enough to fill a batch with fresh rows, if there are that many.
+func (l *itemLoop) nextBatch(ctx context.Context, lingering int) (selection, error) {
+	size := cmp.Or(l.task.Items.Batch, defaultBatch)
+	// One row more than needed tells whether the queue runs dry with this batch.
+	for limit := l.pass.Parked() + lingering + size + 1; ; limit *= 2 {
+		s := selection{size: size}
+		if err := l.selectRows(ctx, limit, func(item Item) bool { return l.consider(&s, item) }); err != nil {
+			return s, err
+		}
+		if s.whole = s.rows < limit; s.whole || len(s.fresh) == size || limit > everyRow/2 {
+			return s, nil
+		}
+	}
+}
+
+// selectRows streams up to limit rows, for as long as visit returns true.
+func (l *itemLoop) selectRows(ctx context.Context, limit int, visit func(Item) bool) error {
+	rows := 0
+	for item, err := range l.task.Items.Select(ctx, Selection{Limit: limit, Date: l.req.Date, Params: l.req.Params}) {
+		if err != nil {
+			return err
+		}
+		if rows++; rows > limit || !visit(item) {
+			break
+		}
+	}
+	return nil
+}
+
+func (l *itemLoop) consider(s *selection, item Item) bool {
+	s.rows++
+	standing := l.pass.Look(item.ID)
+	c := candidate{Item: item, position: s.rows, dueAt: standing.DueAt}
+	same := func(other candidate) bool { return other.ID == item.ID }
+	switch {
+	case l.tried[item.ID] || !standing.Due:
+		if standing.ID == 0 {
+			s.lingering++
+		} else if standing.State == failure.Waiting || standing.State == failure.Exhausted {
+			s.waiting++
+		}
+	case standing.ID == 0:
+		if !slices.ContainsFunc(s.fresh, same) {
+			if s.eligible++; len(s.fresh) < s.size {
+				s.fresh = append(s.fresh, c)
+			}
+		}
+	case !slices.ContainsFunc(s.due, same):
+		// The longest overdue go first, or those at the head would take every turn.
+		s.eligible++
+		at := len(s.due)
+		for at > 0 && s.due[at-1].dueAt.After(c.dueAt) {
+			at--
+		}
+		s.due = slices.Insert(s.due, at, c)
+		s.due = s.due[:min(len(s.due), s.size)]
+	}
+	return true
+}
+
+// batch gives due retries at most half while fresh rows wait, and keeps the select's order.
+func (s selection) batch() []Item {
+	fresh := min(len(s.fresh), s.size-min(len(s.due), s.size/2))
+	due := min(len(s.due), s.size-fresh)
+	chosen := slices.Concat(s.fresh[:fresh], s.due[:due])
+	slices.SortFunc(chosen, func(a, b candidate) int { return cmp.Compare(a.position, b.position) })
+	items := make([]Item, len(chosen))
+	for i, c := range chosen {
+		items[i] = c.Item
+	}
+	return items
+}
+
+// isLast reports that nothing is left to try after this batch.
+func (s selection) isLast() bool { return s.whole && s.eligible <= s.size }

@@ -1,0 +1,80 @@
+package task
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// Guard keeps a task from running again too soon.
+type Guard struct {
+	Task string `json:"task"`
+	// RunID is the run that took it.
+	RunID int64     `json:"run_id"`
+	Since time.Time `json:"since"`
+	Until time.Time `json:"until"`
+}
+
+// Guards returns the guards that are fresh, by task.
+func (s *Set) Guards(ctx context.Context) ([]Guard, error) {
+	now := s.node.DB.Now()
+	rows, err := s.node.DB.ListGuards(ctx, now)
+	if err != nil {
+		return nil, fmt.Errorf("list guards: %w", err)
+	}
+	guards := []Guard{}
+	for _, row := range rows {
+		g := Guard{Task: row.Task, RunID: row.RunID, Since: row.StartedAt, Until: row.ExpiresAt}
+		if t, ok := s.Get(row.Task); ok {
+			g.Until = t.guardEnd(row)
+		}
+		if g.Until.After(now) {
+			guards = append(guards, g)
+		}
+	}
+	return guards, nil
+}
+
+// ResetGuard lets the task's next trigger through.
+func (s *Set) ResetGuard(ctx context.Context, name string) error {
+	if err := s.node.DB.DeleteGuard(ctx, name); err != nil {
+		return fmt.Errorf("reset the guard of %s: %w", name, err)
+	}
+	return nil
+}
+
+// guardEnd lets a guard that was shortened since it was taken end sooner.
+func (t Task) guardEnd(row db.BelfryGuard) time.Time {
+	return row.StartedAt.Add(min(t.AtMostOncePer, row.ExpiresAt.Sub(row.StartedAt)))
+}
+
+func (e *execution) isGuarded() bool { return e.task.AtMostOncePer > 0 && e.retry == nil }
+
+// checkGuard says why the guard refuses the run, or nothing.
+func (e *execution) checkGuard(ctx context.Context, tx *db.Tx) (string, error) {
+	if !e.isGuarded() || e.req.Force {
+		return "", nil
+	}
+	row, err := tx.GetGuard(ctx, e.task.Name)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", nil
+	}
+	until := e.task.guardEnd(row)
+	if err != nil || !until.After(tx.Now) {
+		return "", err
+	}
+	return fmt.Sprintf("run %d took the guard, which holds until %s", row.RunID, until.In(e.task.Location).Format("2006-01-02 15:04 MST")), nil
+}
+
+func (e *execution) takeGuard(ctx context.Context, tx *db.Tx, runID int64) error {
+	if !e.isGuarded() {
+		return nil
+	}
+	return tx.SaveGuard(ctx, db.SaveGuardParams{
+		Task: e.task.Name, RunID: runID, StartedAt: tx.Now, ExpiresAt: tx.Now.Add(e.task.AtMostOncePer),
+	})
+}

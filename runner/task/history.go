@@ -1,0 +1,148 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/runner/action"
+)
+
+const (
+	defaultLimit = 100
+	cleanBatch   = 500
+)
+
+// ErrRunNotFound says that there is no such run, or no longer.
+var ErrRunNotFound = errors.New("no such run")
+
+// History reads the runs of every node.
+type History struct{ db *db.DB }
+
+// NewHistory is for package runner; use Runner.Runs.
+func NewHistory(n *node.Node) *History { return &History{n.DB} }
+
+// Filter picks the runs that match all of its set fields.
+type Filter struct {
+	Task   string
+	Status Status
+	// After is the last id of the page before.
+	After int64
+	// Limit is 100 unless set.
+	Limit int
+}
+
+// TriedItem is what became of an item in a run.
+type TriedItem struct {
+	ItemID        string
+	Status        action.Status
+	Code, Message string
+	// ParkedID is the item's record if it is parked now.
+	ParkedID int64
+}
+
+// List returns runs, newest first.
+func (h *History) List(ctx context.Context, f Filter) ([]Run, error) {
+	var rows []db.BelfryRun
+	var err error
+	before, limit, status := cmp.Or(f.After, math.MaxInt64), int32(cmp.Or(f.Limit, defaultLimit)), string(f.Status)
+	switch {
+	case f.Task != "" && status != "":
+		rows, err = h.db.ListRunsByTaskAndStatus(ctx, db.ListRunsByTaskAndStatusParams{Task: f.Task, Status: status, ID: before, Limit: limit})
+	case f.Task != "":
+		rows, err = h.db.ListRunsByTask(ctx, db.ListRunsByTaskParams{Task: f.Task, ID: before, Limit: limit})
+	case status != "":
+		rows, err = h.db.ListRunsByStatus(ctx, db.ListRunsByStatusParams{Status: status, ID: before, Limit: limit})
+	default:
+		rows, err = h.db.ListRuns(ctx, db.ListRunsParams{ID: before, Limit: limit})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("list runs: %w", err)
+	}
+	runs := make([]Run, len(rows))
+	for i, row := range rows {
+		runs[i] = runOf(row)
+	}
+	return runs, nil
+}
+
+// Get returns one run.
+func (h *History) Get(ctx context.Context, id int64) (Run, error) {
+	row, err := h.db.GetRun(ctx, id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return Run{}, ErrRunNotFound
+	}
+	if err != nil {
+		return Run{}, fmt.Errorf("read run %d: %w", id, err)
+	}
+	return runOf(row), nil
+}
+
+// Output returns what a run has printed, at most a second behind a live one.
+func (h *History) Output(ctx context.Context, id int64) (string, error) {
+	output, err := h.db.GetRunOutput(ctx, id)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return "", fmt.Errorf("read the output of run %d: %w", id, err)
+	}
+	return string(output), nil
+}
+
+// Items returns the first 1,000 items that a run tried.
+func (h *History) Items(ctx context.Context, id int64) ([]TriedItem, error) {
+	rows, err := h.db.ListRunItems(ctx, id)
+	if err != nil {
+		return nil, fmt.Errorf("read the items of run %d: %w", id, err)
+	}
+	items := make([]TriedItem, len(rows))
+	for i, row := range rows {
+		items[i] = TriedItem{
+			ItemID: string(row.ItemID), Status: action.Status(row.Status),
+			Code: row.Code, Message: row.Message, ParkedID: row.FailureID.Int64,
+		}
+	}
+	return items, nil
+}
+
+// Clean removes the runs that ended before a time, a small batch a
+// transaction. Runner.Upkeep calls it.
+func (h *History) Clean(ctx context.Context, before time.Time) error {
+	for after := int64(0); ; {
+		// Ids follow start times, so the walk ends at the first young run.
+		rows, err := h.db.ListOldestRuns(ctx, db.ListOldestRunsParams{ID: after, Limit: cleanBatch})
+		if err != nil {
+			return fmt.Errorf("find old runs: %w", err)
+		}
+		var ids []int64
+		for _, row := range rows {
+			if after = row.ID; row.EndedAt != nil && row.EndedAt.Before(before) {
+				ids = append(ids, row.ID)
+			}
+		}
+		if err := h.remove(ctx, ids); err != nil {
+			return fmt.Errorf("remove old runs: %w", err)
+		}
+		if len(rows) < cleanBatch || !rows[len(rows)-1].StartedAt.Before(before) {
+			return nil
+		}
+	}
+}
+
+func (h *History) remove(ctx context.Context, ids []int64) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return h.db.Tx(ctx, func(tx *db.Tx) error {
+		for _, remove := range []func(context.Context, []int64) error{tx.DeleteRunOutputs, tx.DeleteRunItems, tx.DeleteRuns} {
+			if err := remove(ctx, ids); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

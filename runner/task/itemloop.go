@@ -1,0 +1,183 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/redact"
+	"github.com/belfry-cron/belfry/runner/action"
+	"github.com/belfry-cron/belfry/runner/failure"
+)
+
+// maxListedItems bounds the list of tried items that a run keeps.
+const maxListedItems = 1000
+
+// itemLoop is the action of a task with items.
+type itemLoop struct {
+	*performance
+	in    action.Input
+	pass  *failure.Pass
+	tried map[string]bool
+
+	// processed and skipped count items, beside run.FailedItems; gone those of a retry that have left the queue.
+	processed, skipped, gone int
+	listed                   int64
+}
+
+func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
+	l.in, l.tried = in, map[string]bool{}
+	policy := failure.Policy{Backoff: l.task.Items.Backoff, ExhaustedAfter: l.task.Items.ExhaustedAfter}
+	l.keepBooks(ctx, func(ctx context.Context) (err error) {
+		l.pass, err = l.set.failures.Begin(ctx, in.Task, policy, failure.Origin{RunID: in.RunID, Date: in.Date, Params: in.Params})
+		return err
+	})
+	defer l.keepBooks(ctx, l.pass.End)
+
+	work := l.workBatches
+	if l.retry != nil {
+		work = l.workRetries
+	}
+	if err := cmp.Or(work(ctx), ctx.Err()); err != nil {
+		return action.Outcome{Status: action.Failed, Code: "select", Message: "selecting the items failed: " + err.Error()}
+	}
+	return l.outcome()
+}
+
+func (l *itemLoop) workBatches(ctx context.Context) error {
+	for batches, lingering := 1, 0; ctx.Err() == nil; batches++ {
+		s, err := l.nextBatch(ctx, lingering)
+		if err != nil {
+			return err
+		}
+		if batches == 1 {
+			l.keepBooks(ctx, l.pass.Sweep)
+		}
+		batch := s.batch()
+		l.work(ctx, batch)
+		// Rows may have come meanwhile, but they are the next run's.
+		if s.isLast() || len(batch) == 0 || !l.mayGoOn(batches) {
+			break
+		}
+		lingering = s.lingering + len(batch)
+	}
+	return nil
+}
+
+// work tries the items and lists what became of them.
+func (l *itemLoop) work(ctx context.Context, items []Item) {
+	outcomes := make([]action.Outcome, len(items))
+	var group errgroup.Group
+	group.SetLimit(max(l.task.Items.Concurrency, 1))
+	for i, item := range items {
+		l.tried[item.ID] = true
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				outcomes[i] = l.try(ctx, item)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+
+	var list []db.SaveRunItemParams
+	for i, outcome := range outcomes {
+		switch outcome.Status {
+		case action.OK:
+			l.processed++
+		case action.Skipped:
+			l.skipped++
+		case action.Failed:
+			l.run.FailedItems++
+		default:
+			continue
+		}
+		if l.listed++; l.listed <= maxListedItems {
+			id, secrets := items[i].ID, l.set.node.Secrets
+			list = append(list, db.SaveRunItemParams{
+				RunID: l.in.RunID, Seq: l.listed, ItemID: []byte(id[:min(len(id), failure.MaxItemID)]), Status: string(outcome.Status),
+				Code: secrets.Summary(outcome.Code, 64), Message: secrets.Summary(cmp.Or(outcome.Message, outcome.Reason), 255),
+			})
+		}
+	}
+	l.keepBooks(ctx, func(ctx context.Context) error { return l.list(ctx, list) })
+}
+
+func (l *itemLoop) list(ctx context.Context, rows []db.SaveRunItemParams) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	return l.set.node.DB.Tx(ctx, func(tx *db.Tx) error {
+		for _, row := range rows {
+			if err := tx.SaveRunItem(ctx, row); err != nil {
+				return fmt.Errorf("list the items tried: %w", err)
+			}
+		}
+		return nil
+	})
+}
+
+// try does one item and records the outcome at once, so that a crash loses no failure.
+func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
+	if err := failure.CheckItemID(item.ID); err != nil {
+		l.warn(err)
+		return action.Outcome{Status: action.Failed, Code: "invalid_item_id", Message: err.Error()}
+	}
+	items, in := l.task.Items, l.in
+	in.ItemID, in.Payload = item.ID, item.Payload
+	in.Attempt, in.IdempotencyKey = l.pass.Look(item.ID).Attempts+1, l.pass.Key(item.ID)
+	// Items that run side by side print in one piece each.
+	var own action.Output
+	if items.Concurrency > 1 {
+		in.Output = &own
+	}
+	timeout := cmp.Or(items.Timeout, defaultItemTimeout)
+	outcome := action.Run(ctx, l.task.Action, in, timeout)
+	if outcome.Status == action.OK && items.Done != nil {
+		// The work is done, so a cancel must not keep it from being marked.
+		if done := action.Run(context.WithoutCancel(ctx), items.Done, in, cmp.Or(max(timeout, 0), defaultItemTimeout)); done.Status == action.Failed {
+			outcome, outcome.Message = done, "done: "+done.Message
+		}
+	}
+	switch {
+	case outcome.Status != action.Failed:
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		outcome.Code, outcome.Message = action.CodeTimeout, "the run timed out during this item"
+	case ctx.Err() != nil:
+		// A cancel is not the item's fault, and costs it no attempt.
+		outcome = action.Outcome{Status: action.Skipped, Reason: outcome.Message}
+	}
+	line := fmt.Sprintf("item %s: %s %s", redact.Text([]byte(item.ID)), outcome.Status, cmp.Or(outcome.Message, outcome.Reason))
+	_, _ = fmt.Fprintf(&l.output, "%s%s\n", own.Bytes(), l.set.node.Secrets.Summary(line, maxMessage))
+	l.keepBooks(ctx, func(ctx context.Context) error { return l.pass.Record(ctx, item.ID, outcome) })
+	return outcome
+}
+
+// keepBooks does a step of bookkeeping, also in a run that is being stopped.
+// Its failure shows on the run and does not stop the batch.
+func (l *itemLoop) keepBooks(ctx context.Context, step func(context.Context) error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
+	defer cancel()
+	if err := step(ctx); err != nil {
+		l.warn(err)
+	}
+}
+
+func (l *itemLoop) outcome() action.Outcome {
+	result := fmt.Appendf(nil, `{"status":"ok","processed":%d,"failed":%d,"parked":%d`, l.processed, l.run.FailedItems, l.pass.Parked())
+	message := fmt.Sprintf("%d done, %d failed", l.processed, l.run.FailedItems)
+	if l.skipped > 0 {
+		message += fmt.Sprintf(", %d skipped", l.skipped)
+	}
+	if l.retry != nil {
+		result = fmt.Appendf(result, `,"gone":%d`, l.gone)
+		message += fmt.Sprintf(", %d no longer in the queue", l.gone)
+	} else if l.listed == 0 {
+		message = "nothing to do"
+	}
+	return action.Outcome{Status: action.OK, Message: message, Result: append(result, '}')}
+}

@@ -1,0 +1,176 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/belfry-cron/belfry/runner/lock"
+)
+
+// stepTimeout is how long the database gets for one step before it counts as overloaded.
+const stepTimeout = 20 * time.Second
+
+// execution is one request on its way along the path.
+type execution struct {
+	set    *Set
+	task   Task
+	req    Request
+	ticket *Ticket
+	log    *slog.Logger
+	// retry has the ids of the items that a person asked to retry, or is nil.
+	retry []string
+
+	lock   *lock.Lock
+	nodeID int64
+	cancel context.CancelCauseFunc
+	// runID is the run that is being performed. Set.mu guards it.
+	runID int64
+}
+
+// Run is Start and then Wait.
+func (s *Set) Run(ctx context.Context, req Request) (Run, error) {
+	ticket, err := s.Start(ctx, req)
+	if err != nil {
+		return Run{}, err
+	}
+	return ticket.Wait(ctx)
+}
+
+// Start checks a request and sends it on its way: past the pause, the lock and
+// the guard, to be recorded and run. The action gets the values of ctx, but
+// does not end with it.
+func (s *Set) Start(ctx context.Context, req Request) (*Ticket, error) {
+	return s.start(ctx, req, nil)
+}
+
+func (s *Set) start(ctx context.Context, req Request, retry []string) (*Ticket, error) {
+	t, err := s.find(req.Task)
+	if err != nil {
+		return nil, err
+	}
+	if req, err = t.complete(req, s.node.DB.Now()); err != nil {
+		return nil, err
+	}
+	req.Who = s.node.Secrets.Summary(req.Who, 255)
+	e := &execution{set: s, task: t, req: req, retry: retry, ticket: newTicket(), log: s.node.Log.With("task", t.Name)}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.open.Err() != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnavailable, errShutdown)
+	}
+	s.executions.Go(func() { e.ticket.end(e.walk(context.WithoutCancel(ctx))) })
+	return e.ticket, nil
+}
+
+func (e *execution) walk(ctx context.Context) (Run, error) {
+	paused, err := e.isPaused(ctx)
+	if err != nil {
+		return Run{}, e.refuse(err)
+	}
+	if paused {
+		return e.skip(ctx, Paused, "the task is paused"), nil
+	}
+
+	err = e.takeLock(ctx)
+	if held, ok := errors.AsType[*lock.HeldError](err); ok {
+		return e.skip(ctx, AlreadyRunning, held.Error()), nil
+	}
+	if errors.Is(err, lock.ErrBroken) {
+		return e.skip(ctx, LockError, err.Error()), nil
+	}
+	if err != nil {
+		return Run{}, e.refuse(err)
+	}
+	defer e.releaseLock(ctx)
+
+	work, stop := e.workContext(ctx)
+	defer stop()
+	if !e.set.activate(e) {
+		return e.skip(ctx, AlreadyRunning, "an earlier run is still going under another lock"), nil
+	}
+	defer e.set.deactivate(e)
+
+	run, err := e.recordStart(ctx)
+	if err != nil {
+		return Run{}, e.refuse(fmt.Errorf("record the start: %w", err))
+	}
+	if run.Status == Skipped {
+		return e.skip(ctx, run.Reason, run.Message), nil
+	}
+	e.ticket.started.give(run, nil)
+	return e.perform(work, run), nil
+}
+
+func (e *execution) isPaused(ctx context.Context) (bool, error) {
+	if e.req.byHand() {
+		return false, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	row, err := e.set.node.DB.GetTask(ctx, e.task.Name)
+	return row.Paused, err
+}
+
+func (e *execution) takeLock(ctx context.Context) (err error) {
+	req := lock.Request{
+		Name: e.task.LockName(), Holder: e.req.holder(), Task: e.task.Name,
+		TTL: e.task.LockTTL, App: e.task.AppLock, AllowBroken: !e.task.SkipOnLockError,
+	}
+	if e.retry != nil {
+		req.Holder = fmt.Sprintf("a retry of parked items of %s (%s)", e.task.Name, e.req.Who)
+		e.lock, err = e.set.locks.Await(e.set.open, req)
+	} else {
+		e.lock, err = e.set.locks.Acquire(ctx, req)
+	}
+	e.nodeID = e.set.node.Life().ID
+	return err
+}
+
+func (e *execution) releaseLock(ctx context.Context) {
+	if err := e.lock.Release(ctx); err != nil {
+		e.log.Warn("the lock's row stays until the next upkeep", "error", err)
+	}
+}
+
+// workContext ends on a cancel, when the lock is lost, when this node is
+// evicted and when a shutdown can wait no longer.
+func (e *execution) workContext(ctx context.Context) (context.Context, func()) {
+	ctx, e.cancel = context.WithCancelCause(ctx)
+	follow := func(other context.Context) func() bool {
+		return context.AfterFunc(other, func() { e.cancel(context.Cause(other)) })
+	}
+	stopLock, stopSet := follow(e.lock.Context()), follow(e.set.working)
+	return ctx, func() {
+		stopLock()
+		stopSet()
+		e.cancel(nil)
+	}
+}
+
+// refuse logs as well as returns: cron throws its answers away, and no run is left to tell.
+func (e *execution) refuse(err error) error {
+	err = fmt.Errorf("%w: %s did not run: %s", ErrUnavailable, e.task.Name, e.set.node.Secrets.Summary(err.Error(), maxMessage))
+	e.log.Error("the task did not run", "critical", true, "trigger", e.req.Trigger, "error", err)
+	return err
+}
+
+// activate refuses a second execution of a task, which the lock lets through
+// only when a reload has changed its name.
+func (s *Set) activate(e *execution) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.active[e.task.Name] != nil {
+		return false
+	}
+	s.active[e.task.Name] = e
+	return true
+}
+
+func (s *Set) deactivate(e *execution) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.active, e.task.Name)
+}

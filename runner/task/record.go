@@ -1,0 +1,130 @@
+package task
+
+import (
+	"context"
+	"encoding/json"
+	"math"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+const maxMessage = 500
+
+func (e *execution) newRun(status Status, now time.Time) Run {
+	return Run{
+		Task: e.task.Name, Trigger: e.req.Trigger, Who: e.req.Who, Node: e.set.node.Name, Date: e.req.Date,
+		Params: e.req.Params, Forced: e.req.Force, StartedAt: now, Status: status, Count: 1,
+	}
+}
+
+func (e *execution) insertRun(ctx context.Context, tx *db.Tx, run Run) (int64, error) {
+	params, err := json.Marshal(run.Params)
+	if err != nil {
+		return 0, err
+	}
+	return tx.InsertRun(ctx, db.InsertRunParams{
+		Task: run.Task, TriggerKind: string(run.Trigger), Who: run.Who, NodeID: e.nodeID, NodeName: run.Node,
+		BusinessDate: run.Date, Params: string(params), Forced: run.Forced, StartedAt: run.StartedAt, EndedAt: run.EndedAt,
+		Status: string(run.Status), Reason: run.Reason, Message: run.Message, Warning: run.Warning,
+	})
+}
+
+// recordStart checks the guard, takes it and writes the run, all or nothing.
+// It returns a skipped run, not yet recorded, if the guard is fresh.
+func (e *execution) recordStart(ctx context.Context) (run Run, err error) {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	err = e.set.node.DB.Tx(ctx, func(tx *db.Tx) error {
+		if err := tx.LockTask(ctx, e.task.Name); err != nil {
+			return err
+		}
+		refusal, err := e.checkGuard(ctx, tx)
+		if err != nil || refusal != "" {
+			run = Run{Status: Skipped, Reason: RanRecently, Message: refusal}
+			return err
+		}
+		run = e.newRun(Running, tx.Now)
+		if err := e.lock.Broken(); err != nil {
+			run.Warning = e.set.node.Secrets.Summary("ran unlocked: "+err.Error(), maxMessage)
+		}
+		if run.ID, err = e.insertRun(ctx, tx, run); err != nil {
+			return err
+		}
+		return e.takeGuard(ctx, tx, run.ID)
+	})
+	return run, err
+}
+
+// skip records a skip, in the row of the one before if that was like it. The
+// answer is the same when it cannot be recorded, only without an id.
+func (e *execution) skip(ctx context.Context, reason, message string) Run {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	run := e.newRun(Skipped, e.set.node.DB.Now())
+	run.EndedAt, run.Reason, run.Message = new(run.StartedAt), reason, e.set.node.Secrets.Summary(message, maxMessage)
+	err := e.set.node.DB.Tx(ctx, func(tx *db.Tx) error {
+		if err := tx.LockTask(ctx, run.Task); err != nil {
+			return err
+		}
+		last, err := tx.ListRunsByTask(ctx, db.ListRunsByTaskParams{Task: run.Task, ID: math.MaxInt64, Limit: 1})
+		if err != nil {
+			return err
+		}
+		if len(last) == 1 && isLike(runOf(last[0]), run) {
+			run.ID, run.Count = last[0].ID, int(last[0].Streak)+1
+			return tx.ExtendSkipStreak(ctx, db.ExtendSkipStreakParams{ID: run.ID, EndedAt: run.EndedAt, Message: run.Message})
+		}
+		run.ID, err = e.insertRun(ctx, tx, run)
+		return err
+	})
+	if err != nil {
+		run.ID = 0
+		e.log.Error("a skip was not recorded", "reason", reason, "error", err)
+	}
+	e.log.Info("run skipped", "run", run.ID, "trigger", run.Trigger, "reason", reason)
+	return run
+}
+
+func isLike(a, b Run) bool {
+	return a.Status == b.Status && a.Reason == b.Reason && a.Trigger == b.Trigger && a.Date == b.Date
+}
+
+// recordEnd writes a run's outcome unless it already has one, and returns the
+// run as it is stored. It is safe to repeat.
+func (s *Set) recordEnd(ctx context.Context, run Run) (stored Run, err error) {
+	err = s.node.DB.Tx(ctx, func(tx *db.Tx) error {
+		if err := tx.LockTask(ctx, run.Task); err != nil {
+			return err
+		}
+		ours, err := tx.EndRun(ctx, db.EndRunParams{
+			ID: run.ID, EndedAt: run.EndedAt, Status: string(run.Status), Reason: run.Reason, Message: run.Message,
+			Code: run.Code, Result: append([]byte{}, run.Result...), Warning: run.Warning, FailedItems: int64(run.FailedItems),
+		})
+		if err != nil {
+			return err
+		}
+		if ours == 0 {
+			row, err := tx.GetRun(ctx, run.ID)
+			stored = runOf(row)
+			return err
+		}
+		stored = run
+		return noteOutcome(ctx, tx, run)
+	})
+	return stored, err
+}
+
+// noteOutcome brings the task's state in line with a run that has just ended.
+func noteOutcome(ctx context.Context, tx *db.Tx, run Run) error {
+	if run.Status == OK {
+		return tx.NoteTaskOK(ctx, db.NoteTaskOKParams{Name: run.Task, LastOkAt: run.EndedAt})
+	}
+	if err := tx.DeleteGuardOfRun(ctx, db.DeleteGuardOfRunParams{Task: run.Task, RunID: run.ID}); err != nil {
+		return err
+	}
+	if run.Status == Failed {
+		return tx.NoteTaskFailed(ctx, run.Task)
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// Recover ends the runs that nobody is running: those of dead nodes, and this
+// node's own whose start or end met an outage. Runner.Upkeep calls it.
+func (s *Set) Recover(ctx context.Context) error {
+	err := s.recordLateEnds(ctx)
+	rows, listErr := s.node.DB.ListRunningWithNodes(ctx)
+	if listErr != nil {
+		return fmt.Errorf("list running runs: %w", listErr)
+	}
+	for _, r := range rows {
+		run := runOf(r.BelfryRun)
+		switch {
+		case !r.LiveNode.Valid:
+			run.Message = fmt.Sprintf("node %s died or fell silent during the run", run.Node)
+		case r.BelfryRun.NodeID == s.node.Life().ID && !s.isTending(run):
+			run.Message = "the database lost track of the run, and its outcome is not known"
+		default:
+			continue
+		}
+		run.Status, run.Code, run.EndedAt = Failed, codeInterrupted, new(s.node.DB.Now())
+		if stored, endErr := s.recordEnd(ctx, run); endErr != nil {
+			err = errors.Join(err, fmt.Errorf("end run %d: %w", run.ID, endErr))
+		} else if stored.Code == codeInterrupted {
+			s.node.Log.Error("run interrupted", "task", run.Task, "run", run.ID, "node", run.Node)
+		}
+	}
+	return err
+}
+
+func (s *Set) recordLateEnds(ctx context.Context) error {
+	s.mu.Lock()
+	late := slices.Collect(maps.Values(s.unrecorded))
+	s.mu.Unlock()
+	for _, run := range late {
+		_, err := s.recordEnd(ctx, run)
+		// An outcome that the database refuses is given up, and the run then ends as interrupted.
+		if !db.IsUnavailable(err) && ctx.Err() == nil {
+			s.mu.Lock()
+			delete(s.unrecorded, run.ID)
+			s.mu.Unlock()
+		}
+		if err != nil {
+			return fmt.Errorf("record the end of run %d: %w", run.ID, err)
+		}
+	}
+	return nil
+}
+
+// isTending reports whether this process is going to record the run's end.
+func (s *Set) isTending(run Run) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, late := s.unrecorded[run.ID]
+	e := s.active[run.Task]
+	// An execution learns the id only after the row is there.
+	return late || e != nil && e.runID <= run.ID
+}

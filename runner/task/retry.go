@@ -1,0 +1,76 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/belfry-cron/belfry/runner/failure"
+)
+
+// retryChunk is how many rows a retry holds in memory at a time.
+const retryChunk = 5000
+
+// Retry makes the matching parked items due and counts them. For those of a
+// task it starts a run with the params that they failed under. That run waits
+// for the lock, passes the guard, and reports in its message what became of them.
+func (s *Set) Retry(ctx context.Context, f failure.Filter, who string) (due int, tickets []*Ticket, err error) {
+	items, err := s.failures.MakeDue(ctx, f)
+	if err != nil {
+		return len(items), nil, err
+	}
+	requests, ids := map[string]Request{}, map[string][]string{}
+	for _, item := range items {
+		t, ok := s.Get(item.Queue)
+		if !ok || t.Items == nil {
+			continue
+		}
+		// The task may have dropped a param since.
+		maps.DeleteFunc(item.Params, func(name, _ string) bool { _, declared := t.Params[name]; return !declared })
+		req := Request{Task: t.Name, Trigger: Manual, Who: who, Params: item.Params}
+		key := fmt.Sprintf("%s %s %q", req.Task, req.Date, req.Params)
+		requests[key], ids[key] = req, append(ids[key], item.ItemID)
+	}
+	for _, key := range slices.Sorted(maps.Keys(requests)) {
+		ticket, err := s.start(ctx, requests[key], ids[key])
+		if err != nil {
+			return len(items), tickets, err
+		}
+		tickets = append(tickets, ticket)
+	}
+	return len(items), tickets, nil
+}
+
+// workRetries tries each item asked for that the select still returns, and forgets the others.
+func (l *itemLoop) workRetries(ctx context.Context) error {
+	wanted := map[string]bool{}
+	for _, id := range l.retry {
+		wanted[id] = true
+	}
+	for whole := false; !whole && len(wanted) > 0; {
+		// The select is closed before any item is tried, since on SQLite it keeps writers out.
+		var found []Item
+		err := l.selectRows(ctx, everyRow, func(item Item) bool {
+			if wanted[item.ID] {
+				delete(wanted, item.ID)
+				found = append(found, item)
+			}
+			return len(wanted) > 0 && len(found) < retryChunk
+		})
+		if err != nil {
+			return err
+		}
+		whole = len(found) < retryChunk
+		for batch := range slices.Chunk(found, max(cmp.Or(l.task.Items.Batch, defaultBatch), l.task.Items.Concurrency)) {
+			l.work(ctx, batch)
+		}
+		if ctx.Err() != nil {
+			return nil
+		}
+	}
+	l.gone = len(wanted)
+	l.keepBooks(ctx, func(ctx context.Context) error { return l.pass.Forget(ctx, slices.Collect(maps.Keys(wanted))...) })
+	return nil
+}

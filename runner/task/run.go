@@ -1,0 +1,107 @@
+package task
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// Status is how a run stands.
+type Status string
+
+// The statuses.
+const (
+	Running   Status = "running"
+	OK        Status = "ok"
+	Skipped   Status = "skipped"
+	Failed    Status = "error"
+	Cancelled Status = "cancelled"
+)
+
+// The reasons for which Belfry itself skips a run.
+const (
+	AlreadyRunning = "already_running"
+	RanRecently    = "ran_recently"
+	Paused         = "paused"
+	LockError      = "lock_error"
+)
+
+// Run is one execution of a task, or a streak of like skips.
+type Run struct {
+	// ID is 0 for a skip that could not be recorded.
+	ID        int64             `json:"id"`
+	Task      string            `json:"task"`
+	Trigger   Trigger           `json:"trigger"`
+	Who       string            `json:"who"`
+	Node      string            `json:"node"`
+	Date      string            `json:"date"`
+	Params    map[string]string `json:"params"`
+	Forced    bool              `json:"forced"`
+	StartedAt time.Time         `json:"started_at"`
+	EndedAt   *time.Time        `json:"ended_at"`
+	Status    Status            `json:"status"`
+	Reason    string            `json:"reason"`
+	Message   string            `json:"message"`
+	Code      string            `json:"code"`
+	Result    json.RawMessage   `json:"result"`
+	// Count is the number of skips in the streak, and 1 for any other run.
+	Count       int `json:"count"`
+	FailedItems int `json:"failed_items"`
+	// Warning tells of trouble beside the outcome, such as having run unlocked.
+	Warning string `json:"warning"`
+}
+
+// Answer is the JSON that the trigger URL and `belfry run` give for the run.
+func (r Run) Answer() json.RawMessage {
+	fields := map[string]json.RawMessage{}
+	set := func(name, value string) { fields[name], _ = json.Marshal(value) }
+	status := r.Status
+	switch {
+	case status == Running:
+		status = "started"
+	case status == Skipped && r.Reason == RanRecently:
+		status = OK
+		set("skipped", r.Reason)
+	case status == OK || status == Skipped:
+		// A result that is no object adds no fields.
+		if bytes.HasPrefix(r.Result, []byte("{")) {
+			_ = json.Unmarshal(r.Result, &fields)
+		}
+		if status == Skipped {
+			set("reason", r.Reason)
+		}
+	default:
+		status = Failed
+		set("code", r.Code)
+		set("message", r.Message)
+	}
+	delete(fields, "status")
+	if r.ID != 0 {
+		fields["run_id"] = fmt.Append(nil, r.ID)
+	}
+	// The status leads, for whoever reads this in a log.
+	answer := fmt.Appendf(nil, `{"status":%q`, status)
+	rest, _ := json.Marshal(fields)
+	if len(fields) > 0 {
+		answer = append(answer, ',')
+	}
+	return append(answer, rest[1:]...)
+}
+
+func runOf(row db.BelfryRun) Run {
+	run := Run{
+		ID: row.ID, Task: row.Task, Trigger: Trigger(row.TriggerKind), Who: row.Who, Node: row.NodeName,
+		Date: row.BusinessDate, Forced: row.Forced, StartedAt: row.StartedAt, EndedAt: row.EndedAt,
+		Status: Status(row.Status), Reason: row.Reason, Message: row.Message, Code: row.Code,
+		Count: int(row.Streak), FailedItems: int(row.FailedItems), Warning: row.Warning,
+	}
+	if len(row.Result) > 0 {
+		run.Result = row.Result
+	}
+	// Only insertRun writes the column, and always valid JSON.
+	_ = json.Unmarshal([]byte(row.Params), &run.Params)
+	return run
+}

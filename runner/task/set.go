@@ -1,0 +1,137 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/lock"
+)
+
+var errShutdown = errors.New("this node is shutting down")
+
+// Set is the tasks that this process can run.
+type Set struct {
+	node     *node.Node
+	locks    *lock.Keeper
+	failures *failure.Book
+	location *time.Location
+
+	// open ends when Drain begins, and working when its time is up.
+	open, working context.Context
+	close, abort  context.CancelCauseFunc
+	executions    sync.WaitGroup
+
+	mu    sync.Mutex
+	tasks map[string]Task
+	// active has, by task, the execution that holds its lock in this process.
+	active map[string]*execution
+	// unrecorded has the runs whose end is still to be written.
+	unrecorded map[int64]Run
+}
+
+// NewSet is for package runner; use Runner.Tasks.
+func NewSet(n *node.Node, locks *lock.Keeper, failures *failure.Book, location *time.Location) *Set {
+	s := &Set{
+		node: n, locks: locks, failures: failures, location: cmp.Or(location, time.UTC),
+		tasks: map[string]Task{}, active: map[string]*execution{}, unrecorded: map[int64]Run{},
+	}
+	s.open, s.close = context.WithCancelCause(context.Background())
+	s.working, s.abort = context.WithCancelCause(context.Background())
+	return s
+}
+
+// Define adds tasks, in place of any with the same names. After an error none is added.
+func (s *Set) Define(ctx context.Context, tasks ...Task) error {
+	ready, err := s.prepare(ctx, tasks)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.Copy(s.tasks, ready)
+	return nil
+}
+
+// Replace makes these the only tasks. Live runs go on, and the history and
+// state of a task that is left out stay in the database.
+func (s *Set) Replace(ctx context.Context, tasks []Task) error {
+	ready, err := s.prepare(ctx, tasks)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tasks = ready
+	return nil
+}
+
+func (s *Set) prepare(ctx context.Context, tasks []Task) (map[string]Task, error) {
+	ready := map[string]Task{}
+	for _, t := range tasks {
+		if err := t.Validate(); err != nil {
+			return nil, err
+		}
+		if _, twice := ready[t.Name]; twice {
+			return nil, fmt.Errorf("task %s is defined twice", t.Name)
+		}
+		t.Location = cmp.Or(t.Location, s.location)
+		ready[t.Name] = t
+	}
+	stored, err := s.node.DB.ListTasks(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list tasks: %w", err)
+	}
+	for name := range ready {
+		if slices.ContainsFunc(stored, func(row db.BelfryTask) bool { return row.Name == name }) {
+			continue
+		}
+		err := s.node.DB.InsertTask(ctx, db.InsertTaskParams{Name: name, FirstSeenAt: s.node.DB.Now()})
+		if err != nil && !db.IsDuplicate(err) {
+			return nil, fmt.Errorf("register task %s: %w", name, err)
+		}
+	}
+	return ready, nil
+}
+
+// Get finds a task by its name, in any letter case.
+func (s *Set) Get(name string) (Task, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t, ok := s.tasks[strings.ToLower(name)]
+	return t, ok
+}
+
+// All returns the tasks by name.
+func (s *Set) All() []Task {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.SortedFunc(maps.Values(s.tasks), func(a, b Task) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+func (s *Set) find(name string) (Task, error) {
+	t, ok := s.Get(name)
+	if !ok {
+		return t, fmt.Errorf("%w: %.200q", ErrUnknown, name)
+	}
+	return t, nil
+}
+
+// Drain refuses new runs and waits for the live ones, which it cancels when
+// ctx ends. Runner.Close calls it.
+func (s *Set) Drain(ctx context.Context) {
+	s.mu.Lock()
+	s.close(errShutdown)
+	s.mu.Unlock()
+	defer context.AfterFunc(ctx, func() { s.abort(errShutdown) })()
+	s.executions.Wait()
+}

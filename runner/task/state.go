@@ -1,0 +1,65 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+const recentRuns = 30
+
+// State is how a task stands.
+type State struct {
+	Task   Task
+	Paused bool
+	// Recent has up to 30 runs, newest first.
+	Recent []Run
+	LastOK *time.Time
+	// Failures counts the runs that failed since the last good one.
+	Failures int
+}
+
+// States returns the state of every task, by name.
+func (s *Set) States(ctx context.Context) ([]State, error) {
+	states := []State{}
+	for _, t := range s.All() {
+		state, err := s.stateOf(ctx, t)
+		if err != nil {
+			return nil, err
+		}
+		states = append(states, state)
+	}
+	return states, nil
+}
+
+// State returns the state of one task.
+func (s *Set) State(ctx context.Context, name string) (State, error) {
+	t, err := s.find(name)
+	if err != nil {
+		return State{}, err
+	}
+	return s.stateOf(ctx, t)
+}
+
+func (s *Set) stateOf(ctx context.Context, t Task) (State, error) {
+	row, err := s.node.DB.GetTask(ctx, t.Name)
+	if err != nil {
+		return State{}, fmt.Errorf("read the state of %s: %w", t.Name, err)
+	}
+	recent, err := NewHistory(s.node).List(ctx, Filter{Task: t.Name, Limit: recentRuns})
+	return State{Task: t, Paused: row.Paused, Recent: recent, LastOK: row.LastOkAt, Failures: int(row.Failures)}, err
+}
+
+// SetPaused pauses a task on every node, or resumes it. A person can still run a paused task.
+func (s *Set) SetPaused(ctx context.Context, name string, paused bool) error {
+	t, err := s.find(name)
+	if err != nil {
+		return err
+	}
+	if err := s.node.DB.SetTaskPaused(ctx, db.SetTaskPausedParams{Name: t.Name, Paused: paused}); err != nil {
+		return fmt.Errorf("pause or resume %s: %w", t.Name, err)
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+// Package task runs named work that never overlaps itself, and keeps its
+// history. Every trigger takes the same path: [Set.Start].
+package task
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/runner/action"
+	"github.com/belfry-cron/belfry/runner/lock"
+)
+
+const (
+	defaultTimeout = time.Hour
+	maxName        = 150
+)
+
+// Task describes a task. Only Name and Action are required.
+type Task struct {
+	// Name is lower-case letters, digits, _ and -, in parts joined by dots.
+	Name        string
+	Description string
+	Action      action.Action
+	// Items makes the task run its action once for each selected row.
+	Items *Items
+	// Params are the values that a trigger may set.
+	Params map[string]Param
+	// Timeout bounds a run: an hour unless set. [action.NoTimeout] lifts it.
+	Timeout time.Duration
+	// Location decides what today's date is: the runner's unless set.
+	Location *time.Location
+
+	// Lock is shared with every task that names the same: cron.<Name> unless set.
+	Lock string
+	// LockTTL is how long the lock's row outlives a holder that stopped renewing it.
+	LockTTL time.Duration
+	// AppLock is taken as well, to exclude the application's own code.
+	AppLock *lock.AppLock
+	// SkipOnLockError skips a run for which neither layer of the lock works.
+	// Without it the task runs unlocked and the run says so.
+	SkipOnLockError bool
+	// AtMostOncePer is the guard: it lets one run through in that time.
+	AtMostOncePer time.Duration
+
+	// MaxBatches bounds the batches of items in a run, or the repeats of an
+	// action that answers "more": one unless set, or no limit with a TimeBudget.
+	MaxBatches int
+	// TimeBudget is the time after which a run starts no further batch.
+	TimeBudget time.Duration
+}
+
+// Param declares a value that a trigger may set.
+type Param struct {
+	Default string
+	// Pattern, if set, must match the whole value.
+	Pattern *regexp.Regexp
+}
+
+var (
+	namePattern    = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
+	paramPattern   = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	reservedParams = []string{"token", "date", "wait", "limit"}
+)
+
+// CheckName says why a name cannot be that of a task, a job type or a queue.
+func CheckName(name string) error {
+	switch {
+	case !namePattern.MatchString(name):
+		return fmt.Errorf("%q is not a valid name: use lower-case letters, digits, _ and -, in parts joined by dots", name)
+	case len(name) > maxName:
+		return fmt.Errorf("a name has at most %d characters, and %.20s… has %d", maxName, name, len(name))
+	case strings.HasPrefix(name, "belfry."):
+		return fmt.Errorf("names that start with belfry. are reserved: rename %s", name)
+	}
+	return nil
+}
+
+// LockName is the name of the lock that the task's runs take.
+func (t Task) LockName() string { return strings.ToLower(cmp.Or(t.Lock, "cron."+t.Name)) }
+
+// Validate says why the task cannot be defined.
+func (t Task) Validate() error {
+	if err := CheckName(t.Name); err != nil {
+		return err
+	}
+	if err := t.validateSettings(); err != nil {
+		return fmt.Errorf("task %s: %w", t.Name, err)
+	}
+	return nil
+}
+
+func (t Task) validateSettings() error {
+	switch {
+	case t.Action == nil:
+		return errors.New("it needs an action")
+	case t.LockTTL < 0 || t.AtMostOncePer < 0 || t.TimeBudget < 0 || t.MaxBatches < 0:
+		return errors.New("lock_ttl, at_most_once_per, time_budget and max_batches cannot be negative")
+	case t.AppLock != nil && (t.AppLock.Source == nil || !t.AppLock.Source.IsMySQL()):
+		return errors.New("app_lock needs a MySQL source, since it is a GET_LOCK name")
+	case t.AppLock != nil && (t.AppLock.Name == "" || utf8.RuneCountInString(t.AppLock.Name) > db.MaxServerLockName):
+		return fmt.Errorf("the name of app_lock has 1 to %d characters", db.MaxServerLockName)
+	}
+	if err := lock.CheckName(t.LockName()); err != nil {
+		return err
+	}
+	for name, param := range t.Params {
+		if !paramPattern.MatchString(name) || slices.Contains(reservedParams, strings.ToLower(name)) {
+			return fmt.Errorf("a param cannot be named %q: use letters, digits and _, and none of %s", name, strings.Join(reservedParams, ", "))
+		}
+		// An empty default that its pattern refuses makes the param required.
+		if err := param.check(name, param.Default); err != nil && param.Default != "" {
+			return err
+		}
+	}
+	if t.Items != nil {
+		return t.Items.validate()
+	}
+	return nil
+}
+
+// mayGoOn reports whether a run may start another batch.
+func (t Task) mayGoOn(batches int, elapsed time.Duration) bool {
+	if t.TimeBudget > 0 && elapsed >= t.TimeBudget {
+		return false
+	}
+	if t.MaxBatches > 0 {
+		return batches < t.MaxBatches
+	}
+	return t.TimeBudget > 0
+}

@@ -1,0 +1,57 @@
+package task
+
+import (
+	"context"
+	"sync"
+)
+
+// Ticket follows a request. The contexts of its methods bound only the wait:
+// the run goes on without its caller.
+type Ticket struct {
+	started, ended answer
+}
+
+// answer is given once and heard by any number of callers.
+type answer struct {
+	once  sync.Once
+	given chan struct{}
+	run   Run
+	err   error
+}
+
+func newTicket() *Ticket {
+	return &Ticket{started: answer{given: make(chan struct{})}, ended: answer{given: make(chan struct{})}}
+}
+
+// Started waits until the run is running, or was skipped.
+func (t *Ticket) Started(ctx context.Context) (Run, error) { return t.started.await(ctx) }
+
+// Wait waits until the run has ended and its lock is free. An action that
+// failed is a Run with that status; an error means that nothing ran.
+func (t *Ticket) Wait(ctx context.Context) (Run, error) { return t.ended.await(ctx) }
+
+func (t *Ticket) end(run Run, err error) {
+	t.started.give(run, err)
+	t.ended.give(run, err)
+}
+
+func (a *answer) give(run Run, err error) {
+	a.once.Do(func() {
+		a.run, a.err = run, err
+		close(a.given)
+	})
+}
+
+func (a *answer) await(ctx context.Context) (Run, error) {
+	select {
+	case <-a.given:
+	case <-ctx.Done():
+	}
+	// An answer that is there wins over a context that has ended.
+	select {
+	case <-a.given:
+		return a.run, a.err
+	default:
+		return Run{}, ctx.Err()
+	}
+}

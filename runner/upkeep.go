@@ -1,0 +1,39 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+)
+
+const cleanInterval = time.Minute
+
+// Serve does the upkeep until ctx ends. It outlasts a database that goes away.
+func (r *Runner) Serve(ctx context.Context) error {
+	var loops sync.WaitGroup
+	loops.Go(func() { r.node.Every(ctx, r.node.Pulse(), "recovery", r.recover) })
+	loops.Go(func() { r.node.Every(ctx, cleanInterval, "clean-up", r.clean) })
+	loops.Wait()
+	return nil
+}
+
+// Upkeep does one round of what Serve does all the time: it recovers the work
+// of dead nodes and removes what is older than Retention.
+func (r *Runner) Upkeep(ctx context.Context) error {
+	return errors.Join(r.recover(ctx), r.clean(ctx))
+}
+
+func (r *Runner) recover(ctx context.Context) error {
+	if err := r.node.Evict(ctx); err != nil {
+		return err
+	}
+	// Runs go first, so that a guard is back before its lock is free.
+	return errors.Join(r.Tasks.Recover(ctx), r.Locks.Recover(ctx), r.Failures.Recover(ctx))
+}
+
+func (r *Runner) clean(ctx context.Context) error {
+	before := r.node.DB.Now().Add(-cmp.Or(r.options.Retention, defaultRetention))
+	return errors.Join(r.Runs.Clean(ctx, before), r.Bell.Clean(ctx, before))
+}
