@@ -1,0 +1,71 @@
+-- The example shop's own database. `belfry init --example` runs this once.
+
+PRAGMA journal_mode = WAL;
+BEGIN;
+
+CREATE TABLE products (
+  sku         TEXT PRIMARY KEY,
+  name        TEXT NOT NULL,
+  price_cents INTEGER NOT NULL,
+  stock       INTEGER NOT NULL
+);
+
+CREATE TABLE orders (
+  id       INTEGER PRIMARY KEY,
+  email    TEXT NOT NULL,
+  sku      TEXT NOT NULL,
+  quantity INTEGER NOT NULL,
+  state    TEXT NOT NULL CHECK (state IN ('unpaid', 'paid', 'expired')),
+  due_at   TEXT NOT NULL
+);
+
+CREATE TABLE outbox (
+  id        INTEGER PRIMARY KEY,
+  recipient TEXT NOT NULL,
+  subject   TEXT NOT NULL
+);
+
+CREATE TABLE log (
+  id         INTEGER PRIMARY KEY,
+  message    TEXT NOT NULL,
+  created_at TEXT NOT NULL DEFAULT (datetime('now'))
+);
+
+-- The shop's rules: an order expires only if its buyer can be told and its
+-- goods can go back in stock.
+CREATE TRIGGER check_before_expiry BEFORE UPDATE OF state ON orders WHEN NEW.state = 'expired'
+BEGIN
+  SELECT RAISE(ABORT, 'order ' || NEW.id || ' has no @ in its e-mail address; run shop.order.fix_email')
+  WHERE NEW.email NOT LIKE '_%@_%';
+
+  SELECT RAISE(ABORT, 'order ' || NEW.id || ' is for ' || NEW.sku || ', which is not in the catalogue; run shop.order.fix_product')
+  WHERE NEW.sku NOT IN (SELECT sku FROM products);
+END;
+
+INSERT INTO products VALUES
+  ('BELL-BRASS', 'Brass hand bell', 2400, 12),
+  ('CANDLE', 'Beeswax candle', 650, 80),
+  ('CLOCK', 'Wall clock', 4900, 5),
+  ('MUG-BLUE', 'Blue mug', 1100, 30),
+  ('ROPE', 'Bell rope, 10 m', 3200, 9),
+  ('TEA', 'Black tea, 100 g', 480, 55);
+
+-- Orders 1001 to 1060, a day apart. Every fourth is paid, and the last ten are not due yet.
+WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 60)
+INSERT INTO orders
+SELECT 1000 + n,
+       'buyer' || (1000 + n) || '@example.com',
+       (SELECT sku FROM products WHERE rowid = 1 + n % 6),
+       1 + n % 3,
+       CASE n % 4 WHEN 0 THEN 'paid' ELSE 'unpaid' END,
+       datetime('now', (n - 50) || ' days', '-1 hour')
+FROM numbers;
+
+INSERT INTO log (message, created_at)
+SELECT 'order ' || id || ' placed', datetime(due_at, '-14 days') FROM orders;
+
+-- Three orders with faults in their data, at the head of the queue.
+UPDATE orders SET email = replace(email, '@', '.') WHERE id IN (1001, 1003);
+UPDATE orders SET sku = 'MUG-BLEU' WHERE id = 1002;
+
+COMMIT;

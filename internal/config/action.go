@@ -1,0 +1,188 @@
+package config
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/belfry-cron/belfry/runner/action"
+	"github.com/belfry-cron/belfry/runner/source"
+)
+
+// actionKeys are the keys that together describe an action.
+type actionKeys struct {
+	command, http, sql     value
+	shell, dir, env, stdin value
+	sourceName             value
+	source                 *source.Source
+	fromPayload            []payloadField
+}
+
+// payloadField is a placeholder that only a field of the payload can fill.
+type payloadField struct {
+	name string
+	line int
+}
+
+func (k *actionKeys) fields() []field {
+	return []field{
+		{"command", keep(&k.command)},
+		{"http", keep(&k.http)},
+		{"sql", keep(&k.sql)},
+		{"source", func(v value) { k.sourceName, k.source = v, v.source() }},
+		{"shell", keep(&k.shell)},
+		{"dir", keep(&k.dir)},
+		{"env", keep(&k.env)},
+		{"stdin", keep(&k.stdin)},
+	}
+}
+
+// action builds the one action of owner.
+func (k *actionKeys) action(owner value, given supply) action.Action {
+	actions := present(k.command, k.http, k.sql)
+	if len(actions) == 0 {
+		owner.fail("there is no action; add `command`, `http` or `sql`")
+		return nil
+	}
+	if len(actions) > 1 {
+		actions[1].fail("there is already an action, `%s` on line %d; keep one of the two", actions[0].key, actions[0].line)
+		return nil
+	}
+	if k.command.given() {
+		return k.commandAction()
+	}
+	for _, v := range present(k.shell, k.dir, k.env, k.stdin) {
+		v.fail("this adjusts a `command`, and the action here is `%s`; remove it", actions[0].key)
+	}
+	if k.http.given() {
+		return k.http.httpAction(given)
+	}
+	return k.sqlAction(k.sql, given)
+}
+
+// present returns those of the values that the file gives, by line.
+func present(values ...value) []value {
+	values = slices.DeleteFunc(values, func(v value) bool { return !v.given() })
+	slices.SortStableFunc(values, func(a, b value) int { return a.line - b.line })
+	return values
+}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+func (k *actionKeys) commandAction() action.Action {
+	r := k.command.r
+	c := action.Command{Script: k.command.script(), Dir: r.dir, Hide: r.hidden}
+	if k.shell.given() {
+		c.Shell = k.shell.text()
+	}
+	if k.dir.given() {
+		c.Dir = r.path(k.dir.text())
+	}
+	if k.stdin.given() {
+		c.Stdin = k.stdin.written()
+	}
+	if k.env.given() {
+		c.Env = map[string]string{}
+	}
+	for _, e := range k.env.entries() {
+		if !variableName.MatchString(e.key) {
+			e.fail("the name of a variable is letters, digits and _; write NAME: value")
+		}
+		c.Env[e.key] = e.text()
+	}
+	return c
+}
+
+var notHTTPKeys = map[string]string{"timeout": besideIt, "params": besideIt}
+
+const besideIt = "one level up, directly under the task"
+
+func (v value) httpAction(given supply) action.Action {
+	var (
+		h                action.HTTP
+		address, headers value
+	)
+	if v.node.Kind == yaml.ScalarNode {
+		v.fail(`write the address under its own key, as in {url: "https://example.com/cron"}`)
+		return nil
+	}
+	read := v.r.clean(func() {
+		v.fields([]field{
+			{"url", func(v value) { address, h.URL = v, v.url(given) }},
+			{"method", func(v value) { h.Method = v.oneOf("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD") }},
+			{"headers", func(v value) { headers, h.Headers = v, v.headers() }},
+		}, notHTTPKeys)
+	})
+	if read && !address.given() {
+		v.fail("there is no `url`; add the address to call")
+	} else if err := h.Validate(); read && err != nil {
+		cmp.Or(headers, v).fail("%v", err)
+	}
+	v.r.secret(h.Secrets()...)
+	return h
+}
+
+// url reads a web address with placeholders. No message quotes it.
+func (v value) url(given supply) string {
+	var h action.HTTP
+	if !v.r.clean(func() { h.URL = strings.TrimSpace(v.text()) }) {
+		return ""
+	}
+	if err := h.Validate(); err != nil {
+		v.fail("%v", err)
+	}
+	for _, name := range h.Placeholders() {
+		if !slices.Contains(given.names, name) {
+			given.lacks(v, name, "{"+name+"}")
+		}
+	}
+	return h.URL
+}
+
+func (v value) headers() map[string]string {
+	headers, lines := map[string]string{}, map[string]int{}
+	for _, e := range v.entries() {
+		if first, twice := lines[strings.ToLower(e.key)]; twice {
+			e.fail("this header is already on line %d; keep one of the two", first)
+		}
+		headers[e.key], lines[strings.ToLower(e.key)] = strings.TrimSpace(e.text()), e.line
+	}
+	return headers
+}
+
+// sqlAction reads v, which is one statement or a list of them.
+func (k *actionKeys) sqlAction(v value, given supply) action.Action {
+	statements := each(func(member value) string {
+		statement, names := k.statement(member)
+		for _, name := range names {
+			switch {
+			case slices.Contains(given.names, name), given.payload && name == "payload":
+			case given.payload:
+				k.fromPayload = append(k.fromPayload, payloadField{name, member.line})
+			default:
+				given.lacks(member, name, ":"+name)
+			}
+		}
+		return statement
+	})(v)
+	return action.SQL{Source: k.source, Statements: statements}
+}
+
+// statement reads SQL for the source, and the names of its placeholders.
+func (k *actionKeys) statement(v value) (text string, names []string) {
+	text = v.script()
+	if !k.sourceName.given() {
+		v.fail("SQL needs a database; add `source:` to the task, with a name from `sources:`")
+	}
+	if k.source == nil {
+		return text, nil
+	}
+	names, err := k.source.Placeholders(text)
+	if err != nil {
+		v.fail("%v", err)
+	}
+	return text, names
+}

@@ -1,0 +1,133 @@
+package config
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/redact"
+	"github.com/belfry-cron/belfry/runner/action"
+	"github.com/belfry-cron/belfry/runner/source"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+// Level says how much a Finding matters.
+type Level string
+
+// The levels. Only Error means that something will not work.
+const (
+	OK     Level = "ok"
+	Advice Level = "advice"
+	Error  Level = "error"
+)
+
+// Finding is one line of the report of Check. It holds no secret.
+type Finding struct {
+	Level Level
+	Text  string
+}
+
+const probeTimeout = 15 * time.Second
+
+// Check reaches the database and each source, and tries each items.select. It
+// creates nothing, migrates nothing and runs no action.
+func (c *Config) Check(ctx context.Context) []Finding {
+	var (
+		findings []Finding
+		secrets  redact.Secrets
+	)
+	secrets.Add(c.Secrets...)
+	note := func(level Level, text string) { findings = append(findings, Finding{level, secrets.Scrub(text)}) }
+	probe := func(subject string, try func(context.Context) (string, error)) bool {
+		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+		defer cancel()
+		state, err := try(ctx)
+		if err != nil {
+			note(Error, subject+": "+err.Error())
+		} else {
+			note(OK, subject+": "+state)
+		}
+		return err == nil
+	}
+
+	note(OK, c.Path+": "+english.Plural(len(c.Tasks), "task", "")+", "+english.Plural(len(c.Sources), "source", ""))
+	probe("database", c.probeDatabase)
+	reached := map[*source.Source]bool{}
+	for _, name := range slices.Sorted(maps.Keys(c.Sources)) {
+		s := c.Sources[name]
+		reached[s] = probe("source "+name, func(ctx context.Context) (string, error) { return "reached", s.Ping(ctx) })
+	}
+	for _, t := range c.Tasks {
+		i := slices.IndexFunc(c.selections, func(s selection) bool { return s.task == t.Name })
+		if i >= 0 && reached[c.selections[i].keys.source] {
+			probe("task "+t.Name, func(ctx context.Context) (string, error) { return c.probeSelect(ctx, t, c.selections[i]) })
+		}
+		if command, ok := t.Action.(action.Command); ok {
+			if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
+				note(Error, "task "+t.Name+": its dir, "+command.Dir+", is not a folder")
+			}
+		}
+	}
+	if c.CronToken == "" {
+		note(Advice, "cron_token is empty, so the trigger URL refuses every call")
+	}
+	return findings
+}
+
+func (c *Config) probeDatabase(ctx context.Context) (string, error) {
+	address, err := db.ParseAddress(c.Database)
+	if err != nil {
+		return "", err
+	}
+	// Opening a SQLite database would create it.
+	if _, err := os.Stat(address.Path); address.Engine == db.SQLite && errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat(filepath.Dir(address.Path)); err != nil {
+			return "", fmt.Errorf("%s cannot be created: there is no folder %s", address, filepath.Dir(address.Path))
+		}
+		return address.String() + " does not exist yet; the first start creates it", nil
+	}
+	database, err := db.Open(ctx, c.Database, db.Options{})
+	if err != nil {
+		return "", err
+	}
+	defer database.Close()
+	pending, err := database.Pending(ctx)
+	if pending == 0 {
+		return address.String() + " is up to date", err
+	}
+	return fmt.Sprintf("%s has %s pending; the next start migrates it", address, english.Plural(pending, "migration", "")), err
+}
+
+func (c *Config) probeSelect(ctx context.Context, t task.Task, s selection) (string, error) {
+	values := source.Values{"limit": 1, "date": time.Now().In(t.Location).Format(time.DateOnly)}
+	for name, p := range t.Params {
+		values[name] = p.Default
+	}
+	for row, err := range s.keys.source.Select(ctx, s.query, values) {
+		if err != nil {
+			return "", fmt.Errorf("%s:%d: `select`: %w", c.Path, s.line, err)
+		}
+		var columns map[string]json.RawMessage
+		if err := json.Unmarshal(row.JSON, &columns); err != nil {
+			return "", err
+		}
+		for _, f := range s.keys.fromPayload {
+			if _, ok := columns[f.name]; !ok {
+				return "", fmt.Errorf("%s:%d: nothing supplies :%s; it is no param and no column of `select`; %s",
+					c.Path, f.line, f.name, suggest(f.name, append(slices.Sorted(maps.Keys(columns)), "item_id")))
+			}
+		}
+		return "its select works and finds items", nil
+	}
+	return "its select works and finds no item now", nil
+}

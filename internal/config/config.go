@@ -1,0 +1,138 @@
+// Package config reads belfry.yaml and turns it into tasks, sources and the
+// settings of a node.
+//
+// Each mapping of the file is read through a table of keys (see fields), so a
+// new key is one entry in the table of its mapping.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/belfry-cron/belfry/runner/source"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+// FileName is the file that Load looks for in the current folder.
+const FileName = "belfry.yaml"
+
+// DefaultListen is the address of a server whose configuration names none.
+const DefaultListen = "127.0.0.1:8080"
+
+// Config is a valid configuration. A zero duration stands for the runner's default.
+type Config struct {
+	Path            string // as the user named it
+	Database        string
+	Listen          string
+	BaseURL         string
+	TrustedProxies  []netip.Prefix
+	Location        *time.Location
+	CronToken       string
+	APIToken        string
+	AdminPassword   string
+	Retention       time.Duration
+	NodeTimeout     time.Duration
+	ShutdownTimeout time.Duration
+
+	Sources map[string]*source.Source
+	Tasks   []task.Task // in the order of the file
+	Secrets []string    // values that no page, stored error or log may show
+
+	selections []selection
+	opened     openSources
+}
+
+// openSources holds every source that a Config and its reloads have opened.
+// One that a reload drops stays open, as a live run may still be using it.
+type openSources map[sourceKey]*source.Source
+
+type sourceKey struct{ name, address string }
+
+// Load reads the file at path or, when path is empty, the one that
+// BELFRY_CONFIG names or the one in the current folder. It connects to nothing.
+// The error has a line for each fault, and holds no secret.
+func Load(path string) (*Config, error) {
+	path = cmp.Or(path, os.Getenv("BELFRY_CONFIG"), FileName)
+	opened := openSources{}
+	c, err := load(path, opened)
+	if err != nil {
+		return nil, errors.Join(err, opened.close())
+	}
+	return c, nil
+}
+
+// Reload reads the file again and leaves c as it is. Sources whose address is
+// unchanged are shared between the two.
+func (c *Config) Reload() (*Config, error) {
+	return load(c.Path, c.opened)
+}
+
+// Close closes the sources of c and of all its reloads.
+func (c *Config) Close() error {
+	return c.opened.close()
+}
+
+// NeedsRestart names the keys that differ in next and that a reload does not apply.
+func (c *Config) NeedsRestart(next *Config) []string {
+	same := map[string]bool{
+		"database":         c.Database == next.Database,
+		"listen":           c.Listen == next.Listen,
+		"base_url":         c.BaseURL == next.BaseURL,
+		"trusted_proxies":  slices.Equal(c.TrustedProxies, next.TrustedProxies),
+		"timezone":         c.Location.String() == next.Location.String(),
+		"cron_token":       c.CronToken == next.CronToken,
+		"api_token":        c.APIToken == next.APIToken,
+		"retention":        c.Retention == next.Retention,
+		"node_timeout":     c.NodeTimeout == next.NodeTimeout,
+		"shutdown_timeout": c.ShutdownTimeout == next.ShutdownTimeout,
+	}
+	maps.DeleteFunc(same, func(_ string, same bool) bool { return same })
+	return slices.Sorted(maps.Keys(same))
+}
+
+func (o openSources) close() error {
+	var errs []error
+	for _, s := range o {
+		errs = append(errs, s.Close())
+	}
+	clear(o)
+	return errors.Join(errs...)
+}
+
+func load(path string, opened openSources) (*Config, error) {
+	text, err := readText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no %s: make one with `belfry init`, or name yours with --config", path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	root, err := parse(path, text)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return nil, fmt.Errorf("find the folder of %s: %w", path, err)
+	}
+	r := &reader{dir: dir, config: &Config{
+		Path:     path,
+		Listen:   DefaultListen,
+		Location: time.UTC,
+		Sources:  map[string]*source.Source{},
+		opened:   opened,
+	}}
+	r.settings(value{r: r, node: root, line: root.Line})
+	if err := r.err(); err != nil {
+		return nil, err
+	}
+	return r.config, nil
+}

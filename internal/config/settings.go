@@ -1,0 +1,168 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/runner/source"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+const underATask = "under a task, indented below its name in `tasks:`"
+
+var notSettings = map[string]string{
+	"command": underATask, "http": underATask, "sql": underATask, "items": underATask,
+	"timeout": underATask, "lock_ttl": underATask, "on_lock_error": underATask,
+}
+
+// settings reads the top level of the file.
+func (r *reader) settings(root value) {
+	c := r.config
+	var database, listen, sources, tasks value
+	root.fields([]field{
+		{"env_file", r.envFile},
+		{"database", keep(&database)},
+		{"listen", keep(&listen)},
+		{"base_url", into(&c.BaseURL, value.baseURL)},
+		{"trusted_proxies", r.trustedProxies},
+		{"timezone", into(&c.Location, value.location)},
+		{"cron_token", into(&c.CronToken, value.token)},
+		{"api_token", into(&c.APIToken, value.token)},
+		{"retention", into(&c.Retention, value.duration)},
+		{"node_timeout", into(&c.NodeTimeout, value.duration)},
+		{"shutdown_timeout", into(&c.ShutdownTimeout, value.duration)},
+		{"sources", keep(&sources)},
+		{"tasks", keep(&tasks)},
+	}, notSettings)
+
+	c.Database = cmp.Or(r.override("BELFRY_DATABASE", database).address(), db.Resolve("sqlite:belfry.db", r.dir))
+	if v := r.override("BELFRY_LISTEN", listen); v.given() {
+		c.Listen = v.listen()
+	}
+	c.AdminPassword, _ = r.lookup("BELFRY_ADMIN_PASSWORD")
+	r.hide(c.AdminPassword)
+	// Tasks come last: they need the sources, and all that there is to hide.
+	for _, v := range sources.entries() {
+		r.source(v)
+	}
+	for _, v := range tasks.entries() {
+		if !r.gaveUp() {
+			r.task(v)
+		}
+	}
+}
+
+// override returns the variable called name in place of v, if it is set.
+func (r *reader) override(name string, v value) value {
+	if text, _ := r.lookup(name); text != "" {
+		return value{r: r, key: name, node: &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ReplaceAll(text, "${", "$${")}}
+	}
+	return v
+}
+
+// address reads a database's address. It is empty when absent or faulty.
+func (v value) address() (address string) {
+	if !v.given() || !v.r.clean(func() { address = v.text() }) {
+		return ""
+	}
+	address = db.Resolve(strings.TrimSpace(address), v.r.dir)
+	parsed, err := db.ParseAddress(address)
+	if err != nil {
+		v.fail("%v", err)
+		return ""
+	}
+	v.r.hide(parsed.Password())
+	return address
+}
+
+func (v value) token() string {
+	token := strings.TrimSpace(v.text())
+	v.r.hide(token)
+	return token
+}
+
+func (v value) listen() string {
+	return convert(v, "a host and port; write 127.0.0.1:8080, or :8080 for every interface", func(s string) (string, bool) {
+		_, port, splitErr := net.SplitHostPort(s)
+		_, portErr := strconv.ParseUint(port, 10, 16)
+		return s, splitErr == nil && portErr == nil
+	})
+}
+
+func (v value) baseURL() (text string) {
+	if !v.r.clean(func() { text = strings.TrimSpace(v.text()) }) || text == "" {
+		return ""
+	}
+	if u, err := url.Parse(text); err != nil || !isWeb(u) || u.User != nil || strings.ContainsAny(text, "?#") {
+		v.fail("write the address at which browsers reach Belfry, such as https://ops.example.com/belfry")
+	}
+	return strings.TrimRight(text, "/")
+}
+
+func isWeb(u *url.URL) bool {
+	return (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
+}
+
+func (r *reader) trustedProxies(v value) {
+	for _, member := range v.list() {
+		prefix := convert(member, "an address or a range; write 127.0.0.1 or 10.0.0.0/8", func(s string) (netip.Prefix, bool) {
+			if addr, err := netip.ParseAddr(s); err == nil {
+				return netip.PrefixFrom(addr.Unmap(), addr.Unmap().BitLen()), true
+			}
+			prefix, err := netip.ParsePrefix(s)
+			return prefix.Masked(), err == nil
+		})
+		r.config.TrustedProxies = append(r.config.TrustedProxies, prefix)
+	}
+}
+
+// source opens an entry of `sources`. A faulty one stays in the map as nil, so
+// that the tasks that name it are not blamed as well.
+func (r *reader) source(v value) {
+	c := r.config
+	c.Sources[v.key] = nil
+	if task.CheckName(v.key) != nil && v.key != "belfry" {
+		v.fail("the name of a source is lower-case letters, digits, _ and -")
+		return
+	}
+	key := sourceKey{v.key, v.address()}
+	if key.address == "" {
+		return
+	}
+	if c.opened[key] == nil {
+		opened, err := source.Open(key.name, key.address)
+		if err != nil {
+			v.fail("%v", err)
+			return
+		}
+		c.opened[key] = opened
+	}
+	c.Sources[v.key] = c.opened[key]
+}
+
+// source reads the name of a source.
+func (v value) source() *source.Source {
+	var name string
+	if !v.r.clean(func() { name = v.text() }) {
+		return nil
+	}
+	sources := v.r.config.Sources
+	found, known := sources[name]
+	switch {
+	case known:
+	case len(sources) == 0 || strings.Contains(name, ":"):
+		v.fail("unknown source %s; give its address a name under `sources:`, and write that name here", shown(v.node.Value))
+	default:
+		v.fail("unknown source %s; %s", shown(v.node.Value), suggest(name, slices.Sorted(maps.Keys(sources))))
+	}
+	return found
+}

@@ -1,0 +1,34 @@
+package config
+
+import (
+	"slices"
+)
+
+// supply is what a run can put into an action's placeholders.
+type supply struct {
+	names []string
+	// payload is set when there is one. SQL can then name its fields too, and
+	// only the database knows what those are.
+	payload bool
+}
+
+func (s supply) with(name string) supply {
+	s.names = append(slices.Clone(s.names), name)
+	return s
+}
+
+func (s supply) withItem() supply {
+	s.payload = true
+	return s.with("item_id")
+}
+
+// lacks reports at v that nothing supplies the placeholder, which is spelled as written.
+func (s supply) lacks(v value, name, written string) {
+	if match, ok := closest(name, s.names); ok {
+		v.fail("nothing supplies %s; did you mean `%s`?", written, match)
+	} else if name == "item_id" || name == "payload" || name == "job_id" || name == "limit" {
+		v.fail("nothing supplies %s here; %s", written, suggest("", s.names))
+	} else {
+		v.fail("nothing supplies %s; declare it under `params:`, or %s", written, suggest("", s.names))
+	}
+}

@@ -1,0 +1,158 @@
+package config
+
+import (
+	"errors"
+	"maps"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/belfry-cron/belfry/runner/lock"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+const (
+	underItems = "under the task's `items:`, next to `select`"
+	underHTTP  = "under the task's `http:`"
+	atTheTop   = "at the top level of the file, not indented"
+)
+
+var notTaskKeys = map[string]string{
+	"select": "under the task's `items:`", "batch": underItems, "concurrency": underItems, "link": underItems,
+	"backoff": underItems, "exhausted_after": underItems, "done": underItems,
+	"url": underHTTP, "method": underHTTP, "headers": underHTTP,
+	"sources": atTheTop, "retention": atTheTop, "node_timeout": atTheTop, "shutdown_timeout": atTheTop,
+}
+
+// task reads an entry of `tasks`.
+func (r *reader) task(v value) {
+	t := task.Task{Name: v.key, Location: r.config.Location}
+	if err := task.CheckName(t.Name); err != nil {
+		r.fault(v.line, err.Error())
+		return
+	}
+	var (
+		keys  actionKeys
+		items value
+	)
+	table := append(keys.fields(), []field{
+		{"description", func(v value) { t.Description = strings.TrimSpace(v.text()) }},
+		{"timeout", into(&t.Timeout, value.timeout)},
+		{"timezone", into(&t.Location, value.location)},
+		{"params", into(&t.Params, value.params)},
+		{"lock", into(&t.Lock, value.lockName)},
+		{"lock_ttl", into(&t.LockTTL, value.duration)},
+		{"on_lock_error", func(v value) { t.SkipOnLockError = v.oneOf("run", "skip") == "skip" }},
+		{"app_lock", into(&t.AppLock, value.appLock)},
+		{"at_most_once_per", into(&t.AtMostOncePer, value.duration)},
+		{"max_batches", into(&t.MaxBatches, value.count)},
+		{"time_budget", into(&t.TimeBudget, value.duration)},
+		{"items", keep(&items)},
+	}...)
+	if !r.clean(func() { v.fields(table, notTaskKeys) }) {
+		return
+	}
+
+	given := supply{names: append([]string{"date"}, slices.Sorted(maps.Keys(t.Params))...)}
+	built := r.clean(func() {
+		if items.given() {
+			t.Items = items.items(t.Name, &keys, given)
+			given = given.withItem()
+		}
+		t.Action = keys.action(v, given)
+	})
+	// A faulty source was reported at its own line, and has left a nil here.
+	if !built || len(r.faults) > 0 {
+		return
+	}
+	if err := t.Validate(); err != nil {
+		r.fault(v.line, err.Error())
+	}
+	r.config.Tasks = append(r.config.Tasks, t)
+}
+
+func (v value) lockName() (name string) {
+	if !v.r.clean(func() { name = v.text() }) {
+		return ""
+	}
+	if err := lock.CheckName(name); err != nil {
+		v.fail("%v", err)
+	}
+	return name
+}
+
+func (v value) appLock() *lock.AppLock {
+	var (
+		l    lock.AppLock
+		from value
+	)
+	read := v.r.clean(func() {
+		v.fields([]field{
+			{"source", func(v value) { from, l.Source = v, v.source() }},
+			{"name", into(&l.Name, value.text)},
+		}, nil)
+	})
+	switch {
+	case !read:
+	case !from.given() || l.Name == "":
+		v.fail("write both the source and the name, as in {source: shop, name: shop.feeds}")
+	case l.Source != nil && !l.Source.IsMySQL():
+		from.fail("app_lock takes a MySQL named lock, so it needs a mysql:// source")
+	}
+	return &l
+}
+
+var reservedParams = []string{"token", "date", "wait", "limit", "item_id", "job_id", "payload"}
+
+const maxParamSize = 4 << 10
+
+func (v value) params() map[string]task.Param {
+	params, seen := map[string]task.Param{}, map[string]string{}
+	for _, e := range v.entries() {
+		lower := strings.ToLower(e.key)
+		switch {
+		case !variableName.MatchString(e.key):
+			e.fail("the name of a param is letters, digits and _, and does not start with a digit")
+		case seen[lower] != "":
+			e.fail("this and `%s` would be the same variable to a command; rename one", seen[lower])
+		case slices.Contains(reservedParams, lower):
+			e.fail("Belfry uses this name itself; a param cannot be called %s", strings.Join(reservedParams, ", "))
+		default:
+			params[e.key], seen[lower] = e.param(), e.key
+		}
+	}
+	return params
+}
+
+func (v value) param() (p task.Param) {
+	if v.node.Kind == yaml.MappingNode {
+		v.fields([]field{
+			{"default", into(&p.Default, value.text)},
+			{"pattern", into(&p.Pattern, value.pattern)},
+		}, nil)
+	} else {
+		p.Default = v.text()
+	}
+	if len(p.Default) > maxParamSize {
+		v.fail("the default is over the limit of 4 KiB for a param")
+	} else if p.Pattern != nil && p.Default != "" && !matchesWhole(p.Pattern, p.Default) {
+		v.fail("the default does not match the pattern, which must cover the whole value")
+	}
+	return p
+}
+
+func matchesWhole(pattern *regexp.Regexp, text string) bool {
+	matched, _ := regexp.MatchString(`^(?:`+pattern.String()+`)$`, text)
+	return matched
+}
+
+func (v value) pattern() *regexp.Regexp {
+	pattern, err := regexp.Compile(v.text())
+	if bad, ok := errors.AsType[*syntax.Error](err); ok {
+		v.fail("not a regular expression (%s); write one such as \"[1-9][0-9]*\"", bad.Code)
+	}
+	return pattern
+}

@@ -1,0 +1,148 @@
+package config
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/belfry-cron/belfry/runner/action"
+)
+
+// value is a node of the file together with the key and line that a fault in
+// it is reported under. A method that meets a fault records it and returns zero.
+type value struct {
+	r    *reader
+	node *yaml.Node
+	key  string
+	line int
+}
+
+func (v value) given() bool { return v.node != nil }
+
+func (v value) fail(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if v.key != "" {
+		text = shown(v.key) + ": " + text
+	}
+	v.r.fault(v.line, text)
+}
+
+func (v value) kind() string {
+	switch v.node.Kind {
+	case yaml.MappingNode:
+		return "keys"
+	case yaml.SequenceNode:
+		return "a list"
+	default:
+		return "a single value"
+	}
+}
+
+// swallowed reports text that YAML took for a tag or an anchor, as
+// it does with an unquoted password such as !x or &x.
+func (v value) swallowed() bool {
+	n := v.node
+	if n.Kind != yaml.ScalarNode {
+		return false
+	}
+	tagged := n.Tag != "" && !strings.HasPrefix(n.Tag, "!!")
+	return tagged || isNull(n) && n.Value == "" && n.Anchor != ""
+}
+
+func (v value) absent() bool { return isNull(v.node) && !v.swallowed() }
+
+// written returns a scalar as it stands in the file: 007 is not 7, and no is not false.
+func (v value) written() string {
+	switch {
+	case v.node.Kind != yaml.ScalarNode:
+		v.fail("expected a single value but found %s; if it is text, put it in quotes", v.kind())
+	case v.swallowed():
+		v.fail("YAML takes a leading ! or & for its own syntax; put the value in quotes")
+	default:
+		return v.node.Value
+	}
+	return ""
+}
+
+// script returns a command or SQL, in which variables are not replaced.
+func (v value) script() (text string) {
+	if v.r.clean(func() { text = v.written() }) && strings.TrimSpace(text) == "" {
+		v.fail("this is empty; fill it, or remove the key")
+	}
+	return text
+}
+
+// convert reads a scalar through parse. The message quotes the value as
+// written, so that what a variable holds stays out of it.
+func convert[T any](v value, want string, parse func(string) (T, bool)) (result T) {
+	var text string
+	if !v.r.clean(func() { text = v.text() }) {
+		return result
+	}
+	result, ok := parse(strings.TrimSpace(text))
+	if !ok {
+		v.fail("%.60q is not %s", v.node.Value, want)
+	}
+	return result
+}
+
+func (v value) count() int {
+	return convert(v, "a whole number from 1 up, such as 10", func(s string) (int, bool) {
+		n, err := strconv.ParseInt(s, 10, 32)
+		return int(n), err == nil && n > 0
+	})
+}
+
+func (v value) oneOf(words ...string) string {
+	return convert(v, "one of: "+strings.Join(words, ", "), func(s string) (string, bool) {
+		i := slices.IndexFunc(words, func(w string) bool { return strings.EqualFold(w, s) })
+		return words[max(i, 0)], i >= 0
+	})
+}
+
+const aDuration = "a duration above zero; write a number and its unit, such as 90s, 5m, 20h or 7d"
+
+func (v value) duration() time.Duration {
+	return convert(v, aDuration, parseDuration)
+}
+
+func (v value) timeout() time.Duration {
+	return convert(v, aDuration+", or none", func(s string) (time.Duration, bool) {
+		if strings.EqualFold(s, "none") {
+			return action.NoTimeout, true
+		}
+		return parseDuration(s)
+	})
+}
+
+var leadingDays = regexp.MustCompile(`^(\d+(?:\.\d+)?)d(\d.*)?$`)
+
+// parseDuration reads Go's durations, with days allowed in front: 7d, 1d12h.
+func parseDuration(s string) (time.Duration, bool) {
+	var days float64
+	if m := leadingDays.FindStringSubmatch(s); m != nil {
+		days, _ = strconv.ParseFloat(m[1], 64) // too large a number is +Inf, refused below
+		s = "0s" + m[2]
+	}
+	rest, err := time.ParseDuration(s)
+	whole := days * float64(24*time.Hour)
+	if err != nil || whole+float64(rest) >= math.MaxInt64 {
+		return 0, false
+	}
+	d := time.Duration(whole) + rest
+	return d, d > 0
+}
+
+func (v value) location() *time.Location {
+	return convert(v, "a time zone; write its IANA name, such as Europe/Prague or UTC", func(s string) (*time.Location, bool) {
+		// "Local" would let the nodes of one database disagree about the date.
+		l, err := time.LoadLocation(s)
+		return l, err == nil && s != "Local"
+	})
+}
