@@ -1,0 +1,152 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/dbtest"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+func TestEveryRouteRefusesThoseItIsNotFor(t *testing.T) {
+	s := newSite(t, dbtest.SQLite(t), tokens)
+	s.define(task.Task{Name: "feed", Action: succeed})
+	reader, admin := s.signedIn(auth.Viewer), s.signedIn(auth.Admin)
+	otherSite := &client{site: s, jar: admin.jar, header: http.Header{"Sec-Fetch-Site": {"cross-site"}}}
+	open := map[string]bool{"/healthz": true, "/static/*": true, "/login": true}
+	personal := map[string]bool{"/login": true, "/logout": true, "/notifications/read": true, "/notifications/:id/read": true}
+
+	for _, rt := range s.routes() {
+		path := strings.NewReplacer(":name", "feed", ":id", "1", "*", "feed").Replace(rt.path)
+		if speaksJSON(path) && !open[rt.path] {
+			for _, c := range []*client{s.stranger(), s.withToken("wrong"), admin} {
+				c.do(rt.method, path, "").want(403, `"code":"forbidden"`)
+			}
+			continue
+		}
+		if !open[rt.path] {
+			for _, c := range []*client{s.stranger(), s.withToken(apiSecret)} {
+				if to := c.do(rt.method, path, "").want(303).header.Get("Location"); !strings.HasPrefix(to, "/login") {
+					t.Errorf("%s %s leads a stranger to %s", rt.method, path, to)
+				}
+			}
+		}
+		if rt.method != http.MethodGet {
+			otherSite.do(rt.method, path, "").want(403, "another site")
+			if !personal[rt.path] {
+				reader.do(rt.method, path, "").want(403, "operator role")
+			}
+		}
+	}
+	s.withToken(cronSecret).get("/api/v1/tasks").want(403)
+	s.stranger().get("/api/v1/tasks?token=" + apiSecret).want(403)
+	s.wantAudit("admin", "user.sign_in")
+}
+
+func TestSignInAndOut(t *testing.T) {
+	dbtest.EachAddress(t, func(t *testing.T, address string) {
+		s := newSite(t, address, tokens)
+		must(t, s.users.Add(t.Context(), "ops", password, auth.Operator))
+		browser := s.stranger()
+
+		browser.get("/runs?status=ok").redirectsTo("/login?next=%2Fruns%3Fstatus%3Dok").says(`name="username"`, "/runs?status=ok")
+		browser.post("/login", "username", "ops", "password", "wrong one").want(401, "Wrong user name or password").without("wrong one")
+		signedIn := browser.post("/login", "username", "Ops", "password", password, "next", "/runs?status=ok").redirectsTo("/runs?status=ok")
+		if cookie := signedIn.header.Get("Set-Cookie"); !strings.Contains(cookie, "HttpOnly") || !strings.Contains(cookie, "SameSite=Lax") || strings.Contains(cookie, "Secure") {
+			t.Errorf("cookie: %s", cookie)
+		}
+		browser.get("/").redirectsTo("/tasks").says("ops")
+		browser.get("/nothing").want(404, "ops")
+
+		onOtherNode := newSite(t, address, tokens).stranger()
+		cookie, _, _ := strings.Cut(signedIn.header.Get("Set-Cookie"), ";")
+		onOtherNode.header.Set("Cookie", cookie)
+		onOtherNode.get("/tasks").want(200)
+
+		browser.post("/logout").redirectsTo("/login").says("You are signed out")
+		s.wantAudit("ops", "user.sign_out")
+		onOtherNode.get("/tasks").want(303)
+	})
+}
+
+func TestRedirectsStayInTheDashboard(t *testing.T) {
+	for _, target := range []string{"", "tasks", "https://example.com/", "//example.com", "///example.com", `/\example.com`, "/\t/example.com", "/../app", "/%2e%2e/app"} {
+		if got := localPath(target, "/"); got != "/" {
+			t.Errorf("localPath(%q) = %q", target, got)
+		}
+	}
+	s := newSite(t, dbtest.SQLite(t), tokens)
+	s.signedIn(auth.Viewer)
+	s.stranger().post("/login", "username", "viewer", "password", password, "next", "//example.com").redirectsTo("/")
+}
+
+func TestSignInIsRateLimited(t *testing.T) {
+	for name, tc := range map[string]struct {
+		proxies     []netip.Prefix
+		nextAddress int
+	}{
+		"a trusted proxy tells clients apart": {[]netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}, 303},
+		"nobody else is believed":             {nil, 429},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, dbtest.SQLite(t), Options{TrustedProxies: tc.proxies})
+			must(t, s.users.Add(t.Context(), "ops", password, auth.Operator))
+			try := func(from int, password string) reply {
+				c := s.stranger()
+				c.header.Set("X-Forwarded-For", fmt.Sprint("192.0.2.", from))
+				return c.post("/login", "username", "ops", "password", password)
+			}
+
+			for range 5 {
+				try(1, "guess").want(401)
+			}
+			if after := try(1, password).want(429, "5 minutes").header.Get("Retry-After"); after != "300" {
+				t.Errorf("Retry-After = %q", after)
+			}
+			try(2, password).want(tc.nextAddress)
+			s.advance(5 * time.Minute)
+			try(1, password).want(303)
+		})
+	}
+}
+
+func TestBehindAProxyWithAPrefix(t *testing.T) {
+	for _, prefix := range []string{"/ops/belfry", "/cron"} {
+		s := newSite(t, dbtest.SQLite(t), Options{BaseURL: "https://ops.example.com" + prefix + "/", CronToken: cronSecret})
+		s.define(task.Task{Name: "feed", Action: succeed})
+		must(t, s.users.Add(t.Context(), "ops", password, auth.Operator))
+
+		for _, kept := range []string{prefix, ""} {
+			browser := s.stranger()
+			browser.header.Set("Origin", "https://ops.example.com")
+			browser.get(kept + "/runs").redirectsTo(prefix + "/login?next=" + url.QueryEscape("/runs"))
+			cookie := browser.post(kept+"/login", "username", "ops", "password", password).redirectsTo(prefix + "/").header.Get("Set-Cookie")
+			if !strings.Contains(cookie, "Secure") || !strings.Contains(cookie, "Path="+prefix+";") {
+				t.Errorf("cookie: %s", cookie)
+			}
+			session, _, _ := strings.Cut(cookie, ";")
+			browser.header.Set("Cookie", session)
+
+			browser.get(kept + "/").redirectsTo(prefix + "/tasks")
+			browser.get(kept + "/cron/feed" + withCronToken).want(200)
+			page := browser.get(kept+"/tasks/feed").want(200, "https://ops.example.com"+prefix+"/cron/feed").without(cronSecret)
+			for _, link := range regexp.MustCompile(`(href|src|action)="(/[^"]*)"`).FindAllStringSubmatch(page.body, -1) {
+				if !strings.HasPrefix(link[2], prefix+"/") {
+					t.Errorf("link without the prefix: %s", link[0])
+				} else if strings.Contains(link[2], "/static/") {
+					s.stranger().get(kept + strings.TrimPrefix(link[2], prefix)).want(200)
+				}
+			}
+			if policy := page.header.Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+				t.Errorf("policy: %s", policy)
+			}
+		}
+	}
+}

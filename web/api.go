@@ -1,0 +1,88 @@
+package web
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+)
+
+const (
+	defaultLimit = 100
+	maxLimit     = 1000
+)
+
+// answer is the body of a success that has little else to say.
+type answer struct {
+	Status string `json:"status"`
+	RunID  int64  `json:"run_id,omitempty"`
+}
+
+type list[T any] struct {
+	Items []T     `json:"items"`
+	Next  *string `json:"next"`
+}
+
+func limitField(c echo.Context) (int, error) {
+	if field(c, "limit") == "" {
+		return defaultLimit, nil
+	}
+	limit, err := strconv.Atoi(field(c, "limit"))
+	if err != nil || limit < 1 || limit > maxLimit {
+		return 0, invalidParam("limit must be a whole number from 1 to %d", maxLimit)
+	}
+	return limit, nil
+}
+
+// answerList sends one page. next is "" on the last.
+func answerList[T any](c echo.Context, items []T, next string) error {
+	page := list[T]{Items: append([]T{}, items...)}
+	if next != "" {
+		page.Next = &next
+	}
+	return c.JSON(http.StatusOK, page)
+}
+
+func idCursor(id int64) string {
+	if id == 0 {
+		return ""
+	}
+	return strconv.FormatInt(id, 10)
+}
+
+// answerByName sends one page of a list that is small enough to have in full.
+func answerByName[T any](c echo.Context, all []T, name func(T) string) error {
+	limit, err := limitField(c)
+	if err != nil {
+		return err
+	}
+	rest := slices.DeleteFunc(all, func(item T) bool { return name(item) <= field(c, "after") })
+	slices.SortFunc(rest, func(a, b T) int { return strings.Compare(name(a), name(b)) })
+	items, next := cutPage(rest, limit, name)
+	return answerList(c, items, next)
+}
+
+// readJSON decodes the body, if there is one, whatever its Content-Type says:
+// curl -d calls everything a form.
+func readJSON[T any](c echo.Context, into *T) error {
+	decoder := json.NewDecoder(c.Request().Body)
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(into)
+	if err == nil {
+		if _, err = decoder.Token(); err == nil {
+			err = errors.New("more follows the first value")
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return errTooLarge
+	}
+	return &problem{http.StatusBadRequest, "invalid_json", "the body is not the JSON expected here: " + err.Error()}
+}

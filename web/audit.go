@@ -1,0 +1,26 @@
+package web
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/labstack/echo/v4"
+)
+
+// who names the author of a change: a user, or else the holder of the API token.
+func who(c echo.Context) string {
+	return cmp.Or(currentUser(c).Name, "api")
+}
+
+// record writes a change to the audit log. The change has been made by now, so
+// a caller's hang-up does not stop this, and a failure goes to the node's log
+// in the entry's place.
+func (s *server) record(c echo.Context, action, target, detail string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Request().Context()), readTimeout)
+	defer cancel()
+	target, detail = s.node.Secrets.Scrub(target), s.node.Secrets.Scrub(detail)
+	if err := s.audit.Record(ctx, who(c), action, target, detail); err != nil {
+		s.node.Log.Error("a change is missing from the audit log",
+			"who", who(c), "action", action, "target", target, "detail", detail, "error", err)
+	}
+}

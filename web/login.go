@@ -1,0 +1,87 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/views"
+)
+
+func (s *server) sendToSignIn(c echo.Context) error {
+	next := c.Request().URL.RequestURI()
+	if c.Request().Method == http.MethodPost {
+		// A change is not repeated after signing in; its page is opened again.
+		next = localPath(c.Request().PostFormValue(views.FieldBack), views.PathHome)
+	}
+	if next == views.PathHome {
+		return s.redirect(c, views.PathLogin)
+	}
+	return s.redirect(c, views.PathLogin+"?"+url.Values{views.FieldNext: {next}}.Encode())
+}
+
+func afterSignIn(c echo.Context) string {
+	return localPath(field(c, views.FieldNext), views.PathHome)
+}
+
+func (s *server) loginPage(c echo.Context) error {
+	switch _, err := s.identify(c); {
+	case err == nil:
+		return s.redirect(c, afterSignIn(c))
+	case !errors.Is(err, auth.ErrNoSession):
+		return err
+	}
+	return show(s, c, "", views.Login, views.LoginPage{Next: afterSignIn(c)})
+}
+
+func (s *server) signIn(c echo.Context) error {
+	// PostForm, because a password in a URL would end up in a proxy's log.
+	name, password := textField(c, views.FieldUsername), c.Request().PostForm.Get(views.FieldPassword)
+	refuse := func(status int, why string) error {
+		return render(c, status, views.Login(s.bareFrame(c), views.LoginPage{Username: name, Next: afterSignIn(c), Error: why}))
+	}
+
+	// Peers with no IP address, as on a Unix socket, share the zero one.
+	from, _ := netip.ParseAddr(c.RealIP())
+	if wait := s.throttle.Try(s.node.DB.Now(), name, from); wait > 0 {
+		c.Response().Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
+		minutes := count(int(math.Ceil(wait.Minutes())), "minute")
+		return refuse(http.StatusTooManyRequests, fmt.Sprintf("Too many wrong passwords. Try again in %s.", minutes))
+	}
+	token, err := s.users.SignIn(c.Request().Context(), name, password)
+	if errors.Is(err, auth.ErrWrongPassword) {
+		// Not the name: people type their password there by mistake.
+		s.node.Log.Warn("sign-in refused", "address", c.RealIP())
+		return refuse(http.StatusUnauthorized, sentence(err.Error()))
+	}
+	s.throttle.Forgive(name, from)
+	if err != nil {
+		return err
+	}
+	if err := s.writeCookie(c, sessionCookie, token); err != nil {
+		return err
+	}
+	name = auth.NormalName(name)
+	c.Set(userKey, auth.User{Name: name})
+	s.record(c, "user.sign_in", name, "from "+c.RealIP())
+	return s.redirect(c, afterSignIn(c))
+}
+
+func (s *server) signOut(c echo.Context) error {
+	user := currentUser(c)
+	if err := s.users.SignOut(c.Request().Context(), user.ID); err != nil {
+		return err
+	}
+	s.record(c, "user.sign_out", user.Name, "")
+	if err := s.writeCookie(c, sessionCookie, ""); err != nil {
+		return err
+	}
+	return s.report(c, views.PathLogin, goodNews("You are signed out."))
+}

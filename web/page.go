@@ -1,0 +1,101 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/views"
+)
+
+// pageSize is how many rows a list on the dashboard shows.
+const pageSize = 50
+
+// bareFrame is the part of a frame that needs no database.
+func (s *server) bareFrame(c echo.Context) views.Frame {
+	user := currentUser(c)
+	frame := views.Frame{
+		Prefix: s.link(""),
+		URL:    c.Request().URL.RequestURI(),
+		User:   user.Name,
+		MayAct: user.Role.Includes(auth.Operator),
+		Now:    s.node.DB.Now(),
+		Zone:   s.options.Location,
+	}
+	if c.Request().Method == http.MethodPost {
+		frame.URL = back(c, views.PathHome)
+	}
+	return frame
+}
+
+func (s *server) frame(c echo.Context, section views.Section) (frame views.Frame, err error) {
+	frame = s.bareFrame(c)
+	frame.Section = section
+	if user := currentUser(c); user.ID != 0 {
+		if frame.Unread, err = s.runner.Bell.Unread(c.Request().Context(), user.ID); err != nil {
+			return frame, err
+		}
+	}
+	frame.Flash, err = s.takeFlash(c)
+	return frame, err
+}
+
+// show answers with a page, such as views.Tasks, and its argument.
+func show[T any](s *server, c echo.Context, section views.Section, page func(views.Frame, T) templ.Component, arg T) error {
+	frame, err := s.frame(c, section)
+	if err != nil {
+		return err
+	}
+	return render(c, http.StatusOK, page(frame, arg))
+}
+
+func (s *server) errorPage(c echo.Context, status int, message string) error {
+	frame := s.bareFrame(c)
+	if status < http.StatusInternalServerError {
+		// The router's own 404 comes before anyone is identified. Whatever
+		// fails here only leaves the page's header emptier.
+		if currentUser(c).ID == 0 {
+			_, _ = s.identify(c)
+		}
+		if currentUser(c).ID != 0 {
+			frame, _ = s.frame(c, "")
+		}
+	}
+	return render(c, status, views.Error(frame, views.ErrorPage{Status: status, Message: message}))
+}
+
+// render sends all of a page or none of it.
+func render(c echo.Context, status int, page templ.Component) error {
+	var html bytes.Buffer
+	// The page that reports a timeout is rendered after it.
+	if err := page.Render(context.WithoutCancel(c.Request().Context()), &html); err != nil {
+		return fmt.Errorf("render the page: %w", err)
+	}
+	return c.HTMLBlob(status, html.Bytes())
+}
+
+func (s *server) redirect(c echo.Context, path string) error {
+	return c.Redirect(http.StatusSeeOther, s.link(path))
+}
+
+// report answers a change: it leads to path and says there what happened.
+func (s *server) report(c echo.Context, path string, flash views.Flash) error {
+	if err := s.setFlash(c, flash); err != nil {
+		return err
+	}
+	return s.redirect(c, path)
+}
+
+// cutPage takes rows that were fetched with a limit of size+1. It returns one
+// page of them, and the key of its last row if more follow.
+func cutPage[T, K any](rows []T, size int, key func(T) K) (page []T, next K) {
+	if len(rows) <= size {
+		return rows, next
+	}
+	return rows[:size], key(rows[size-1])
+}

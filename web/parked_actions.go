@@ -1,0 +1,167 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/task"
+	"github.com/belfry-cron/belfry/views"
+)
+
+// maxSelection bounds a list of ids. A filter has no limit.
+const maxSelection = 1000
+
+var errNoneParked = &problem{http.StatusNotFound, "not_found", "nothing was changed: no such item is parked any more"}
+
+// selection is the items that a form names. The empty filter matches
+// everything, so it is returned only when the form asks for all.
+func selection(c echo.Context) (failure.Filter, error) {
+	all, err := boolField(c, views.FieldAll, false)
+	if err != nil {
+		return failure.Filter{}, err
+	}
+	if all {
+		return parkedFilter(c)
+	}
+	var filter failure.Filter
+	for _, text := range c.Request().Form[views.FieldID] {
+		id, ok := parseID(text)
+		if !ok {
+			return filter, invalidParam("%.40q is not the id of a parked item", text)
+		}
+		filter.IDs = append(filter.IDs, id)
+	}
+	switch {
+	case len(filter.IDs) == 0:
+		return filter, invalidParam("nothing was changed: tick at least one item first")
+	case len(filter.IDs) > maxSelection:
+		return filter, invalidParam("a selection holds at most %d items; act on a filter instead", maxSelection)
+	}
+	return filter, nil
+}
+
+// describeSelection is a selection as the audit log shows it. One item goes by
+// its own id, which still means something once its record is gone.
+func (s *server) describeSelection(ctx context.Context, filter failure.Filter) string {
+	if len(filter.IDs) == 1 {
+		if item, err := s.runner.Failures.Get(ctx, filter.IDs[0]); err == nil {
+			return fmt.Sprintf("%s item %q", item.Queue, item.ItemID)
+		}
+	}
+	if len(filter.IDs) > 0 {
+		return fmt.Sprint("records ", filter.IDs)
+	}
+	return fmt.Sprintf("queue=%q state=%q cause=%q search=%q", filter.Queue, filter.State, filter.Cause, filter.Search)
+}
+
+// changeParked applies a change to a selection, for a user or the API, and
+// returns how many items it met.
+func (s *server) changeParked(c echo.Context, action string, filter failure.Filter, change func(context.Context, failure.Filter) (int, error)) (int, error) {
+	// A large change goes in batches, which a closed tab must not cut short.
+	ctx := context.WithoutCancel(c.Request().Context())
+	target := s.describeSelection(ctx, filter)
+	n, err := change(ctx, filter)
+	if n > 0 {
+		s.record(c, action, target, count(n, "item"))
+	}
+	return n, err
+}
+
+func (s *server) retry(c echo.Context, filter failure.Filter) (due int, tickets []*task.Ticket, err error) {
+	due, err = s.changeParked(c, "parked.retry", filter, func(ctx context.Context, filter failure.Filter) (n int, err error) {
+		n, tickets, err = s.runner.Tasks.Retry(ctx, filter, who(c))
+		return n, err
+	})
+	return due, tickets, err
+}
+
+func (s *server) retryParked(c echo.Context) error {
+	filter, err := selection(c)
+	if err != nil {
+		return err
+	}
+	due, tickets, err := s.retry(c, filter)
+	if err != nil {
+		return err
+	}
+	if due == 0 {
+		return errNoneParked
+	}
+	if len(tickets) == 0 {
+		return s.report(c, s.backToParked(c, filter), goodNews("Made %s due. No task here has that queue, so its owner's next batch does the retry.", count(due, "item")))
+	}
+
+	moment, cancel := context.WithTimeout(c.Request().Context(), s.moment)
+	defer cancel()
+	var flashes []views.Flash
+	for _, ticket := range tickets {
+		// Each waits for its task's lock, so it may not even start in time.
+		started, _ := ticket.Started(moment)
+		run, err := ticket.Wait(moment)
+		switch {
+		case err == nil:
+			flashes = append(flashes, runFlash(run))
+		case !errors.Is(err, context.DeadlineExceeded):
+			return err
+		case len(tickets) == 1 && started.ID != 0:
+			return s.report(c, views.RunPath(started.ID), views.Flash{Tone: views.Busy, Text: "Retrying " + count(due, "item") + ". The report appears here when the run ends."})
+		default:
+			return s.report(c, s.backToParked(c, filter), views.Flash{
+				Tone: views.Busy, Link: views.PathRuns, LinkText: "See the runs",
+				Text: "Retrying " + count(due, "item") + " as soon as the lock is free. The run will have the report.",
+			})
+		}
+	}
+	return s.report(c, s.backToParked(c, filter), joinFlashes(flashes))
+}
+
+func (s *server) clearParked(c echo.Context) error {
+	return s.confirmThenChange(c, views.PathClearParked, "parked.clear", s.runner.Failures.Clear,
+		"Cleared %s. A cleared item starts afresh in the next batch.")
+}
+
+func (s *server) dismissParked(c echo.Context) error {
+	return s.confirmThenChange(c, views.PathDismissParked, "parked.dismiss", s.runner.Failures.Dismiss,
+		"Dismissed %s. A dismissed item stays out of batches until it is retried or cleared.")
+}
+
+// confirmThenChange asks first if the selection holds more than one item. news has a %s for the count.
+func (s *server) confirmThenChange(c echo.Context, path, action string, change func(context.Context, failure.Filter) (int, error), news string) error {
+	filter, err := selection(c)
+	if err != nil {
+		return err
+	}
+	matches, err := s.runner.Failures.Count(c.Request().Context(), filter)
+	if err != nil {
+		return err
+	}
+	if matches == 0 {
+		return errNoneParked
+	}
+	if matches > 1 && field(c, views.FieldConfirm) != "1" {
+		page := views.ConfirmParkedPage{Action: path, Filter: filter, Count: matches, Back: back(c, views.PathParked)}
+		return show(s, c, views.SectionParked, views.ConfirmParked, page)
+	}
+	n, err := s.changeParked(c, action, filter, change)
+	if err != nil {
+		return err
+	}
+	return s.report(c, s.backToParked(c, filter), goodNews(news, count(n, "item")))
+}
+
+// backToParked is the form's page, or the list if that page's item is now gone.
+func (s *server) backToParked(c echo.Context, filter failure.Filter) string {
+	to := back(c, views.PathParked)
+	if len(filter.IDs) == 1 && strings.HasPrefix(to, views.ParkedItemPath(filter.IDs[0])) {
+		if _, err := s.runner.Failures.Get(c.Request().Context(), filter.IDs[0]); errors.Is(err, failure.ErrNotFound) {
+			return views.PathParked
+		}
+	}
+	return to
+}

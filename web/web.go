@@ -1,0 +1,163 @@
+// Package web serves a runner over HTTP: the dashboard, the trigger URL and the API.
+package web
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/gorilla/sessions"
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/internal/audit"
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/runner"
+)
+
+// Options configure the handler. With the zero value it serves the dashboard
+// at the root and keeps the trigger URL and the API closed.
+type Options struct {
+	// BaseURL is the address that people use, such as https://ops.example.com/belfry.
+	// Its path is put before every link, and requests may arrive with or without
+	// it. With https, cookies are Secure.
+	BaseURL string
+	// CronToken opens the trigger URL, and APIToken the API.
+	CronToken, APIToken string
+	// TrustedProxies are the peers whose X-Forwarded-For is believed.
+	TrustedProxies []netip.Prefix
+	// Location is the time zone in which pages show times: UTC unless set.
+	Location *time.Location
+}
+
+const maxBody = 8 << 20
+
+const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+type server struct {
+	runner  *runner.Runner
+	node    *node.Node
+	options Options
+	base    *url.URL // BaseURL without a final slash; all empty if there is none
+
+	users    *auth.Users
+	throttle auth.Throttle
+	audit    *audit.Log
+	cookies  *sessions.CookieStore
+	origins  *http.CrossOriginProtection
+
+	echo  *echo.Echo
+	roots map[string]bool // the first segments of the routes' paths
+
+	// moment is how long a button waits for its run before it leads to the run's page.
+	moment time.Duration
+}
+
+// New returns the handler for r. It starts no goroutine and needs no closing.
+func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, error) {
+	base, err := parseBaseURL(options.BaseURL)
+	if err != nil {
+		return nil, err
+	}
+	n := r.Node()
+	n.Secrets.Add(options.CronToken, options.APIToken)
+	s := &server{
+		runner:  r,
+		node:    n,
+		options: options,
+		base:    base,
+		users:   auth.New(n.DB),
+		audit:   audit.New(n.DB),
+		origins: http.NewCrossOriginProtection(),
+		echo:    echo.New(),
+		roots:   map[string]bool{},
+		moment:  1500 * time.Millisecond,
+	}
+	if s.cookies, err = s.newCookieStore(ctx); err != nil {
+		return nil, err
+	}
+	// A proxy may rewrite Host, which would make our own forms look foreign.
+	if base.Host != "" {
+		if err := s.origins.AddTrustedOrigin(base.Scheme + "://" + base.Host); err != nil {
+			return nil, fmt.Errorf("base URL: %w", err)
+		}
+	}
+	s.echo.HTTPErrorHandler = s.respondToError
+	s.echo.IPExtractor = trustOnly(options.TrustedProxies)
+	for _, rt := range s.routes() {
+		s.mount(rt)
+	}
+	return s, nil
+}
+
+func parseBaseURL(address string) (*url.URL, error) {
+	if address == "" {
+		return &url.URL{}, nil
+	}
+	base, err := url.Parse(address)
+	if err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Host == "" {
+		return nil, fmt.Errorf("base URL %q: write it like https://ops.example.com/belfry", address)
+	}
+	return &url.URL{Scheme: base.Scheme, Host: strings.ToLower(base.Host), Path: strings.TrimRight(base.Path, "/")}, nil
+}
+
+// trustOnly finds the client's address. Echo would also trust every private network.
+func trustOnly(proxies []netip.Prefix) echo.IPExtractor {
+	trust := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
+	for _, p := range proxies {
+		network := &net.IPNet{IP: p.Masked().Addr().AsSlice(), Mask: net.CIDRMask(p.Bits(), p.Addr().BitLen())}
+		trust = append(trust, echo.TrustIPRange(network))
+	}
+	return echo.ExtractIPFromXFFHeader(trust...)
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Content-Security-Policy", contentSecurityPolicy)
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("Cache-Control", "no-store")
+
+	r = r.Clone(r.Context())
+	r.URL.Path, r.URL.RawPath = s.routePath(r.URL.Path), ""
+	r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+	s.echo.ServeHTTP(w, r)
+}
+
+// routePath drops a final slash, and the prefix unless a proxy already has.
+// A prefix such as /cron is also the start of a route, so it counts as the
+// prefix only when a route follows it.
+func (s *server) routePath(path string) string {
+	path = "/" + strings.Trim(path, "/")
+	if path == s.base.Path {
+		return "/"
+	}
+	if rest, ok := strings.CutPrefix(path, s.base.Path+"/"); ok && s.roots[root(rest)] {
+		return "/" + rest
+	}
+	return path
+}
+
+func root(path string) string {
+	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	return first
+}
+
+// link puts the prefix before a path.
+func (s *server) link(path string) string {
+	return s.base.EscapedPath() + path
+}
+
+// publicURL is the dashboard's address as people know it, with no final slash.
+func (s *server) publicURL(c echo.Context) string {
+	if s.base.Host != "" {
+		return s.base.String()
+	}
+	return c.Scheme() + "://" + c.Request().Host
+}
