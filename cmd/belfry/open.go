@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"os/user"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/config"
+	"github.com/belfry-cron/belfry/runner"
+)
+
+// configured gives run the configuration, and closes its sources afterwards.
+func configured(run func(ctx context.Context, c *config.Config, args []string) error) runFunc {
+	return plain(func(cmd *cobra.Command, args []string) error {
+		c, err := config.Load(cmd.Flag("config").Value.String())
+		if err != nil {
+			return err
+		}
+		return errors.Join(run(cmd.Context(), c, args), c.Close())
+	})
+}
+
+// openRunner starts a node that has the tasks of c and logs from level up.
+func openRunner(ctx context.Context, c *config.Config, role string, level slog.Level) (*runner.Runner, error) {
+	r, err := runner.Open(ctx, runner.Options{
+		Database:        c.Database,
+		Logger:          slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})),
+		Location:        c.Location,
+		NodeTimeout:     c.NodeTimeout,
+		Retention:       c.Retention,
+		ShutdownTimeout: c.ShutdownTimeout,
+		Secrets:         c.Secrets,
+		Role:            role,
+		Version:         version(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := r.Tasks.Define(ctx, c.Tasks...); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
+// openDatabase is for commands that run no work, and so are not nodes.
+func openDatabase(ctx context.Context, c *config.Config) (database *db.DB, migrated int, err error) {
+	if database, err = db.Open(ctx, c.Database, db.Options{}); err != nil {
+		return nil, 0, err
+	}
+	if migrated, err = database.Migrate(ctx); err != nil {
+		return nil, 0, errors.Join(err, database.Close())
+	}
+	return database, migrated, nil
+}
+
+// who names the account at the terminal, for the history and the audit log.
+func who() string {
+	if account, err := user.Current(); err == nil {
+		return "cli:" + account.Username
+	}
+	return "cli"
+}

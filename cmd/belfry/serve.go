@@ -1,0 +1,142 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/config"
+	"github.com/belfry-cron/belfry/runner"
+	"github.com/belfry-cron/belfry/web"
+)
+
+// answerGrace is how long a stopping server waits for answers to go out.
+const answerGrace = time.Second
+
+func serveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the dashboard, the trigger URL and the API",
+		Long: "Serve the dashboard, the trigger URL and the API.\n\n" +
+			"SIGHUP reloads tasks and sources. SIGTERM or Ctrl-C waits shutdown_timeout for live runs, then cancels them.",
+		Args: needs(),
+		RunE: configured(serve),
+	}
+}
+
+func serve(ctx context.Context, c *config.Config, _ []string) error {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP) // never undone: a late SIGHUP must not cut the drain short
+
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; set another address with `listen` or BELFRY_LISTEN", err)
+	}
+	defer listener.Close()
+	r, err := openRunner(ctx, c, "serve", slog.LevelInfo)
+	if err != nil {
+		return err
+	}
+	server, err := newServer(ctx, c, r)
+	if err != nil {
+		return errors.Join(err, r.Close())
+	}
+	fmt.Printf("Belfry is listening on http://%s\n", browsable(listener.Addr()))
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return except(http.ErrServerClosed, server.Serve(listener)) })
+	group.Go(func() error { return except(context.Canceled, r.Serve(ctx)) })
+	group.Go(func() error {
+		for {
+			select {
+			case <-hangups:
+				reload(ctx, c, r)
+			case <-ctx.Done():
+				r.Node().Log.Info("stopping; live runs may finish within shutdown_timeout, and a second signal kills them")
+				shutDown(server)
+				return nil
+			}
+		}
+	})
+	err = errors.Join(group.Wait(), r.Close())
+	// Triggers that were waiting for their runs have an answer only now.
+	shutDown(server)
+	return errors.Join(err, server.Close())
+}
+
+func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.Server, error) {
+	handler, err := web.New(ctx, r, web.Options{
+		BaseURL: c.BaseURL, CronToken: c.CronToken, APIToken: c.APIToken, TrustedProxies: c.TrustedProxies,
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Nothing after this can fail, so a generated password is never lost.
+	password, err := auth.New(r.Node().DB).EnsureAdmin(ctx, c.AdminPassword)
+	if err != nil {
+		return nil, fmt.Errorf("create the user admin: %w", err)
+	}
+	if password != "" {
+		fmt.Printf("Sign in as admin with the password %s\nIt is shown only this once. `belfry user passwd admin` sets another.\n", password)
+	}
+	// There is no WriteTimeout: a trigger is answered when its run ends.
+	return &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       2 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(r.Node().Log.Handler(), slog.LevelWarn),
+	}, nil
+}
+
+// reload applies the tasks and sources that the file has now.
+func reload(ctx context.Context, started *config.Config, r *runner.Runner) {
+	log := r.Node().Log
+	next, err := started.Reload()
+	if err == nil {
+		r.Node().Secrets.Add(next.Secrets...)
+		err = r.Tasks.Replace(ctx, next.Tasks)
+	}
+	if err != nil {
+		log.Error("not reloaded; the old tasks and sources stay in force", "error", err)
+		return
+	}
+	if keys := started.NeedsRestart(next); len(keys) > 0 {
+		log.Warn("some changes take a restart", "keys", keys)
+	}
+	log.Info("reloaded", "file", next.Path, "tasks", len(next.Tasks))
+}
+
+// shutDown refuses new requests and gives those under way a moment. One that
+// takes longer is left running.
+func shutDown(server *http.Server) {
+	ctx, cancel := context.WithTimeout(context.Background(), answerGrace)
+	defer cancel()
+	_ = server.Shutdown(ctx)
+}
+
+func except(expected, err error) error {
+	if errors.Is(err, expected) {
+		return nil
+	}
+	return err
+}
+
+// browsable turns the address of every interface into one that can be opened.
+func browsable(address net.Addr) string {
+	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		return fmt.Sprintf("localhost:%d", tcp.Port)
+	}
+	return address.String()
+}
