@@ -1,0 +1,57 @@
+package views
+
+import (
+	"time"
+
+	"github.com/a-h/templ"
+)
+
+// Frame is what every page knows about the request that it answers.
+type Frame struct {
+	Prefix  string // the path Belfry is served under, such as "/belfry"; "" at the root
+	URL     string // this page's path and query, without Prefix
+	Section Section
+	User    string // "" when nobody is signed in
+	MayAct  bool   // false hides every control that changes something, and output and results
+	Unread  int
+	Flash   Flash
+	Now     time.Time
+	Zone    *time.Location // nil means UTC
+}
+
+// Section is the entry of the navigation that a page belongs to.
+type Section string
+
+// The sections. The zero value marks none.
+const (
+	SectionTasks         Section = "tasks"
+	SectionRuns          Section = "runs"
+	SectionParked        Section = "parked"
+	SectionLocks         Section = "locks"
+	SectionNotifications Section = "notifications"
+)
+
+// Flash tells the user what their last action did. With no Text it is not shown.
+type Flash struct {
+	Tone     Tone
+	Text     string
+	Link     string // an optional path, without the prefix
+	LinkText string
+}
+
+// Tone is how good or bad a thing is. It picks a colour and a shape.
+type Tone string
+
+// The tones. The zero value is neutral.
+const (
+	Neutral Tone = ""
+	Good    Tone = "good"
+	Busy    Tone = "busy"
+	Warning Tone = "warning"
+	Bad     Tone = "bad"
+)
+
+// href turns a path of this package into a link that works under the prefix.
+func (f Frame) href(path string) templ.SafeURL {
+	return templ.URL(f.Prefix + path)
+}

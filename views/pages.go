@@ -1,0 +1,92 @@
+package views
+
+import (
+	"github.com/belfry-cron/belfry/runner/bell"
+	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/lock"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+// LoginPage is the argument of [Login].
+type LoginPage struct {
+	Username string // as typed in a failed attempt
+	Next     string // where to go afterwards, without the prefix
+	Error    string
+}
+
+// TasksPage is the argument of [Tasks].
+type TasksPage struct {
+	States []task.State
+	Parked []failure.Group // of every queue
+}
+
+// TaskPage is the argument of [Task].
+type TaskPage struct {
+	State        task.State
+	Parked       []failure.Group // those of other queues are ignored
+	Guard        *task.Guard     // nil unless the task's guard is fresh
+	BaseURL      string          // scheme, host and prefix, with no final slash
+	HasCronToken bool
+}
+
+// RunsPage is the argument of [Runs].
+type RunsPage struct {
+	Runs   []task.Run
+	Filter task.Filter
+	Tasks  []task.Task // the filter's choices
+	Next   int64       // After of the next page; 0 on the last
+}
+
+// RunPage is the argument of [Run].
+type RunPage struct {
+	Run     task.Run
+	Output  string
+	Items   []task.TriedItem
+	Defined bool // the task still exists, so it can run again
+}
+
+// LocksPage is the argument of [Locks].
+type LocksPage struct {
+	Locks  []lock.Row
+	Guards []task.Guard
+	Tasks  []task.Task // to show which of them share a lock
+}
+
+// ParkedPage is the argument of [Parked].
+type ParkedPage struct {
+	Groups []failure.Group // all of them; the page applies the filter
+	Items  []failure.Item
+	Filter failure.Filter
+	Total  int   // items that match Filter, on all pages
+	After  int64 // 0 on the first page
+	Next   int64 // After of the next page; 0 on the last
+}
+
+// ParkedItemPage is the argument of [ParkedItem].
+type ParkedItemPage struct {
+	Item    failure.Item
+	Link    string // the row in the application's own admin, or ""
+	Defined bool   // the queue is a task's, so Retry starts a run
+}
+
+// ConfirmParkedPage is the argument of [ConfirmParked].
+type ConfirmParkedPage struct {
+	Action  string // PathClearParked or PathDismissParked
+	Filter  failure.Filter
+	Count   int
+	Example string // the error of one of the items, to name Filter.Cause by
+	Back    string // FieldBack of the form that led here
+}
+
+// NotificationsPage is the argument of [Notifications].
+type NotificationsPage struct {
+	Notifications []bell.Notification
+	After         int64 // 0 on the first page
+	Next          int64 // After of the next page; 0 on the last
+}
+
+// ErrorPage is the argument of [Error]. Its frame needs no user.
+type ErrorPage struct {
+	Status  int
+	Message string // optional: each status has a sentence of its own
+}

@@ -1,0 +1,141 @@
+package views
+
+import (
+	"net/url"
+	"strconv"
+
+	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+// Pages. No path in this file has the prefix: pages add Frame.Prefix.
+const (
+	PathHome          = "/"
+	PathLogin         = "/login" // also POST: FieldUsername, FieldPassword, FieldNext
+	PathTasks         = "/tasks"
+	PathRuns          = "/runs" // query: FieldTask, FieldStatus, FieldAfter
+	PathLocks         = "/locks"
+	PathParked        = "/parked"        // query: FieldQueue, FieldState, FieldCause, FieldSearch, FieldAfter
+	PathNotifications = "/notifications" // query: FieldAfter
+	PathStatic        = "/static/"       // static.Handler, open to strangers
+)
+
+// Form actions, all POST. Every form also carries FieldBack.
+const (
+	PathLogout      = "/logout"
+	PathReleaseLock = "/locks/release"      // FieldName
+	PathMarkAllRead = "/notifications/read" // FieldThrough
+
+	// These three act on the items named by FieldID, which may repeat, or, when
+	// FieldAll is set, on all that match FieldQueue, FieldState, FieldCause and
+	// FieldSearch. With neither, nothing was ticked. Clearing or dismissing more
+	// than one item is first answered with ConfirmParked, which posts the same
+	// fields again with FieldConfirm.
+	PathRetryParked   = "/parked/retry"
+	PathClearParked   = "/parked/clear"
+	PathDismissParked = "/parked/dismiss"
+)
+
+// Names of form fields and query parameters.
+const (
+	FieldBack     = "back" // the Frame.URL to return to
+	FieldUsername = "username"
+	FieldPassword = "password"
+	FieldNext     = "next"
+	FieldDate     = "date"
+	FieldForce    = "force"  // "1" or absent
+	FieldParam    = "param." // followed by the param's name
+	FieldName     = "name"
+	FieldTask     = "task"
+	FieldStatus   = "status"
+	FieldAfter    = "after"
+	FieldID       = "id"
+	FieldAll      = "all" // "1" or absent
+	FieldQueue    = "queue"
+	FieldState    = "state"
+	FieldCause    = "cause"
+	FieldSearch   = "q"
+	FieldConfirm  = "confirm" // "1" or absent
+	FieldThrough  = "through" // the newest notification that the user was shown
+)
+
+// RefreshHeader is set to "1" when a page fetches itself again. Such a request
+// must not use up the flash.
+const RefreshHeader = "X-Belfry-Refresh"
+
+// TaskPath is a task's page.
+func TaskPath(name string) string { return PathTasks + "/" + url.PathEscape(name) }
+
+// RunNowPath starts a run, with FieldDate, FieldForce and FieldParam, all optional.
+func RunNowPath(name string) string { return TaskPath(name) + "/run" }
+
+// PausePath pauses a task.
+func PausePath(name string) string { return TaskPath(name) + "/pause" }
+
+// ResumePath ends a task's pause.
+func ResumePath(name string) string { return TaskPath(name) + "/resume" }
+
+// ResetGuardPath resets a task's guard.
+func ResetGuardPath(name string) string { return TaskPath(name) + "/reset-guard" }
+
+// RunPath is a run's page.
+func RunPath(id int64) string { return PathRuns + "/" + itoa(id) }
+
+// CancelRunPath cancels a run.
+func CancelRunPath(id int64) string { return RunPath(id) + "/cancel" }
+
+// ParkedItemPath is a parked item's page.
+func ParkedItemPath(id int64) string { return PathParked + "/" + itoa(id) }
+
+// MarkReadPath marks one notification as read. FieldBack is its link
+// when the user opened it.
+func MarkReadPath(id int64) string { return PathNotifications + "/" + itoa(id) + "/read" }
+
+// RunsPath is the history under a filter, whose Limit is ignored.
+func RunsPath(filter task.Filter) string {
+	return withQuery(PathRuns, field{FieldTask, filter.Task}, field{FieldStatus, string(filter.Status)}, afterField(filter.After))
+}
+
+// ParkedPath is the list of parked items under a filter, whose IDs are ignored.
+func ParkedPath(filter failure.Filter, after int64) string {
+	return withQuery(PathParked, append(filterFields(filter), afterField(after))...)
+}
+
+// NotificationsPath is a page of notifications.
+func NotificationsPath(after int64) string {
+	return withQuery(PathNotifications, afterField(after))
+}
+
+// field is a form field or a query parameter. One with no value is left out.
+type field struct{ name, value string }
+
+func afterField(id int64) field {
+	if id == 0 {
+		return field{}
+	}
+	return field{FieldAfter, itoa(id)}
+}
+
+func filterFields(filter failure.Filter) []field {
+	return []field{
+		{FieldQueue, filter.Queue},
+		{FieldState, string(filter.State)},
+		{FieldCause, filter.Cause},
+		{FieldSearch, filter.Search},
+	}
+}
+
+func withQuery(path string, fields ...field) string {
+	query := url.Values{}
+	for _, f := range fields {
+		if f.value != "" {
+			query.Set(f.name, f.value)
+		}
+	}
+	if len(query) == 0 {
+		return path
+	}
+	return path + "?" + query.Encode()
+}
+
+func itoa(n int64) string { return strconv.FormatInt(n, 10) }
