@@ -47,6 +47,8 @@ func TestEachFaultHasItsLineAndItsCure(t *testing.T) {
 		{task + "    http: {url: https://x/{date}}", 3, "put it in quotes"},
 		{"listen: :1\ntimezone: caf\xe9", 2, "UTF-8"},
 		{"listen: :1\n---\nlisten: :2", 2, "second document"},
+		{"listen: :1\ntimezone:\u00a0UTC\ntasks:", 2, "no-break space"},
+		{"```yaml\nlisten: :1\n```", 1, "Markdown"},
 		{"- a", 1, "found a list"},
 
 		{"cron_token:hunter2\nlisten: :1", 1, "space after the colon"},

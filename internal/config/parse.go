@@ -113,7 +113,7 @@ func measure(n *yaml.Node, depth int, budget *int) (int, string) {
 
 var (
 	tabIndent    = regexp.MustCompile(`^ *\t`)
-	spaceIndent  = regexp.MustCompile(`^ *[^\P{Zs} ]`)
+	oddSpace     = regexp.MustCompile(`^ *([\w.-]+:|-)?[^\P{Zs} ]`)
 	tightColon   = regexp.MustCompile(`^\s*[\w.-]+[:=][^\s/]`)
 	flowVariable = regexp.MustCompile(`[\[{,:]\s*[^"'\s][^"']*\{\w+\}|[\[{,:]\s*\$\{`)
 )
@@ -145,8 +145,10 @@ func explain(e *yaml.LoadError, lines []string) (int, string) {
 		return line, "no anchor above has the name of this alias; if the value is text that starts with *, put it in quotes"
 	case tabIndent.MatchString(at(line)):
 		return line, "this line is indented with a tab; YAML takes only spaces"
-	case spaceIndent.MatchString(at(line)):
-		return line, "this line is indented with a no-break space; type ordinary spaces"
+	case oddSpace.MatchString(at(line)):
+		return line, "this line has a no-break space, as text copied from a web page can; type ordinary spaces"
+	case strings.HasPrefix(at(line), "```"):
+		return line, "this is the fence of a Markdown code block; remove the line"
 	case says("cannot start any token"), says("scanning an anchor"), says("a tag"):
 		return line, "this value starts with a character that YAML reserves, such as @, %, & or !; put it in quotes"
 	case says("flow") && flowVariable.MatchString(at(line)):
