@@ -114,7 +114,7 @@ func (s *server) retryParked(c echo.Context) error {
 		default:
 			return s.report(c, s.backToParked(c, filter), views.Flash{
 				Tone: views.Busy, Link: views.PathRuns, LinkText: "See the runs",
-				Text: "Retrying " + count(due, "item") + " as soon as the lock is free. The run will have the report.",
+				Text: "Retrying " + count(due, "item") + ". A retry waits for its task's lock, and its run will have the report.",
 			})
 		}
 	}
@@ -145,14 +145,24 @@ func (s *server) confirmThenChange(c echo.Context, path, action string, change f
 		return errNoneParked
 	}
 	if matches > 1 && field(c, views.FieldConfirm) != "1" {
-		page := views.ConfirmParkedPage{Action: path, Filter: filter, Count: matches, Back: back(c, views.PathParked)}
-		return show(s, c, views.SectionParked, views.ConfirmParked, page)
+		return s.confirmPage(c, views.ConfirmParkedPage{Action: path, Filter: filter, Count: matches, Back: back(c, views.PathParked)})
 	}
 	n, err := s.changeParked(c, action, filter, change)
 	if err != nil {
 		return err
 	}
 	return s.report(c, s.backToParked(c, filter), goodNews(news, count(n, "item")))
+}
+
+func (s *server) confirmPage(c echo.Context, page views.ConfirmParkedPage) error {
+	newest, err := s.runner.Failures.List(c.Request().Context(), page.Filter, 0, 1)
+	if err != nil {
+		return err
+	}
+	if len(newest) > 0 {
+		page.Example = newest[0].LastError
+	}
+	return show(s, c, views.SectionParked, views.ConfirmParked, page)
 }
 
 // backToParked is the form's page, or the list if that page's item is now gone.

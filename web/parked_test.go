@@ -133,6 +133,21 @@ func TestRetryingACauseReportsAndLeavesTheRest(t *testing.T) {
 	})
 }
 
+func TestRetryingSeveralQueuesReportsEach(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		shop := parkOrders(s)
+		remind, _ := s.runner.Tasks.Get("expire")
+		remind.Name = "remind"
+		s.define(remind)
+		s.withToken(cronSecret).get("/cron/remind").want(200, `"failed":5`)
+		shop.exec(`UPDATE orders SET fault = ''`)
+
+		s.signedIn(auth.Operator).post("/parked/retry", "all", "1").says("expire finished: 5 done", "remind finished: 5 done")
+
+		shop.wantParked(failure.Filter{}, 0)
+	})
+}
+
 func TestRetryWaitsForTheLock(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		shop, browser := parkOrders(s), s.signedIn(auth.Operator)
@@ -141,7 +156,7 @@ func TestRetryWaitsForTheLock(t *testing.T) {
 		must(t, err)
 		s.moment = time.Millisecond
 
-		browser.post("/parked/retry", "id", shop.id("1"), "id", shop.id("4")).says("Retrying 2 items as soon as the lock is free")
+		browser.post("/parked/retry", "id", shop.id("1"), "id", shop.id("4")).says("Retrying 2 items. A retry waits")
 
 		shop.wantParked(failure.Filter{}, 5)
 		must(t, held.Release(t.Context()))
@@ -171,6 +186,7 @@ func TestClearAndDismissConfirmWithTheCount(t *testing.T) {
 
 		browser.post("/parked/dismiss", "all", "1", "q", "Gateway").want(200, "Dismiss 3 items?")
 		browser.post("/parked/clear", "id", shop.id("1"), "id", shop.id("4")).want(200, "Clear 2 items?")
+		browser.post("/parked/clear", "all", "1", "cause", shop.item("4").Cause).want(200, "Clear 2 items?", "no address <img>")
 		shop.wantParked(failure.Filter{State: failure.Exhausted}, 5)
 
 		browser.post("/parked/dismiss", "all", "1", "q", "Gateway", "confirm", "1").says("Dismissed 3 items")
