@@ -1,0 +1,106 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"testing"
+
+	"github.com/belfry-cron/belfry/internal/dbtest"
+	"github.com/joho/godotenv"
+)
+
+// These tests follow examples/shop/README.md, one section each.
+
+func newExampleShop(t *testing.T) (*site, shop) {
+	s := newSite(t, func() string { return "sqlite:belfry.db" })
+	printed := s.belfry("init", "--example")
+	env, err := godotenv.Read(s.path(".env"))
+	check(t, err)
+	s.cronToken, s.apiToken, s.password = env["CRON_TOKEN"], env["API_TOKEN"], env["BELFRY_ADMIN_PASSWORD"]
+	printed.want(t, 0, s.password, "/cron/shop/order/expire?token="+s.cronToken)
+	return s, openShop(t, "sqlite:"+s.path("shop.db"))
+}
+
+func TestExampleParksAnOrderAndGetsItBack(t *testing.T) {
+	t.Parallel()
+	s, shop := newExampleShop(t)
+	n := s.serve()
+	b := n.signIn()
+
+	if a := n.trigger("shop.order.expire").want(t, 200, "ok"); a.Processed != 7 {
+		t.Errorf("the first call answered %s, want 7 processed", a.Body)
+	}
+	n.wantParked("1001 waiting", "1002 waiting", "1003 waiting")
+
+	dbtest.Eventually(t, "the parked orders to be due", func() bool { return n.parked()["1003"].isDue() })
+	if a := n.trigger("shop.order.expire").want(t, 200, "ok"); a.Processed != 7 {
+		t.Errorf("the second call answered %s, want 7 processed", a.Body)
+	}
+	n.wantParked("1001 exhausted", "1002 exhausted", "1003 exhausted")
+
+	b.visit("/")
+	b.click(b.bell(1))
+	b.click(b.link("shop.order.expire"))
+	b.see("Item 1003", "run shop.order.fix_email")
+
+	for order, fix := range map[string]string{"1001": "shop.order.fix_email", "1002": "shop.order.fix_product"} {
+		b.visit("/tasks/" + fix)
+		b.press("Run now")
+		b.told(fix)
+		b.openParked(order)
+		b.press("Retry")
+		b.see("1 done")
+	}
+	n.wantParked("1003 exhausted")
+	wantSet(t, "expired orders among the three", shop.column("SELECT id FROM orders WHERE id <= 1003 AND state = 'expired'"), "1001", "1002")
+	wantSet(t, "mails about order 1001", shop.column("SELECT recipient FROM outbox WHERE subject LIKE '%1001%'"), "buyer1001@example.com")
+}
+
+func TestExampleRunsIntoALock(t *testing.T) {
+	t.Parallel()
+	s, shop := newExampleShop(t)
+	// The example's pause becomes a gate.
+	gate := s.newGate("pause")
+	check(t, os.WriteFile(s.path("sleep"), []byte("#!/bin/sh\nPATH=${PATH#*:} exec sh pause.sh\n"), 0o700))
+	s.setenv("PATH", s.dir+":"+os.Getenv("PATH"))
+	n := s.serve()
+
+	generating := n.triggerAside("shop.feed.generate")
+	gate.awaitRun(1)
+	n.trigger("shop.feed.publish").want(t, 200, "skipped already_running")
+	gate.open()
+	(<-generating).want(t, 200, "ok")
+	n.trigger("shop.feed.publish").want(t, 200, "ok")
+
+	text, err := os.ReadFile(s.path("products.json"))
+	check(t, err)
+	var products []struct {
+		SKU   string
+		Stock json.Number
+	}
+	check(t, json.Unmarshal(text, &products))
+	var stock []string
+	for _, product := range products {
+		stock = append(stock, product.SKU+" "+product.Stock.String())
+	}
+	wantSet(t, "the feed", stock, shop.column("SELECT sku || ' ' || stock FROM products")...)
+}
+
+func TestExampleMeetsAGuard(t *testing.T) {
+	t.Parallel()
+	s, shop := newExampleShop(t)
+	olderThan := func(days string) []string {
+		return shop.column("SELECT id FROM log WHERE created_at < datetime('now', ?)", "-"+days+" days")
+	}
+
+	s.belfry("run", "shop.log.clean").want(t, 0, "rows_affected")
+	wantSet(t, "lines older than 30 days", olderThan("30"))
+
+	s.belfry("run", "shop.log.clean", "--param", "days=7").want(t, 0, "ran_recently")
+	if len(olderThan("7")) == 0 {
+		t.Error("no line older than 7 days is left for the forced run")
+	}
+
+	s.belfry("run", "shop.log.clean", "--force", "--param", "days=7").want(t, 0, "rows_affected")
+	wantSet(t, "lines older than 7 days", olderThan("7"))
+}
