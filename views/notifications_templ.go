@@ -127,7 +127,7 @@ func Notifications(f Frame, p NotificationsPage) templ.Component {
 							}()
 						}
 						ctx = templ.InitializeContext(ctx)
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "The bell rings when a task fails or recovers, and when items need a person.")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "The bell rings when something needs a person, such as an item that keeps failing.")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -50,7 +50,7 @@ func Tasks(f Frame, p TasksPage) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = f.pageHeader(heading{title: "Tasks", lead: "Everything Belfry runs, and how it has been going."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.pageHeader(heading{title: "Tasks", lead: "What Belfry runs, and how it is going."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
