@@ -14,6 +14,9 @@ const (
 	maxConnections = 16
 	// answerTimeout ends the wait for a server that went silent.
 	answerTimeout = 30 * time.Second
+	// idleTime is below the session's wait_timeout, by which the server ends the
+	// transaction of a frozen node and frees its rows.
+	idleTime = 15 * time.Second
 )
 
 func (d *DB) openMySQL(ctx context.Context) (err error) {
@@ -46,7 +49,7 @@ func (d *DB) mysqlPool(size int, timeout time.Duration) (*sql.DB, error) {
 	pool := sql.OpenDB(sessionConnector{connector})
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
-	pool.SetConnMaxIdleTime(time.Minute)
+	pool.SetConnMaxIdleTime(idleTime)
 	return pool, nil
 }
 
@@ -60,7 +63,7 @@ func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
 		return nil, err
 	}
 	for _, statement := range []string{
-		"SET NAMES utf8mb4, autocommit = 1, innodb_lock_wait_timeout = 10, sql_mode = 'STRICT_ALL_TABLES'",
+		"SET NAMES utf8mb4, autocommit = 1, wait_timeout = 20, innodb_lock_wait_timeout = 10, sql_mode = 'STRICT_ALL_TABLES'",
 		// Under REPEATABLE READ a poll that found nothing would block inserts.
 		"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
 	} {

@@ -83,7 +83,7 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	n.Secrets.Add(options.Secrets...)
 
 	r := &Runner{node: n, options: options, Runs: task.NewHistory(n), Locks: lock.New(n), Failures: failure.New(n), Bell: bell.New(n)}
-	r.Tasks = task.NewSet(n, r.Locks, r.Failures, options.Location)
+	r.Tasks = task.NewSet(n, r.Locks, r.Failures, r.Location())
 	r.close = sync.OnceValue(r.shutDown)
 
 	beat, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -91,6 +91,9 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	r.beating.Go(func() { n.Run(beat) })
 	return r, nil
 }
+
+// Location is the time zone of tasks that have none of their own.
+func (r *Runner) Location() *time.Location { return cmp.Or(r.options.Location, time.UTC) }
 
 // Node is for Belfry's own packages. It is not API.
 func (r *Runner) Node() *node.Node { return r.node }

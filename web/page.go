@@ -25,7 +25,7 @@ func (s *server) bareFrame(c echo.Context) views.Frame {
 		User:   user.Name,
 		MayAct: user.Role.Includes(auth.Operator),
 		Now:    s.node.DB.Now(),
-		Zone:   s.options.Location,
+		Zone:   s.runner.Location(),
 	}
 	if c.Request().Method == http.MethodPost {
 		frame.URL = back(c, views.PathHome)

@@ -31,8 +31,6 @@ type Options struct {
 	CronToken, APIToken string
 	// TrustedProxies are the peers whose X-Forwarded-For is believed.
 	TrustedProxies []netip.Prefix
-	// Location is the time zone in which pages show times: UTC unless set.
-	Location *time.Location
 }
 
 const maxBody = 8 << 20

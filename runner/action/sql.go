@@ -27,7 +27,10 @@ func (s SQL) Do(ctx context.Context, in Input) Outcome {
 	}
 	n, err := s.Source.Exec(ctx, s.Statements, sqlValues(in))
 	if err != nil {
-		_, _ = fmt.Fprintln(in.output(), err)
+		// An item's outcome is printed for it.
+		if in.ItemID == "" {
+			_, _ = fmt.Fprintln(in.output(), err)
+		}
 		return failure(codeSQL, err.Error())
 	}
 	return Outcome{Status: OK, Result: fmt.Appendf(nil, `{"rows_affected":%d}`, n)}

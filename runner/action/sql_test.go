@@ -112,7 +112,7 @@ func TestStatementsShareOneTransaction(t *testing.T) {
 		wantOutcome(t, "three statements", got, affected("3"))
 
 		got = s.do(action.Input{}, "DELETE FROM o", "DELETE FROM ordrs")
-		if got.Code != "sql" || got.Permanent || !strings.HasPrefix(got.Message, "statement 2: ") || !strings.Contains(got.Message, "ordrs") {
+		if got.Code != "sql" || got.Permanent || !strings.HasSuffix(got.Message, " (statement 2)") || !strings.Contains(got.Message, "ordrs") {
 			t.Errorf("a missing table: %+v", got)
 		}
 		if len(s.rows("SELECT n FROM o")) != 1 {

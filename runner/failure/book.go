@@ -32,8 +32,8 @@ const (
 	Dismissed State = "dismissed"
 )
 
-// MaxItemID is the longest item id, in bytes.
-const MaxItemID = 191
+// maxItemID is the longest item id, in bytes.
+const maxItemID = 191
 
 // ErrNotFound says that the item is not parked, or no longer.
 var ErrNotFound = errors.New("no such parked item")

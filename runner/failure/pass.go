@@ -54,7 +54,7 @@ type Standing struct {
 // returns a Pass, one that takes every item for fresh, so that work can go on.
 func (b *Book) Begin(ctx context.Context, queue string, policy Policy, origin Origin) (*Pass, error) {
 	p := &Pass{
-		book: b, queue: queue, policy: policy, origin: origin,
+		book: b, queue: queue, policy: policy.WithDefaults(), origin: origin,
 		epoch: rand.Text(), began: b.node.DB.Now(), records: map[string]record{},
 	}
 	if err := p.load(ctx); err != nil {
@@ -225,8 +225,8 @@ func (p *Pass) End(ctx context.Context) error {
 
 // CheckItemID refuses an id that cannot be parked.
 func CheckItemID(itemID string) error {
-	if itemID == "" || len(itemID) > MaxItemID {
-		return fmt.Errorf("an item id has 1 to %d bytes, and %.40q has %d", MaxItemID, itemID, len(itemID))
+	if itemID == "" || len(itemID) > maxItemID {
+		return fmt.Errorf("an item id has 1 to %d bytes, and %.40q has %d", maxItemID, itemID, len(itemID))
 	}
 	return nil
 }

@@ -15,8 +15,6 @@ const (
 	forgetAfter = 7 * 24 * time.Hour
 )
 
-var defaultBackoff = []time.Duration{time.Minute, 5 * time.Minute, 30 * time.Minute, 2 * time.Hour, 24 * time.Hour}
-
 // Policy says how a queue's items back off. The zero Policy has the defaults.
 type Policy struct {
 	// Backoff is the delay after each failure in a row, the last one repeating:
@@ -26,12 +24,17 @@ type Policy struct {
 	ExhaustedAfter int
 }
 
-func (p Policy) delay(failures int64) time.Duration {
-	delays := p.Backoff
-	if len(delays) == 0 {
-		delays = defaultBackoff
+// WithDefaults fills in what is not set.
+func (p Policy) WithDefaults() Policy {
+	if len(p.Backoff) == 0 {
+		p.Backoff = []time.Duration{time.Minute, 5 * time.Minute, 30 * time.Minute, 2 * time.Hour, 24 * time.Hour}
 	}
-	return delays[min(int(failures), len(delays))-1]
+	p.ExhaustedAfter = cmp.Or(p.ExhaustedAfter, defaultExhaustedAfter)
+	return p
+}
+
+func (p Policy) delay(failures int64) time.Duration {
+	return p.Backoff[min(int(failures), len(p.Backoff))-1]
 }
 
 // park works out a record's state, next attempt and ring after an attempt that did not succeed.
@@ -44,7 +47,7 @@ func (p Policy) park(row db.BelfryFailure, outcome action.Outcome, now time.Time
 		case state == Dismissed:
 		case outcome.Permanent:
 			state = Permanent
-		case row.Attempts >= int64(cmp.Or(p.ExhaustedAfter, defaultExhaustedAfter)):
+		case row.Attempts >= int64(p.ExhaustedAfter):
 			state = Exhausted
 		default:
 			state = Waiting

@@ -73,13 +73,14 @@ type Request struct {
 type Keeper struct {
 	node *node.Node
 
-	mu   sync.Mutex
-	held map[string]db.BelfryLock
+	mu sync.Mutex
+	// held also has the locks that are still being taken.
+	held map[string]*Lock
 }
 
 // New is for package runner; use Runner.Locks.
 func New(n *node.Node) *Keeper {
-	return &Keeper{node: n, held: map[string]db.BelfryLock{}}
+	return &Keeper{node: n, held: map[string]*Lock{}}
 }
 
 // Acquire takes a lock without waiting, or returns a *HeldError. The lock
@@ -89,14 +90,17 @@ func (k *Keeper) Acquire(ctx context.Context, req Request) (*Lock, error) {
 		return nil, err
 	}
 	life, now := k.node.Life(), k.node.DB.Now()
-	l := &Lock{keeper: k, app: req.App, ttl: cmp.Or(req.TTL, defaultTTL)}
+	l := &Lock{keeper: k, app: req.App, ttl: cmp.Or(req.TTL, defaultTTL), tried: make(chan struct{})}
 	l.row = db.BelfryLock{
 		Name: strings.ToLower(req.Name), Token: rand.Text(), NodeID: life.ID, NodeName: k.node.Name,
 		Holder: k.node.Secrets.Summary(req.Holder, 500), Task: req.Task, AcquiredAt: now, ExpiresAt: now.Add(l.ttl),
 	}
-	if err := k.reserve(l.row); err != nil {
-		return nil, err
+	if other := k.reserve(l); other != nil {
+		// The other's answer is ours too, so a flood of triggers takes no connections.
+		<-other.tried
+		return nil, cmp.Or[error](other.refusal, &HeldError{rowOf(other.row, true)})
 	}
+	defer close(l.tried)
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	err := l.take(ctx)
@@ -104,6 +108,7 @@ func (k *Keeper) Acquire(ctx context.Context, req Request) (*Lock, error) {
 		err = l.broken
 	}
 	if err != nil {
+		l.refusal = err
 		// A row that stays behind is cleared by Recover.
 		_ = l.letGo(ctx)
 		return nil, err
@@ -135,16 +140,14 @@ func (k *Keeper) Await(ctx context.Context, req Request) (*Lock, error) {
 	}
 }
 
-// reserve refuses a lock that this process has without asking the server, so
-// that a flood of triggers takes no connections.
-func (k *Keeper) reserve(row db.BelfryLock) error {
+// reserve returns the lock of that name that this process has or is taking, if there is one.
+func (k *Keeper) reserve(l *Lock) (other *Lock) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if other, ok := k.held[row.Name]; ok {
-		return &HeldError{rowOf(other, true)}
+	if other = k.held[l.row.Name]; other == nil {
+		k.held[l.row.Name] = l
 	}
-	k.held[row.Name] = row
-	return nil
+	return other
 }
 
 func (k *Keeper) unreserve(name string) {
@@ -156,5 +159,6 @@ func (k *Keeper) unreserve(name string) {
 func (k *Keeper) holds(row db.BelfryLock) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.held[row.Name].Token == row.Token
+	l := k.held[row.Name]
+	return l != nil && l.row.Token == row.Token
 }

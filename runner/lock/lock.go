@@ -17,6 +17,9 @@ type Lock struct {
 	ttl    time.Duration
 	app    *AppLock
 	broken error
+	// tried is closed once the lock is taken, or refusal says why not.
+	tried   chan struct{}
+	refusal error
 
 	ctx      context.Context
 	end      context.CancelCauseFunc

@@ -3,7 +3,11 @@ package source
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
+	"regexp"
+
+	"modernc.org/sqlite"
 )
 
 // Exec runs the statements in one transaction and returns the sum of the rows
@@ -11,10 +15,10 @@ import (
 // stops the statement on the server and rolls back.
 func (s *Source) Exec(ctx context.Context, statements []string, values Values) (int64, error) {
 	name := func(i int, err error) error {
-		if len(statements) == 1 {
+		if err = plain(err); len(statements) == 1 {
 			return err
 		}
-		return fmt.Errorf("statement %d: %w", i+1, err)
+		return fmt.Errorf("%w (statement %d)", err, i+1)
 	}
 	texts, args := make([]string, len(statements)), make([][]any, len(statements))
 	for i, statement := range statements {
@@ -44,6 +48,17 @@ func (s *Source) Exec(ctx context.Context, statements []string, values Values) (
 		return 0, err
 	}
 	return total, nil
+}
+
+// sqliteWrapping is what the driver puts around the database's own words.
+var sqliteWrapping = regexp.MustCompile(`^(constraint failed|SQL logic error): | \(\d+\)$`)
+
+// plain lets the message of a trigger or a constraint read as its author wrote it.
+func plain(err error) error {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return errors.New(sqliteWrapping.ReplaceAllString(e.Error(), ""))
+	}
+	return err
 }
 
 func (s *Source) exec(ctx context.Context, tx *sql.Tx, text string, args []any) (int64, error) {

@@ -26,6 +26,9 @@ type Row struct {
 
 const maxID = 191
 
+// ErrBadID is about one row only: the selection goes on after it.
+var ErrBadID = errors.New("a row cannot be used")
+
 // A rowReader turns the rows of one result into Rows.
 type rowReader struct {
 	rows    *sql.Rows
@@ -83,7 +86,7 @@ func (r *rowReader) read() (Row, error) {
 		text, kind := c.text()
 		if i == 0 {
 			if err := checkID(text, kind); err != nil {
-				return Row{}, fmt.Errorf("the first column, %q, is the item id, but in one row it %w", c.name, err)
+				return Row{}, fmt.Errorf("%w: the first column, %q, is the item id, but it %w", ErrBadID, c.name, err)
 			}
 			row.ID = text
 		}

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"iter"
 	"time"
 )
@@ -11,7 +12,9 @@ import (
 // then, reading it is cheaper than a KILL and a new connection.
 const drainTime = 50 * time.Millisecond
 
-// Select streams the rows of a query. An error is the last thing it yields.
+// Select streams the rows of a query. An error other than [ErrBadID] is the
+// last thing it yields.
+//
 // Ending ctx, or leaving the loop early, stops the statement on the server.
 // SQLite's driver can interrupt only the search for the first row, so a later
 // search runs on until it finds a row or the end.
@@ -38,8 +41,8 @@ func (s *Source) Select(ctx context.Context, query string, values Values) iter.S
 			reader, err := newRowReader(rows, s.IsMySQL())
 			for err == nil && wanted && rows.Next() {
 				var row Row
-				if row, err = reader.read(); err == nil {
-					wanted = yield(row, nil)
+				if row, err = reader.read(); err == nil || errors.Is(err, ErrBadID) {
+					wanted, err = yield(row, err), nil
 				}
 			}
 			if err == nil && wanted {

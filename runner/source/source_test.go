@@ -82,7 +82,7 @@ func TestSelectSaysWhatIsWrong(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
 		s := open(t, address)
 		for query, want := range map[string]string{
-			"SELECT NULL AS id":       `"id", is the item id, but in one row it is NULL`,
+			"SELECT NULL AS id":       `"id", is the item id, but it is NULL`,
 			"SELECT 1.5":              "neither an integer nor a string",
 			"SELECT x'ff'":            "HEX()",
 			"SELECT :long":            "192 bytes, over the limit of 191",

@@ -3,11 +3,13 @@ package task
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/source"
 )
 
 // everyRow is a limit that both engines accept and no queue reaches.
@@ -35,31 +37,45 @@ type selection struct {
 
 // nextBatch selects far enough to fill a batch with fresh rows, if there are that many.
 func (l *itemLoop) nextBatch(ctx context.Context, lingering int) (selection, error) {
-	size := cmp.Or(l.task.Items.Batch, defaultBatch)
+	size := l.task.Items.Batch
 	// One row more than needed tells whether the queue runs dry with this batch.
 	for limit := l.pass.Parked() + lingering + size + 1; ; limit *= 2 {
 		s := selection{size: size}
-		if err := l.selectRows(ctx, limit, func(item Item) bool { return l.consider(&s, item) }); err != nil {
+		rows, err := l.selectRows(ctx, limit, func(item Item) bool { return l.consider(&s, item) })
+		if err != nil {
 			return s, err
 		}
-		if s.whole = s.rows < limit; s.whole || len(s.fresh) == size || limit > everyRow/2 {
+		if s.whole = rows < limit; s.whole || len(s.fresh) == size || limit > everyRow/2 {
 			return s, nil
 		}
 	}
 }
 
-// selectRows streams up to limit rows, for as long as visit returns true.
-func (l *itemLoop) selectRows(ctx context.Context, limit int, visit func(Item) bool) error {
-	rows := 0
+// selectRows streams up to limit rows, for as long as visit returns true, and counts them.
+func (l *itemLoop) selectRows(ctx context.Context, limit int, visit func(Item) bool) (rows int, _ error) {
 	for item, err := range l.task.Items.Select(ctx, Selection{Limit: limit, Date: l.req.Date, Params: l.req.Params}) {
-		if err != nil {
-			return err
+		if rows++; rows > limit {
+			break
 		}
-		if rows++; rows > limit || !visit(item) {
+		if err != nil && !errors.Is(err, source.ErrBadID) {
+			return rows, err
+		}
+		// A row that cannot be parked must take no place in a batch.
+		if err = cmp.Or(err, failure.CheckItemID(item.ID)); err != nil {
+			l.passOver(err)
+		} else if !visit(item) {
 			break
 		}
 	}
-	return nil
+	return rows, nil
+}
+
+func (l *itemLoop) passOver(err error) {
+	if !l.unusable[err.Error()] {
+		l.unusable[err.Error()] = true
+		l.run.FailedItems++
+		l.warn(err)
+	}
 }
 
 func (l *itemLoop) consider(s *selection, item Item) bool {

@@ -23,6 +23,8 @@ type itemLoop struct {
 	in    action.Input
 	pass  *failure.Pass
 	tried map[string]bool
+	// unusable has what is wrong with the rows that have no usable id.
+	unusable map[string]bool
 
 	// processed and skipped count items, beside run.FailedItems; gone those of a retry that have left the queue.
 	processed, skipped, gone int
@@ -30,10 +32,9 @@ type itemLoop struct {
 }
 
 func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
-	l.in, l.tried = in, map[string]bool{}
-	policy := failure.Policy{Backoff: l.task.Items.Backoff, ExhaustedAfter: l.task.Items.ExhaustedAfter}
+	l.in, l.tried, l.unusable = in, map[string]bool{}, map[string]bool{}
 	l.keepBooks(ctx, func(ctx context.Context) (err error) {
-		l.pass, err = l.set.failures.Begin(ctx, in.Task, policy, failure.Origin{RunID: in.RunID, Date: in.Date, Params: in.Params})
+		l.pass, err = l.set.failures.Begin(ctx, in.Task, l.task.Items.policy(), failure.Origin{RunID: in.RunID, Date: in.Date, Params: in.Params})
 		return err
 	})
 	defer l.keepBooks(ctx, l.pass.End)
@@ -72,7 +73,7 @@ func (l *itemLoop) workBatches(ctx context.Context) error {
 func (l *itemLoop) work(ctx context.Context, items []Item) {
 	outcomes := make([]action.Outcome, len(items))
 	var group errgroup.Group
-	group.SetLimit(max(l.task.Items.Concurrency, 1))
+	group.SetLimit(l.task.Items.Concurrency)
 	for i, item := range items {
 		l.tried[item.ID] = true
 		group.Go(func() error {
@@ -97,9 +98,9 @@ func (l *itemLoop) work(ctx context.Context, items []Item) {
 			continue
 		}
 		if l.listed++; l.listed <= maxListedItems {
-			id, secrets := items[i].ID, l.set.node.Secrets
+			secrets := l.set.node.Secrets
 			list = append(list, db.SaveRunItemParams{
-				RunID: l.in.RunID, Seq: l.listed, ItemID: []byte(id[:min(len(id), failure.MaxItemID)]), Status: string(outcome.Status),
+				RunID: l.in.RunID, Seq: l.listed, ItemID: []byte(items[i].ID), Status: string(outcome.Status),
 				Code: secrets.Summary(outcome.Code, 64), Message: secrets.Summary(cmp.Or(outcome.Message, outcome.Reason), 255),
 			})
 		}
@@ -123,10 +124,6 @@ func (l *itemLoop) list(ctx context.Context, rows []db.SaveRunItemParams) error 
 
 // try does one item and records the outcome at once, so that a crash loses no failure.
 func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
-	if err := failure.CheckItemID(item.ID); err != nil {
-		l.warn(err)
-		return action.Outcome{Status: action.Failed, Code: "invalid_item_id", Message: err.Error()}
-	}
 	items, in := l.task.Items, l.in
 	in.ItemID, in.Payload = item.ID, item.Payload
 	in.Attempt, in.IdempotencyKey = l.pass.Look(item.ID).Attempts+1, l.pass.Key(item.ID)
@@ -135,11 +132,10 @@ func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
 	if items.Concurrency > 1 {
 		in.Output = &own
 	}
-	timeout := cmp.Or(items.Timeout, defaultItemTimeout)
-	outcome := action.Run(ctx, l.task.Action, in, timeout)
+	outcome := action.Run(ctx, l.task.Action, in, items.Timeout)
 	if outcome.Status == action.OK && items.Done != nil {
 		// The work is done, so a cancel must not keep it from being marked.
-		if done := action.Run(context.WithoutCancel(ctx), items.Done, in, cmp.Or(max(timeout, 0), defaultItemTimeout)); done.Status == action.Failed {
+		if done := action.Run(context.WithoutCancel(ctx), items.Done, in, cmp.Or(max(items.Timeout, 0), defaultItemTimeout)); done.Status == action.Failed {
 			outcome, outcome.Message = done, "done: "+done.Message
 		}
 	}
@@ -176,7 +172,7 @@ func (l *itemLoop) outcome() action.Outcome {
 	if l.retry != nil {
 		result = fmt.Appendf(result, `,"gone":%d`, l.gone)
 		message += fmt.Sprintf(", %d no longer in the queue", l.gone)
-	} else if l.listed == 0 {
+	} else if len(l.tried)+len(l.unusable) == 0 {
 		message = "nothing to do"
 	}
 	return action.Outcome{Status: action.OK, Message: message, Result: append(result, '}')}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/runner/action"
+	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/source"
 )
 
@@ -79,6 +80,10 @@ func (i *Items) LinkTo(itemID string) string {
 	}
 	// Escaped like this it is one value in a path, a query and a fragment alike.
 	return strings.ReplaceAll(i.Link, "{item_id}", strings.ReplaceAll(url.QueryEscape(itemID), "+", "%20"))
+}
+
+func (i *Items) policy() failure.Policy {
+	return failure.Policy{Backoff: i.Backoff, ExhaustedAfter: i.ExhaustedAfter}
 }
 
 func (i *Items) validate() error {

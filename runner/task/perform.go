@@ -58,7 +58,7 @@ func (e *execution) perform(work context.Context, run Run) Run {
 	stopWatching := p.watch(work, run.ID)
 	outcome := action.Run(work, act, action.Input{
 		Task: run.Task, RunID: run.ID, Date: run.Date, Attempt: 1, Params: run.Params, Output: &p.output,
-	}, cmp.Or(e.task.Timeout, defaultTimeout))
+	}, e.task.Timeout)
 	stopWatching()
 	p.settle(outcome, context.Cause(work))
 

@@ -107,11 +107,11 @@ func (t Task) complete(req Request, now time.Time) (Request, error) {
 		return req, fmt.Errorf("%w: %s is in the future; today is %s", ErrInvalidDate, req.Date, today)
 	}
 	var err error
-	req.Params, err = t.withDefaults(req.Params)
+	req.Params, err = t.completeParams(req.Params)
 	return req, err
 }
 
-func (t Task) withDefaults(given map[string]string) (map[string]string, error) {
+func (t Task) completeParams(given map[string]string) (map[string]string, error) {
 	declared := slices.Sorted(maps.Keys(t.Params))
 	for name := range given {
 		if _, ok := t.Params[name]; ok {

@@ -1,7 +1,6 @@
 package task
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -52,7 +51,7 @@ func (l *itemLoop) workRetries(ctx context.Context) error {
 	for whole := false; !whole && len(wanted) > 0; {
 		// The select is closed before any item is tried, since on SQLite it keeps writers out.
 		var found []Item
-		err := l.selectRows(ctx, everyRow, func(item Item) bool {
+		_, err := l.selectRows(ctx, everyRow, func(item Item) bool {
 			if wanted[item.ID] {
 				delete(wanted, item.ID)
 				found = append(found, item)
@@ -63,7 +62,7 @@ func (l *itemLoop) workRetries(ctx context.Context) error {
 			return err
 		}
 		whole = len(found) < retryChunk
-		for batch := range slices.Chunk(found, max(cmp.Or(l.task.Items.Batch, defaultBatch), l.task.Items.Concurrency)) {
+		for batch := range slices.Chunk(found, max(l.task.Items.Batch, l.task.Items.Concurrency)) {
 			l.work(ctx, batch)
 		}
 		if ctx.Err() != nil {

@@ -42,7 +42,7 @@ type Set struct {
 // NewSet is for package runner; use Runner.Tasks.
 func NewSet(n *node.Node, locks *lock.Keeper, failures *failure.Book, location *time.Location) *Set {
 	s := &Set{
-		node: n, locks: locks, failures: failures, location: cmp.Or(location, time.UTC),
+		node: n, locks: locks, failures: failures, location: location,
 		tasks: map[string]Task{}, active: map[string]*execution{}, unrecorded: map[int64]Run{},
 	}
 	s.open, s.close = context.WithCancelCause(context.Background())
@@ -84,8 +84,7 @@ func (s *Set) prepare(ctx context.Context, tasks []Task) (map[string]Task, error
 		if _, twice := ready[t.Name]; twice {
 			return nil, fmt.Errorf("task %s is defined twice", t.Name)
 		}
-		t.Location = cmp.Or(t.Location, s.location)
-		ready[t.Name] = t
+		ready[t.Name] = t.withDefaults(s.location)
 	}
 	stored, err := s.node.DB.ListTasks(ctx)
 	if err != nil {

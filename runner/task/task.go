@@ -125,6 +125,19 @@ func (t Task) validateSettings() error {
 	return nil
 }
 
+func (t Task) withDefaults(location *time.Location) Task {
+	t.Location, t.Timeout = cmp.Or(t.Location, location), cmp.Or(t.Timeout, defaultTimeout)
+	if t.Items != nil {
+		items := *t.Items
+		items.Batch, items.Concurrency = cmp.Or(items.Batch, defaultBatch), max(items.Concurrency, 1)
+		items.Timeout = cmp.Or(items.Timeout, defaultItemTimeout)
+		policy := items.policy().WithDefaults()
+		items.Backoff, items.ExhaustedAfter = policy.Backoff, policy.ExhaustedAfter
+		t.Items = &items
+	}
+	return t
+}
+
 // mayGoOn reports whether a run may start another batch.
 func (t Task) mayGoOn(batches int, elapsed time.Duration) bool {
 	if t.TimeBudget > 0 && elapsed >= t.TimeBudget {
