@@ -10,7 +10,7 @@ import (
 
 var leadingDays = regexp.MustCompile(`^(\d+(?:\.\d+)?)d(\d.*)?$`)
 
-// Parse reads Go's durations, with days allowed in front: 7d, 1d12h. Only a positive one is ok.
+// Parse reads Go's durations, with days allowed in front: 7d, 1d12h. A negative one is not ok.
 func Parse(s string) (d time.Duration, ok bool) {
 	var days float64
 	if m := leadingDays.FindStringSubmatch(s); m != nil {
@@ -23,5 +23,5 @@ func Parse(s string) (d time.Duration, ok bool) {
 		return 0, false
 	}
 	d = time.Duration(whole) + rest
-	return d, d > 0
+	return d, d >= 0
 }

@@ -22,6 +22,8 @@ type execution struct {
 	log    *slog.Logger
 	// retry has the ids of the items that a person asked to retry, or is nil.
 	retry []string
+	// due is set when a schedule asks.
+	due *Due
 
 	lock   *lock.Lock
 	nodeID int64
@@ -43,19 +45,19 @@ func (s *Set) Run(ctx context.Context, req Request) (Run, error) {
 // the guard, to be recorded and run. The action gets the values of ctx, but
 // does not end with it.
 func (s *Set) Start(ctx context.Context, req Request) (*Ticket, error) {
-	return s.start(ctx, req, nil)
+	return s.start(ctx, &execution{req: req})
 }
 
-func (s *Set) start(ctx context.Context, req Request, retry []string) (*Ticket, error) {
-	t, err := s.find(req.Task)
+func (s *Set) start(ctx context.Context, e *execution) (*Ticket, error) {
+	t, err := s.find(e.req.Task)
 	if err != nil {
 		return nil, err
 	}
-	if req, err = t.complete(req, s.node.DB.Now()); err != nil {
+	if e.req, err = t.complete(e.req, s.node.DB.Now()); err != nil {
 		return nil, err
 	}
-	req.Who = s.node.Secrets.Summary(req.Who, 255)
-	e := &execution{set: s, task: t, req: req, retry: retry, ticket: newTicket(), log: s.node.Log.With("task", t.Name)}
+	e.req.Who = s.node.Secrets.Summary(e.req.Who, 255)
+	e.set, e.task, e.ticket, e.log = s, t, newTicket(), s.node.Log.With("task", t.Name)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.open.Err() != nil {
@@ -71,15 +73,15 @@ func (e *execution) walk(ctx context.Context) (Run, error) {
 		return Run{}, e.refuse(err)
 	}
 	if paused {
-		return e.skip(ctx, Paused, "the task is paused"), nil
+		return e.skip(ctx, Paused, "the task is paused")
 	}
 
 	err = e.takeLock(ctx)
 	if held, ok := errors.AsType[*lock.HeldError](err); ok {
-		return e.skip(ctx, AlreadyRunning, held.Error()), nil
+		return e.giveWay(ctx, held)
 	}
 	if errors.Is(err, lock.ErrBroken) {
-		return e.skip(ctx, LockError, err.Error()), nil
+		return e.skip(ctx, LockError, err.Error())
 	}
 	if err != nil {
 		return Run{}, e.refuse(err)
@@ -89,7 +91,7 @@ func (e *execution) walk(ctx context.Context) (Run, error) {
 	work, stop := e.workContext(ctx)
 	defer stop()
 	if !e.set.activate(e) {
-		return e.skip(ctx, AlreadyRunning, "an earlier run is still going under another lock"), nil
+		return e.skip(ctx, AlreadyRunning, "an earlier run is still going under another lock")
 	}
 	defer e.set.deactivate(e)
 
@@ -98,7 +100,7 @@ func (e *execution) walk(ctx context.Context) (Run, error) {
 		return Run{}, e.refuse(fmt.Errorf("record the start: %w", err))
 	}
 	if run.Status == Skipped {
-		return e.skip(ctx, run.Reason, run.Message), nil
+		return e.skip(ctx, run.Reason, run.Message)
 	}
 	e.ticket.started.give(run, nil)
 	return e.perform(work, run), nil
@@ -152,6 +154,9 @@ func (e *execution) workContext(ctx context.Context) (context.Context, func()) {
 
 // refuse logs as well as returns: cron throws its answers away, and no run is left to tell.
 func (e *execution) refuse(err error) error {
+	if errors.Is(err, ErrNotDue) {
+		return err
+	}
 	err = fmt.Errorf("%w: %s did not run: %s", ErrUnavailable, e.task.Name, e.set.node.Secrets.Summary(err.Error(), maxMessage))
 	e.log.Error("the task did not run", "critical", true, "trigger", e.req.Trigger, "error", err)
 	return err

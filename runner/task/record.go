@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"math"
 	"time"
 
@@ -12,10 +13,14 @@ import (
 const maxMessage = 500
 
 func (e *execution) newRun(status Status, now time.Time) Run {
-	return Run{
+	run := Run{
 		Task: e.task.Name, Trigger: e.req.Trigger, Who: e.req.Who, Node: e.set.node.Name, Date: e.req.Date,
 		Params: e.req.Params, Forced: e.req.Force, StartedAt: now, Status: status, Count: 1,
 	}
+	if e.due != nil {
+		run.Warning = e.due.Warning
+	}
+	return run
 }
 
 func (e *execution) insertRun(ctx context.Context, tx *db.Tx, run Run) (int64, error) {
@@ -51,14 +56,18 @@ func (e *execution) recordStart(ctx context.Context) (run Run, err error) {
 		if run.ID, err = e.insertRun(ctx, tx, run); err != nil {
 			return err
 		}
+		if err := e.advance(ctx, tx, run.ID); err != nil {
+			return err
+		}
 		return e.takeGuard(ctx, tx, run.ID)
 	})
 	return run, err
 }
 
 // skip records a skip, in the row of the one before if that was like it. The
-// answer is the same when it cannot be recorded, only without an id.
-func (e *execution) skip(ctx context.Context, reason, message string) Run {
+// answer is the same when it cannot be recorded, only without an id. A
+// schedule gets an error instead, since it is then still due.
+func (e *execution) skip(ctx context.Context, reason, message string) (Run, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	run := e.newRun(Skipped, e.set.node.DB.Now())
@@ -73,17 +82,24 @@ func (e *execution) skip(ctx context.Context, reason, message string) Run {
 		}
 		if len(last) == 1 && isLike(runOf(last[0]), run) {
 			run.ID, run.Count = last[0].ID, int(last[0].Streak)+1
-			return tx.ExtendSkipStreak(ctx, db.ExtendSkipStreakParams{ID: run.ID, EndedAt: run.EndedAt, Message: run.Message})
+			err = tx.ExtendSkipStreak(ctx, db.ExtendSkipStreakParams{ID: run.ID, EndedAt: run.EndedAt, Message: run.Message})
+		} else {
+			run.ID, err = e.insertRun(ctx, tx, run)
 		}
-		run.ID, err = e.insertRun(ctx, tx, run)
-		return err
+		if err != nil {
+			return err
+		}
+		return e.advance(ctx, tx, run.ID)
 	})
+	if err != nil && e.due != nil {
+		return Run{}, fmt.Errorf("record the skip: %w", err)
+	}
 	if err != nil {
 		run.ID = 0
 		e.log.Error("a skip was not recorded", "reason", reason, "error", err)
 	}
 	e.log.Info("run skipped", "run", run.ID, "trigger", run.Trigger, "reason", reason)
-	return run
+	return run, nil
 }
 
 func isLike(a, b Run) bool {

@@ -33,7 +33,7 @@ func (s *Set) Retry(ctx context.Context, f failure.Filter, who string) (due int,
 		requests[key], ids[key] = req, append(ids[key], item.ItemID)
 	}
 	for _, key := range slices.Sorted(maps.Keys(requests)) {
-		ticket, err := s.start(ctx, requests[key], ids[key])
+		ticket, err := s.start(ctx, &execution{req: requests[key], retry: ids[key]})
 		if err != nil {
 			return len(items), tickets, err
 		}
