@@ -1,5 +1,5 @@
 // Package runner opens Belfry's database and wires together what runs on it:
-// tasks, locks, parked items and the bell.
+// tasks, jobs, schedules, locks, parked items and the bell.
 package runner
 
 import (
@@ -14,7 +14,9 @@ import (
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/bell"
 	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/lock"
+	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -22,18 +24,24 @@ const (
 	defaultDatabase        = "sqlite:belfry.db"
 	defaultRetention       = 30 * 24 * time.Hour
 	defaultShutdownTimeout = 30 * time.Second
+	defaultWorkers         = 10
 	leaveTimeout           = 5 * time.Second
 )
+
+// NoWorkers, as Options.Workers, leaves all jobs to other nodes.
+const NoWorkers = -1
 
 // Options adjust Open. The zero Options work.
 type Options struct {
 	// Database is sqlite:PATH or mysql://user:password@host:3306/name: sqlite:belfry.db unless set.
 	Database string
-	// Location decides today's date for a task without its own: UTC unless set.
+	// Location is the time zone of tasks and schedules without their own: UTC unless set.
 	Location *time.Location
+	// Workers is how many jobs this node works at a time: 10 unless set, or NoWorkers.
+	Workers int
 	// NodeTimeout is how long this node may be silent before others take it for dead: 60s unless set.
 	NodeTimeout time.Duration
-	// Retention is how long finished runs and read notifications are kept: 30 days unless set.
+	// Retention is how long finished runs and jobs and read notifications are kept: 30 days unless set.
 	Retention time.Duration
 	// ShutdownTimeout is how long Close waits before it cancels live work: 30s unless set.
 	ShutdownTimeout time.Duration
@@ -49,11 +57,13 @@ type Options struct {
 
 // Runner is one node. It is safe for concurrent use.
 type Runner struct {
-	Tasks    *task.Set
-	Runs     *task.History
-	Locks    *lock.Keeper
-	Failures *failure.Book
-	Bell     *bell.Bell
+	Tasks     *task.Set
+	Runs      *task.History
+	Locks     *lock.Keeper
+	Failures  *failure.Book
+	Bell      *bell.Bell
+	Jobs      *job.Queue
+	Schedules *schedule.Scheduler
 
 	node    *node.Node
 	options Options
@@ -84,6 +94,8 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 
 	r := &Runner{node: n, options: options, Runs: task.NewHistory(n), Locks: lock.New(n), Failures: failure.New(n), Bell: bell.New(n)}
 	r.Tasks = task.NewSet(n, r.Locks, r.Failures, r.Location())
+	r.Jobs = job.New(n, max(cmp.Or(options.Workers, defaultWorkers), 0))
+	r.Schedules = schedule.New(n, r.Tasks, r.Jobs, r.Location())
 	r.close = sync.OnceValue(r.shutDown)
 
 	beat, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -92,7 +104,7 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	return r, nil
 }
 
-// Location is the time zone of tasks that have none of their own.
+// Location is the time zone of tasks and schedules that have none of their own.
 func (r *Runner) Location() *time.Location { return cmp.Or(r.options.Location, time.UTC) }
 
 // Node is for Belfry's own packages. It is not API.
@@ -105,7 +117,10 @@ func (r *Runner) Close() error { return r.close() }
 func (r *Runner) shutDown() error {
 	grace, cancel := context.WithTimeout(context.Background(), cmp.Or(r.options.ShutdownTimeout, defaultShutdownTimeout))
 	defer cancel()
-	r.Tasks.Drain(grace)
+	var draining sync.WaitGroup
+	draining.Go(func() { r.Tasks.Drain(grace) })
+	draining.Go(func() { r.Jobs.Drain(grace) })
+	draining.Wait()
 
 	r.stopBeating()
 	r.beating.Wait()

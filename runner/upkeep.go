@@ -10,17 +10,20 @@ import (
 
 const cleanInterval = time.Minute
 
-// Serve does the upkeep until ctx ends. It outlasts a database that goes away.
+// Serve fires schedules, works jobs and does the upkeep until ctx ends. It
+// outlasts a database that goes away.
 func (r *Runner) Serve(ctx context.Context) error {
 	var loops sync.WaitGroup
 	loops.Go(func() { r.node.Every(ctx, r.node.Pulse(), "recovery", r.recover) })
 	loops.Go(func() { r.node.Every(ctx, cleanInterval, "clean-up", r.clean) })
+	loops.Go(func() { r.Schedules.Serve(ctx) })
+	loops.Go(func() { r.Jobs.Serve(ctx) })
 	loops.Wait()
 	return nil
 }
 
-// Upkeep does one round of what Serve does all the time: it recovers the work
-// of dead nodes and removes what is older than Retention.
+// Upkeep recovers the work of dead nodes and removes what is older than
+// Retention. Serve does this all the time.
 func (r *Runner) Upkeep(ctx context.Context) error {
 	return errors.Join(r.recover(ctx), r.clean(ctx))
 }
@@ -30,10 +33,10 @@ func (r *Runner) recover(ctx context.Context) error {
 		return err
 	}
 	// Runs go first, so that a guard is back before its lock is free.
-	return errors.Join(r.Tasks.Recover(ctx), r.Locks.Recover(ctx), r.Failures.Recover(ctx))
+	return errors.Join(r.Tasks.Recover(ctx), r.Locks.Recover(ctx), r.Failures.Recover(ctx), r.Jobs.Recover(ctx))
 }
 
 func (r *Runner) clean(ctx context.Context) error {
 	before := r.node.DB.Now().Add(-cmp.Or(r.options.Retention, defaultRetention))
-	return errors.Join(r.Runs.Clean(ctx, before), r.Bell.Clean(ctx, before))
+	return errors.Join(r.Runs.Clean(ctx, before), r.Jobs.Clean(ctx, before), r.Bell.Clean(ctx, before))
 }

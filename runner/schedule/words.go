@@ -25,8 +25,8 @@ func (s Spec) Words() string {
 	}
 	times, daily := timeWords(s.values(minute), s.values(hour))
 	days := s.dayWords()
-	if days == "" && daily {
-		days = "every day"
+	if daily && !strings.HasPrefix(days, "on ") {
+		times += " every day"
 	}
 	return strings.TrimSpace(times + " " + days)
 }
@@ -90,7 +90,7 @@ func timeWords(minutes, hours []int) (words string, daily bool) {
 	return words + " in " + english.PluralWord(len(hours), "hour", "") + " " + list(hours, strconv.Itoa), false
 }
 
-// dayWords is empty for every day of the year.
+// dayWords starts with "on" if it leaves out some days of a month.
 func (s Spec) dayWords() string {
 	dates, weekdays, months := s.dateWords(), s.weekdayWords(), "the month"
 	if values := s.values(month); len(values) < 12 {

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/lock"
 )
 
@@ -16,7 +17,7 @@ var ErrNotDue = errors.New("the due time has already been dealt with")
 // Due is what a schedule adds to a request. It is not API.
 type Due struct {
 	// Step runs in the transaction that records the start or the skip. Its error undoes that.
-	Step func(ctx context.Context, tx *db.Tx, runID int64) error
+	Step node.Step
 	// Patient waits for the task's own earlier run too, instead of being skipped.
 	Patient bool
 	// Warning is shown on the run.

@@ -1,0 +1,158 @@
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/runner/job"
+	"github.com/belfry-cron/belfry/runner/lock"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+const (
+	// tickGap is how late a due time may be seen and not count as downtime: a tick every five minutes, and a slow start.
+	tickGap = 6 * time.Minute
+	// blockedNote is how often a schedule that cannot fire notes that it is being tried.
+	blockedNote = 30 * time.Second
+)
+
+// errBlocked says that a schedule stays due because its lock is held.
+var errBlocked = errors.New("the lock is held")
+
+// moment is when a schedule is looked at.
+type moment struct {
+	now time.Time
+	// upSince parts the due times that are merely late from those of downtime.
+	upSince time.Time
+}
+
+// fire deals with an entry that is due. It returns the ticket of a run that has started, if one has.
+func (s *Scheduler) fire(ctx context.Context, e entry, m moment) (ticket *task.Ticket, err error) {
+	if isDue(e.NextAt, m.now) {
+		ticket, err = s.fireNext(ctx, e, m)
+	} else {
+		ticket, err = s.fireRetry(ctx, e)
+	}
+	if err == nil || errors.Is(err, errChanged) {
+		return ticket, nil
+	}
+	if _, held := errors.AsType[*lock.HeldError](err); held {
+		err = errBlocked
+	}
+	if noted := e.row.BlockedAt; noted == nil || m.now.Sub(*noted) >= blockedNote {
+		noteErr := s.node.DB.NoteScheduleBlocked(ctx, db.NoteScheduleBlockedParams{
+			BlockedAt: &m.now, Kind: e.row.Kind, Name: e.row.Name, Version: e.row.Version,
+		})
+		if errors.Is(err, errBlocked) {
+			err = cmp.Or(noteErr, err)
+		}
+	}
+	return nil, fmt.Errorf("fire the schedule of %s: %w", e.Name, err)
+}
+
+// fireNext fires the latest of the due times, and passes over those before it.
+func (s *Scheduler) fireNext(ctx context.Context, e entry, m moment) (ticket *task.Ticket, err error) {
+	due, count := e.Spec.through(*e.NextAt, m.now, e.Location)
+	row := e.row
+	row.NextAt, row.Missed = e.next(due), int64(count-1)
+
+	var warning string
+	waited := row.BlockedAt != nil && !row.BlockedAt.Add(2*blockedNote).Before(m.upSince)
+	dropped := e.CatchUp == None && due.Before(m.upSince) && !waited
+	if dropped {
+		row.Missed++
+	}
+	if row.Missed > 0 && e.NextAt.Before(m.upSince) {
+		warning = fmt.Sprintf("the schedule missed %s, starting at %s",
+			english.Plural(int(row.Missed), "due time", ""), e.NextAt.In(e.Location).Format("2006-01-02 15:04 MST"))
+	}
+
+	switch {
+	case dropped:
+		err = save(ctx, s.node.DB.Queries, row)
+	case e.Kind == Job:
+		_, err = s.enqueue(ctx, e.Schedule, row)
+	default:
+		req := task.Request{Date: due.In(e.Location).Format(time.DateOnly)}
+		ticket, err = s.start(ctx, e, req, task.Due{Warning: warning, Step: e.advanceTo(row, 0)})
+	}
+	if err == nil && warning != "" {
+		s.node.Log.Warn(warning, string(e.Kind), e.Name, "catch_up", e.CatchUp)
+	}
+	return ticket, err
+}
+
+func (s *Scheduler) fireRetry(ctx context.Context, e entry) (*task.Ticket, error) {
+	retries := e.row.Retries + 1
+	req := task.Request{Date: e.retryDate, Who: fmt.Sprintf("retry %d of %d", retries, len(e.Retries))}
+	return s.start(ctx, e, req, task.Due{Patient: true, Step: e.advanceTo(e.row, retries)})
+}
+
+// advanceTo saves row with the run that fired it, which is the schedule's first try or one of its retries.
+func (e entry) advanceTo(row db.BelfrySchedule, retries int64) node.Step {
+	return func(ctx context.Context, tx *db.Tx, runID int64) error {
+		run, err := tx.GetRun(ctx, runID)
+		if err != nil {
+			return err
+		}
+		row := row
+		row.LastAt, row.LastID = &tx.Now, runID
+		// A due time that is skipped leaves the earlier run its retries.
+		if len(e.Retries) > 0 && (retries > 0 || run.Status == string(task.Running)) {
+			row.WatchedRunID, row.Retries = runID, retries
+		}
+		return save(ctx, tx.Queries, row)
+	}
+}
+
+func (s *Scheduler) start(ctx context.Context, e entry, req task.Request, due task.Due) (*task.Ticket, error) {
+	req.Task, req.Trigger = e.Name, task.Schedule
+	ticket, err := s.tasks.StartDue(ctx, req, due)
+	if err != nil {
+		return nil, err
+	}
+	if run, err := ticket.Started(ctx); err != nil || run.Status != task.Running {
+		return nil, err
+	}
+	return ticket, nil
+}
+
+// enqueue adds a schedule's job and saves row with it. The id is 0 while the previous job is unfinished.
+func (s *Scheduler) enqueue(ctx context.Context, schedule Schedule, row db.BelfrySchedule) (int64, error) {
+	req := job.Request{Type: schedule.Name, Payload: schedule.Payload, MaxAttempts: schedule.MaxAttempts}
+	return s.jobs.EnqueueAfter(ctx, row.LastID, req, func(ctx context.Context, tx *db.Tx, id int64) error {
+		row := row
+		if id != 0 {
+			row.LastAt, row.LastID = &tx.Now, id
+		}
+		return save(ctx, tx.Queries, row)
+	})
+}
+
+// EnqueueNow adds the job of a job type's schedule, enabled or not, and leaves
+// its next time alone. While the previous job is pending or processing it
+// returns that one instead.
+func (s *Scheduler) EnqueueNow(ctx context.Context, jobType string) (jobID int64, err error) {
+	schedule, err := s.find(Job, jobType)
+	if err != nil {
+		return 0, err
+	}
+	err = s.withRow(ctx, schedule, func(row db.BelfrySchedule) error {
+		id, err := s.enqueue(ctx, schedule, row)
+		jobID = cmp.Or(id, row.LastID)
+		return err
+	})
+	if err != nil {
+		return 0, fmt.Errorf("enqueue the job of the schedule of %s: %w", schedule.Name, err)
+	}
+	return jobID, nil
+}
+
+func isDue(t *time.Time, now time.Time) bool { return t != nil && !t.After(now) }

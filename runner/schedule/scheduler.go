@@ -1,0 +1,160 @@
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/runner/job"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+// Scheduler is the schedules that this process fires.
+type Scheduler struct {
+	node     *node.Node
+	tasks    *task.Set
+	jobs     *job.Queue
+	location *time.Location
+	// wake has Serve look again before its time.
+	wake chan struct{}
+
+	// defining makes changes to the definitions take turns, and guards the two fields below.
+	defining sync.Mutex
+	// unpublished has the definitions whose timing has yet to be put in force.
+	unpublished map[key]Schedule
+	// fires is set once this process has looked for due times. One that never
+	// does, such as a single run from the command line, changes no timing.
+	fires bool
+
+	mu        sync.Mutex
+	schedules map[key]Schedule
+}
+
+// New is for package runner; use Runner.Schedules.
+func New(n *node.Node, tasks *task.Set, jobs *job.Queue, location *time.Location) *Scheduler {
+	return &Scheduler{
+		node: n, tasks: tasks, jobs: jobs, location: location,
+		wake: make(chan struct{}, 1), unpublished: map[key]Schedule{}, schedules: map[key]Schedule{},
+	}
+}
+
+// Define adds schedules, in place of any for the same tasks and job types,
+// which must be defined first. After an error none is added.
+func (s *Scheduler) Define(ctx context.Context, schedules ...Schedule) error {
+	return s.define(ctx, schedules, false)
+}
+
+// Replace makes these the only schedules. The state of one that is left out stays in the database.
+func (s *Scheduler) Replace(ctx context.Context, schedules []Schedule) error {
+	return s.define(ctx, schedules, true)
+}
+
+func (s *Scheduler) define(ctx context.Context, schedules []Schedule, replace bool) error {
+	ready := map[key]Schedule{}
+	for _, given := range schedules {
+		schedule, err := s.complete(given)
+		if err != nil {
+			return err
+		}
+		if _, twice := ready[schedule.key()]; twice {
+			return fmt.Errorf("the schedule of %s is defined twice", schedule.Name)
+		}
+		ready[schedule.key()] = schedule
+	}
+	s.defining.Lock()
+	defer s.defining.Unlock()
+	if err := s.register(ctx, ready); err != nil {
+		return err
+	}
+	if replace {
+		clear(s.unpublished)
+	}
+	if !s.fires {
+		maps.Copy(s.unpublished, ready)
+	} else if err := s.publish(ctx, ready); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if replace {
+		clear(s.schedules)
+	}
+	maps.Copy(s.schedules, ready)
+	s.poke()
+	return nil
+}
+
+// complete checks a schedule and fills in what it left out.
+func (s *Scheduler) complete(schedule Schedule) (Schedule, error) {
+	if err := schedule.Validate(); err != nil {
+		return schedule, err
+	}
+	schedule.Name, schedule.CatchUp = strings.ToLower(schedule.Name), cmp.Or(schedule.CatchUp, Once)
+	if schedule.Kind == Job {
+		if _, ok := s.jobs.Type(schedule.Name); !ok {
+			return schedule, fmt.Errorf("cannot schedule %.200q: %w", schedule.Name, job.ErrUnknownType)
+		}
+		schedule.Location = cmp.Or(schedule.Location, s.location)
+		schedule.MaxAttempts = cmp.Or(schedule.MaxAttempts, defaultMaxAttempts)
+		return schedule, nil
+	}
+	t, ok := s.tasks.Get(schedule.Name)
+	if !ok {
+		return schedule, fmt.Errorf("cannot schedule %.200q: %w", schedule.Name, task.ErrUnknown)
+	}
+	if err := t.CheckDefaults(); err != nil {
+		return schedule, fmt.Errorf("cannot schedule %s: %w", t.Name, err)
+	}
+	schedule.Location = cmp.Or(schedule.Location, t.Location)
+	return schedule, nil
+}
+
+// register gives a row to each schedule that is seen for the first time.
+func (s *Scheduler) register(ctx context.Context, schedules map[key]Schedule) error {
+	rows, err := s.node.DB.ListSchedules(ctx)
+	if err != nil {
+		return fmt.Errorf("list schedules: %w", err)
+	}
+	unseen := maps.Clone(schedules)
+	for _, row := range rows {
+		delete(unseen, keyOf(row))
+	}
+	for _, schedule := range unseen {
+		err := s.node.DB.InsertSchedule(ctx, db.InsertScheduleParams{
+			Kind: string(schedule.Kind), Name: schedule.Name, Timing: schedule.timing(), NextAt: schedule.next(s.node.DB.Now()),
+		})
+		if err != nil && !db.IsDuplicate(err) {
+			return fmt.Errorf("register the schedule of %s: %w", schedule.Name, err)
+		}
+	}
+	return nil
+}
+
+// Get finds a schedule as this process defined it, with its defaults filled in.
+func (s *Scheduler) Get(kind Kind, name string) (Schedule, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	schedule, ok := s.schedules[key{kind, strings.ToLower(name)}]
+	return schedule, ok
+}
+
+func (s *Scheduler) find(kind Kind, name string) (Schedule, error) {
+	schedule, ok := s.Get(kind, name)
+	if !ok {
+		return schedule, fmt.Errorf("%w: %.20s %.200q", ErrNotFound, kind, name)
+	}
+	return schedule, nil
+}
+
+func (s *Scheduler) poke() {
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}

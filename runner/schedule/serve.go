@@ -1,0 +1,153 @@
+package schedule
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+const (
+	// pollInterval bounds how long a change on another node, or a freed lock, goes unseen.
+	pollInterval = time.Second
+	// errorPause keeps a schedule that cannot fire from flooding the log.
+	errorPause = 5 * time.Second
+)
+
+// Serve fires due schedules until ctx ends. Runner.Serve calls it.
+func (s *Scheduler) Serve(ctx context.Context) {
+	// A due time from just before the start may be one that another node is firing.
+	started := s.node.DB.Now().Add(-pollInterval)
+	var firing sync.WaitGroup
+	defer firing.Wait()
+	var busy sync.Map
+	for failing := false; ; {
+		entries, err := s.look(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			s.node.Log.Error("scheduling failed", "error", err)
+		} else if err == nil && failing {
+			s.node.Log.Info("scheduling works again")
+		}
+		failing = err != nil
+
+		now := s.node.DB.Now()
+		m := moment{now: now, upSince: later(started, now.Add(-tickGap))}
+		for name, line := range s.lines(entries, func(entry) time.Time { return now }) {
+			if _, taken := busy.LoadOrStore(name, true); !taken {
+				firing.Go(func() {
+					advanced := s.serveLine(ctx, line, m)
+					if busy.Delete(name); advanced {
+						s.poke()
+					}
+				})
+			}
+		}
+		if !sleep(ctx, untilNext(entries, now), s.wake) {
+			return
+		}
+	}
+}
+
+// serveLine reports whether any of the line's schedules has moved on.
+func (s *Scheduler) serveLine(ctx context.Context, line []entry, m moment) (advanced bool) {
+	failed := false
+	for _, e := range line {
+		_, err := s.fire(ctx, e, m)
+		advanced = advanced || err == nil
+		if err == nil || errors.Is(err, errBlocked) || ctx.Err() != nil {
+			continue
+		}
+		// A task that was refused has logged why.
+		if failed = true; !errors.Is(err, task.ErrUnavailable) {
+			s.node.Log.Error("a schedule did not fire, and stays due", string(e.Kind), e.Name, "error", err)
+		}
+	}
+	if failed {
+		sleep(ctx, errorPause, nil)
+	}
+	return advanced
+}
+
+// Tick fires what is due, waits for the runs that start, and counts them. Runner.Tick calls it.
+func (s *Scheduler) Tick(ctx context.Context) (runs int, err error) {
+	entries, err := s.look(ctx)
+	now := s.node.DB.Now()
+	// Ticks come a moment early or late, which must not make "every 1m" wait for the one after.
+	reach := func(e entry) time.Time { return now.Add(min(e.Spec.every/30, 2*time.Second)) }
+	var mu sync.Mutex
+	var firing sync.WaitGroup
+	for _, line := range s.lines(entries, reach) {
+		firing.Go(func() {
+			for _, e := range line {
+				ticket, fireErr := s.fire(ctx, e, moment{now: reach(e), upSince: now.Add(-tickGap)})
+				if ticket != nil {
+					_, fireErr = ticket.Wait(ctx)
+				}
+				mu.Lock()
+				if ticket != nil {
+					runs++
+				}
+				if !errors.Is(fireErr, errBlocked) {
+					err = errors.Join(err, fireErr)
+				}
+				mu.Unlock()
+			}
+		})
+	}
+	firing.Wait()
+	return runs, err
+}
+
+func (s *Scheduler) look(ctx context.Context) ([]entry, error) {
+	if err := s.startFiring(ctx); err != nil {
+		return nil, err
+	}
+	return s.entries(ctx)
+}
+
+// lines sorts the due entries into a line for each lock, and one for all job
+// types. Whoever has waited longest is first, so no task starves another.
+func (s *Scheduler) lines(entries []entry, now func(entry) time.Time) map[string][]entry {
+	due := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !isDue(e.soonest(), now(e)) })
+	slices.SortStableFunc(due, func(a, b entry) int { return a.soonest().Compare(*b.soonest()) })
+	lines := map[string][]entry{}
+	for _, e := range due {
+		if e.Kind == Job {
+			lines[""] = append(lines[""], e)
+		} else if t, ok := s.tasks.Get(e.Name); ok {
+			lines[t.LockName()] = append(lines[t.LockName()], e)
+		}
+	}
+	return lines
+}
+
+// soonest is the next due time or retry, or nil.
+func (e entry) soonest() *time.Time {
+	if e.RetryAt != nil && (e.NextAt == nil || e.RetryAt.Before(*e.NextAt)) {
+		return e.RetryAt
+	}
+	return e.NextAt
+}
+
+func untilNext(entries []entry, now time.Time) time.Duration {
+	wait := pollInterval
+	for _, e := range entries {
+		if t := e.soonest(); t != nil && t.After(now) {
+			wait = min(wait, t.Sub(now))
+		}
+	}
+	return wait
+}
+
+// sleep reports false if ctx has ended.
+func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
+	select {
+	case <-ctx.Done():
+	case <-wake:
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}

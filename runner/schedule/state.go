@@ -1,0 +1,132 @@
+package schedule
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+// errChanged says that a row is no longer as it was read.
+var errChanged = task.ErrNotDue
+
+// entry is a schedule as it stood when its row was read.
+type entry struct {
+	State
+	row db.BelfrySchedule
+	// retryDate is the business date of the run that RetryAt is for.
+	retryDate string
+}
+
+// List returns the state of this process's schedules, by name.
+func (s *Scheduler) List(ctx context.Context) ([]State, error) {
+	entries, err := s.entries(ctx)
+	states := make([]State, len(entries))
+	for i, e := range entries {
+		states[i] = e.State
+	}
+	return states, err
+}
+
+func (s *Scheduler) entries(ctx context.Context) ([]entry, error) {
+	rows, err := s.node.DB.ListSchedules(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list schedules: %w", err)
+	}
+	var failed []db.ListRunsToRetryRow
+	if slices.ContainsFunc(rows, func(row db.BelfrySchedule) bool { return row.WatchedRunID != 0 }) {
+		if failed, err = s.node.DB.ListRunsToRetry(ctx); err != nil {
+			return nil, fmt.Errorf("list the scheduled runs that failed: %w", err)
+		}
+	}
+	var entries []entry
+	for _, row := range rows {
+		if schedule, ok := s.Get(Kind(row.Kind), row.Name); ok {
+			entries = append(entries, entryOf(schedule, row, failed))
+		}
+	}
+	return entries, nil
+}
+
+// entryOf derives a retry from the failed run itself, so that no crash can come between the two.
+func entryOf(schedule Schedule, row db.BelfrySchedule, failed []db.ListRunsToRetryRow) entry {
+	e := entry{row: row, State: State{
+		Schedule: schedule.following(row.Timing), Enabled: row.Enabled, LastAt: row.LastAt, NextAt: row.NextAt, Missed: int(row.Missed),
+	}}
+	if e.Kind == Job {
+		e.LastJobID = row.LastID
+	} else {
+		e.LastRunID = row.LastID
+	}
+	for _, run := range failed {
+		if run.ID == row.WatchedRunID && int(row.Retries) < len(e.Retries) {
+			e.RetryAt, e.retryDate = new(run.EndedAt.Add(e.Retries[row.Retries])), run.BusinessDate
+		}
+	}
+	return e
+}
+
+// SetEnabled turns a schedule on or off for every node. What falls due while
+// it is off, a retry included, is not caught up.
+func (s *Scheduler) SetEnabled(ctx context.Context, kind Kind, name string, enabled bool) error {
+	schedule, err := s.find(kind, name)
+	if err != nil {
+		return err
+	}
+	err = s.change(ctx, schedule, func(row *db.BelfrySchedule) {
+		if row.Enabled == enabled {
+			return
+		}
+		row.Enabled, row.NextAt, row.FormerNextAt, row.WatchedRunID = enabled, nil, nil, 0
+		if enabled {
+			row.NextAt = schedule.following(row.Timing).next(s.node.DB.Now())
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("enable or disable the schedule of %s: %w", schedule.Name, err)
+	}
+	s.poke()
+	return nil
+}
+
+// change edits a schedule's row, again if another node wrote it meanwhile.
+func (s *Scheduler) change(ctx context.Context, schedule Schedule, edit func(*db.BelfrySchedule)) error {
+	return s.withRow(ctx, schedule, func(row db.BelfrySchedule) error {
+		edited := row
+		if edit(&edited); edited == row {
+			return nil
+		}
+		return save(ctx, s.node.DB.Queries, edited)
+	})
+}
+
+// withRow calls try with a schedule's row for as long as it answers errChanged.
+func (s *Scheduler) withRow(ctx context.Context, schedule Schedule, try func(db.BelfrySchedule) error) error {
+	for {
+		row, err := s.node.DB.GetSchedule(ctx, db.GetScheduleParams{Kind: string(schedule.Kind), Name: schedule.Name})
+		if err != nil {
+			return err
+		}
+		if err := try(row); !errors.Is(err, errChanged) {
+			return err
+		}
+	}
+}
+
+// save writes a row unless it has changed since it was read. That is what makes a due time fire once.
+func save(ctx context.Context, q *db.Queries, row db.BelfrySchedule) error {
+	saved, err := q.SaveSchedule(ctx, db.SaveScheduleParams{
+		Kind: row.Kind, Name: row.Name, Version: row.Version, Enabled: row.Enabled, Timing: row.Timing, NextAt: row.NextAt,
+		FormerTiming: row.FormerTiming, FormerNextAt: row.FormerNextAt, LastAt: row.LastAt, LastID: row.LastID,
+		Missed: row.Missed, WatchedRunID: row.WatchedRunID, Retries: row.Retries,
+	})
+	if err == nil && saved == 0 {
+		return errChanged
+	}
+	return err
+}
+
+func keyOf(row db.BelfrySchedule) key { return key{Kind(row.Kind), row.Name} }
