@@ -25,6 +25,8 @@ var (
 	components []byte
 	//go:embed css/pages.css
 	pages []byte
+	//go:embed css/jobs.css
+	jobs []byte
 	//go:embed refresh.js
 	refresh []byte
 	//go:embed controls.js
@@ -35,7 +37,7 @@ var (
 
 // The files that pages load.
 var (
-	Styles = newFile("belfry.css", "text/css; charset=utf-8", tokens, layout, controls, components, pages)
+	Styles = newFile("belfry.css", "text/css; charset=utf-8", tokens, layout, controls, components, pages, jobs)
 	Script = newFile("belfry.js", "text/javascript; charset=utf-8", refresh, controlScript)
 	Icon   = newFile("icon.svg", "image/svg+xml", icon)
 )

@@ -26,6 +26,8 @@ type Section string
 const (
 	SectionTasks         Section = "tasks"
 	SectionRuns          Section = "runs"
+	SectionJobs          Section = "jobs"
+	SectionSchedules     Section = "schedules"
 	SectionParked        Section = "parked"
 	SectionLocks         Section = "locks"
 	SectionNotifications Section = "notifications"

@@ -28,6 +28,8 @@ const (
 	glyphTasks    glyph = "M2 4.2l1.3 1.3L5.6 3M2 11.2l1.3 1.3L5.6 10M8.5 4.3H14M8.5 11.3H14"
 	glyphRuns     glyph = "M1.5 8h2.7L6 3l4 10 1.8-5h2.7"
 	glyphParked   glyph = "M4.5 2h7A2.5 2.5 0 0 1 14 4.5v7a2.5 2.5 0 0 1-2.5 2.5h-7A2.5 2.5 0 0 1 2 11.5v-7A2.5 2.5 0 0 1 4.5 2zM6.3 11V5h2.2a1.9 1.9 0 0 1 0 3.8H6.3"
+	glyphJobs     glyph = "M8 2l6 3-6 3-6-3zM2 8l6 3 6-3M2 11l6 3 6-3"
+	glyphCalendar glyph = "M4 3h8a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2H4a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2zM2 6.8h12M5.3 1.7v2.5M10.7 1.7v2.5"
 	glyphLock     glyph = "M4.5 7h7A1.5 1.5 0 0 1 13 8.5v4a1.5 1.5 0 0 1-1.5 1.5h-7A1.5 1.5 0 0 1 3 12.5v-4A1.5 1.5 0 0 1 4.5 7zM5.2 7V4.8a2.8 2.8 0 0 1 5.6 0V7"
 	glyphBell     glyph = "M2.7 11.5C3.6 10.5 4 9.5 4 6a4 4 0 0 1 8 0c0 3.5.4 4.5 1.3 5.5zM6.7 13.8a1.6 1.6 0 0 0 2.6 0"
 	glyphPlay     glyph = "M5 3.3v9.4L12.5 8z"
@@ -101,7 +103,7 @@ func icon(g glyph) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(g)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 36, Col: 118}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 38, Col: 118}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 		if templ_7745c5c3_Err != nil {

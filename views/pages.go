@@ -3,7 +3,9 @@ package views
 import (
 	"github.com/belfry-cron/belfry/runner/bell"
 	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/lock"
+	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -16,8 +18,9 @@ type LoginPage struct {
 
 // TasksPage is the argument of [Tasks].
 type TasksPage struct {
-	States []task.State
-	Parked []failure.Group // of every queue
+	States    []task.State
+	Parked    []failure.Group // of every queue
+	Schedules []Schedule
 }
 
 // TaskPage is the argument of [Task].
@@ -25,6 +28,7 @@ type TaskPage struct {
 	State        task.State
 	Parked       []failure.Group // those of other queues are ignored
 	Guard        *task.Guard     // nil unless the task's guard is fresh
+	Schedules    []Schedule      // all but the task's own are ignored
 	BaseURL      string          // scheme, host and prefix, with no final slash
 	HasCronToken bool
 }
@@ -76,6 +80,44 @@ type ConfirmParkedPage struct {
 	Count   int
 	Example string // the error of one of the items, to name Filter.Cause by
 	Back    string // FieldBack of the form that led here
+}
+
+// JobsPage is the argument of [Jobs].
+type JobsPage struct {
+	Types  []job.Stats // all of them; the page applies the filter
+	Causes []job.Cause // likewise
+	Jobs   []job.Job
+	Filter job.Filter
+	Total  int   // jobs that match Filter, on all pages
+	After  int64 // 0 on the first page
+	Next   int64 // After of the next page; 0 on the last
+}
+
+// JobPage is the argument of [Job].
+type JobPage struct {
+	Job         job.Job
+	Attempts    []job.Attempt
+	Type        job.Stats
+	Description string // of the type
+}
+
+// ConfirmJobsPage is the argument of [ConfirmJobs].
+type ConfirmJobsPage struct {
+	Action string // PathRetryJobs or PathCancelJobs
+	Filter job.Filter
+	Count  int    // jobs that the action applies to
+	Back   string // FieldBack of the form that led here
+}
+
+// Schedule is a schedule as pages show it.
+type Schedule struct {
+	schedule.State
+	Paused bool // its task or job type is
+}
+
+// SchedulesPage is the argument of [Schedules].
+type SchedulesPage struct {
+	Schedules []Schedule
 }
 
 // NotificationsPage is the argument of [Notifications].

@@ -16,6 +16,7 @@ import (
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/bell"
 	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/lock"
 	"github.com/belfry-cron/belfry/runner/task"
 )
@@ -32,7 +33,11 @@ func everyPage(f Frame, text string) map[string]templ.Component {
 	state := task.State{Task: expire, Recent: []task.Run{run}, Failures: 1}
 	item := failure.Item{ID: 3, Queue: expire.Name, ItemID: text, State: failure.Waiting, LastError: text, Cause: text, Origin: failure.Origin{RunID: 7}}
 	groups := []failure.Group{{Queue: expire.Name, State: failure.Waiting, Cause: text, Example: text, Count: 2}}
+	failed := job.Job{ID: 5, Type: text, Status: job.Failed, Payload: []byte(text), Result: []byte(text), UniqueKey: text, LastError: text, EndedAt: &noon}
+	types := []job.Stats{{Type: text, Failed: 1, Served: true}}
 	return map[string]templ.Component{
+		"jobs":   Jobs(f, JobsPage{Types: types, Causes: []job.Cause{{Type: text, Cause: text, Example: text}}, Jobs: []job.Job{failed}, Next: 5}),
+		"job":    Job(f, JobPage{Job: failed, Attempts: []job.Attempt{{Number: 1, Message: text, Output: text}}}),
 		"login":  Login(f, LoginPage{Username: text, Next: text, Error: text}),
 		"tasks":  Tasks(f, TasksPage{States: []task.State{state}, Parked: groups}),
 		"task":   Task(f, TaskPage{State: state, Parked: groups, Guard: &task.Guard{}}),

@@ -81,9 +81,5 @@ func targetFields(filter failure.Filter) []field {
 	if len(filter.IDs) == 0 {
 		return append(filterFields(filter), field{FieldAll, "1"})
 	}
-	fields := make([]field, len(filter.IDs))
-	for i, id := range filter.IDs {
-		fields[i] = field{FieldID, itoa(id)}
-	}
-	return fields
+	return idFields(filter.IDs)
 }

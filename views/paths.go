@@ -47,6 +47,7 @@ const (
 	FieldParam    = "param." // followed by the param's name
 	FieldName     = "name"
 	FieldTask     = "task"
+	FieldType     = "type"
 	FieldStatus   = "status"
 	FieldAfter    = "after"
 	FieldID       = "id"
@@ -114,6 +115,14 @@ func afterField(id int64) field {
 		return field{}
 	}
 	return field{FieldAfter, itoa(id)}
+}
+
+func idFields(ids []int64) []field {
+	fields := make([]field, len(ids))
+	for i, id := range ids {
+		fields[i] = field{FieldID, itoa(id)}
+	}
+	return fields
 }
 
 func filterFields(filter failure.Filter) []field {

@@ -24,7 +24,7 @@ func TestEveryRouteRefusesThoseItIsNotFor(t *testing.T) {
 	personal := map[string]bool{"/login": true, "/logout": true, "/notifications/read": true, "/notifications/:id/read": true}
 
 	for _, rt := range s.routes() {
-		path := strings.NewReplacer(":name", "feed", ":id", "1", "*", "feed").Replace(rt.path)
+		path := strings.NewReplacer(":name", "feed", ":kind", "task", ":id", "1", "*", "feed").Replace(rt.path)
 		if speaksJSON(path) && !open[rt.path] {
 			for _, c := range []*client{s.stranger(), s.withToken("wrong"), admin} {
 				c.do(rt.method, path, "").want(403, `"code":"forbidden"`)

@@ -19,8 +19,9 @@ const (
 
 // answer is the body of a success that has little else to say.
 type answer struct {
-	Status string `json:"status"`
-	RunID  int64  `json:"run_id,omitempty"`
+	Status     string `json:"status"`
+	RunID      int64  `json:"run_id,omitempty"`
+	MergedInto int64  `json:"merged_into,omitempty"`
 }
 
 type list[T any] struct {
@@ -28,9 +29,11 @@ type list[T any] struct {
 	Next  *string `json:"next"`
 }
 
-func limitField(c echo.Context) (int, error) {
+func limitField(c echo.Context) (int, error) { return limitOr(c, defaultLimit) }
+
+func limitOr(c echo.Context, absent int) (int, error) {
 	if field(c, "limit") == "" {
-		return defaultLimit, nil
+		return absent, nil
 	}
 	limit, err := strconv.Atoi(field(c, "limit"))
 	if err != nil || limit < 1 || limit > maxLimit {

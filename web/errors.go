@@ -13,7 +13,9 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/lock"
+	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
@@ -38,6 +40,8 @@ func invalidParam(format string, args ...any) error {
 	return &problem{http.StatusBadRequest, "invalid_param", fmt.Sprintf(format, args...)}
 }
 
+func notFound(message string) *problem { return &problem{http.StatusNotFound, "not_found", message} }
+
 // classify is the one place where an error gets its status and code. Only one
 // that the caller caused is told in its own words.
 func classify(err error) *problem {
@@ -53,8 +57,14 @@ func classify(err error) *problem {
 		return &problem{http.StatusConflict, code, err.Error()}
 	case code == "unavailable":
 		return errUnavailable
-	case errors.Is(err, failure.ErrNotFound), errors.Is(err, lock.ErrNotFound):
-		return &problem{http.StatusNotFound, "not_found", err.Error()}
+	case errors.Is(err, failure.ErrNotFound), errors.Is(err, lock.ErrNotFound), errors.Is(err, job.ErrNotFound), errors.Is(err, schedule.ErrNotFound):
+		return notFound(err.Error())
+	case errors.Is(err, job.ErrTooLarge):
+		return &problem{http.StatusRequestEntityTooLarge, "too_large", err.Error()}
+	case errors.Is(err, job.ErrUnknownType):
+		return &problem{http.StatusBadRequest, "unknown_type", err.Error()}
+	case errors.Is(err, job.ErrInvalid):
+		return &problem{http.StatusBadRequest, "invalid_job", err.Error()}
 	case errors.Is(err, lock.ErrLive):
 		return &problem{http.StatusConflict, "lock_live", err.Error()}
 	case errors.Is(err, echo.ErrNotFound):

@@ -14,9 +14,6 @@ import (
 	"github.com/belfry-cron/belfry/views"
 )
 
-// maxSelection bounds a list of ids. A filter has no limit.
-const maxSelection = 1000
-
 var errNoneParked = &problem{http.StatusNotFound, "not_found", "nothing was changed: no such item is parked any more"}
 
 // selection is the items that a form names. The empty filter matches
@@ -29,21 +26,8 @@ func selection(c echo.Context) (failure.Filter, error) {
 	if all {
 		return parkedFilter(c)
 	}
-	var filter failure.Filter
-	for _, text := range c.Request().Form[views.FieldID] {
-		id, ok := parseID(text)
-		if !ok {
-			return filter, invalidParam("%.40q is not the id of a parked item", text)
-		}
-		filter.IDs = append(filter.IDs, id)
-	}
-	switch {
-	case len(filter.IDs) == 0:
-		return filter, invalidParam("nothing was changed: tick at least one item first")
-	case len(filter.IDs) > maxSelection:
-		return filter, invalidParam("a selection holds at most %d items; act on a filter instead", maxSelection)
-	}
-	return filter, nil
+	ids, err := tickedIDs(c, "item")
+	return failure.Filter{IDs: ids}, err
 }
 
 // describeSelection is a selection as the audit log shows it. One item goes by

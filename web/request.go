@@ -80,6 +80,28 @@ func idField(c echo.Context, name string) (int64, error) {
 	return id, nil
 }
 
+// maxSelection bounds a list of ids. A filter has no limit.
+const maxSelection = 1000
+
+// tickedIDs returns at least one id, or an error. noun is what the list holds.
+func tickedIDs(c echo.Context, noun string) ([]int64, error) {
+	var ids []int64
+	for _, text := range c.Request().Form[views.FieldID] {
+		id, ok := parseID(text)
+		if !ok {
+			return nil, invalidParam("%.40q is not the id of any %s", text, noun)
+		}
+		ids = append(ids, id)
+	}
+	switch {
+	case len(ids) == 0:
+		return nil, invalidParam("nothing was changed: tick at least one %s first", noun)
+	case len(ids) > maxSelection:
+		return nil, invalidParam("a selection holds at most %s; act on a filter instead", count(maxSelection, noun))
+	}
+	return ids, nil
+}
+
 func pathID(c echo.Context) (int64, error) {
 	id, ok := parseID(c.Param("id"))
 	if !ok {

@@ -32,7 +32,11 @@ func (s *server) tasksPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return show(s, c, views.SectionTasks, views.Tasks, views.TasksPage{States: states, Parked: groups})
+	schedules, err := s.listSchedules(ctx, states, nil)
+	if err != nil {
+		return err
+	}
+	return show(s, c, views.SectionTasks, views.Tasks, views.TasksPage{States: states, Parked: groups, Schedules: schedules})
 }
 
 func (s *server) taskPage(c echo.Context) (err error) {
@@ -42,6 +46,9 @@ func (s *server) taskPage(c echo.Context) (err error) {
 		return err
 	}
 	if page.Parked, err = s.runner.Failures.Groups(ctx); err != nil {
+		return err
+	}
+	if page.Schedules, err = s.listSchedules(ctx, []task.State{page.State}, nil); err != nil {
 		return err
 	}
 	guards, err := s.runner.Tasks.Guards(ctx)

@@ -1,0 +1,182 @@
+package views
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/belfry-cron/belfry/runner/job"
+)
+
+// JobStatuses are the tabs of the list, in order.
+var JobStatuses = []job.Status{job.Pending, job.Processing, job.Completed, job.Failed, job.Cancelled}
+
+var jobStatuses = map[job.Status]status{
+	job.Pending:    {"Pending", glyphClock, Neutral},
+	job.Processing: {"Processing", glyphSpinner, Busy},
+	job.Completed:  {"Completed", glyphOK, Good},
+	job.Failed:     statusFailed,
+	job.Cancelled:  statusCancelled,
+}
+
+var statusUnserved = status{"No node has this type", glyphWarning, Warning}
+
+func jobStatus(j job.Job) status {
+	switch {
+	case j.MergedInto != 0:
+		return status{"Merged", glyphSkipped, Neutral}
+	case j.Status == job.Processing && j.Cancelling:
+		return status{"Cancelling", glyphSpinner, Warning}
+	case j.Status == job.Pending && j.LastError != "":
+		return status{"Pending", glyphAgain, Warning}
+	}
+	return jobStatuses[j.Status]
+}
+
+func typeStatus(t job.Stats) status {
+	switch {
+	case t.Paused:
+		return statusPaused
+	case !t.Served:
+		return statusUnserved
+	case t.Processing > 0:
+		return status{"Working", glyphSpinner, Busy}
+	case t.OldestDue != nil:
+		return status{"Waiting", glyphClock, Neutral}
+	}
+	return status{"Idle", glyphEmpty, Neutral}
+}
+
+// inStatus counts a type's jobs of one status, or of all.
+func inStatus(t job.Stats, wanted job.Status) int {
+	return map[job.Status]int{
+		job.Pending: t.Pending, job.Processing: t.Processing, job.Completed: t.Completed, job.Failed: t.Failed, job.Cancelled: t.Cancelled,
+		"": t.Pending + t.Processing + t.Completed + t.Failed + t.Cancelled,
+	}[wanted]
+}
+
+func (p JobsPage) types() []job.Stats {
+	return slices.DeleteFunc(slices.Clone(p.Types), func(t job.Stats) bool { return p.Filter.Type != "" && t.Type != p.Filter.Type })
+}
+
+func (p JobsPage) typeNames() []string {
+	names := make([]string, len(p.Types))
+	for i, t := range p.Types {
+		names[i] = t.Type
+	}
+	return names
+}
+
+func (p JobsPage) causes() []job.Cause {
+	return slices.DeleteFunc(slices.Clone(p.Causes), func(c job.Cause) bool {
+		return p.Filter.Type != "" && c.Type != p.Filter.Type || p.Filter.Cause != "" && c.Cause != p.Filter.Cause
+	})
+}
+
+// summarises is true when a summary that concerns these tabs belongs above the list.
+func (p JobsPage) summarises(tabs ...job.Status) bool {
+	return p.After == 0 && p.Filter.Search == "" && p.Filter.Cause == "" && (p.Filter.Status == "" || slices.Contains(tabs, p.Filter.Status))
+}
+
+func (p JobsPage) tabs() []tab {
+	tabs := []tab{p.tab("All", "")}
+	for _, s := range JobStatuses {
+		tabs = append(tabs, p.tab(jobStatuses[s].word, s))
+	}
+	return tabs
+}
+
+// tab drops the cause, which only failed jobs have.
+func (p JobsPage) tab(label string, s job.Status) tab {
+	filter := job.Filter{Type: p.Filter.Type, Status: s, Search: p.Filter.Search}
+	t := tab{link: link{label, JobsPath(filter, 0)}, current: s == p.Filter.Status}
+	if filter.Search == "" { // the totals cannot tell how many match a search
+		n := 0
+		for _, stats := range p.types() {
+			n += inStatus(stats, s)
+		}
+		t.count = number(n)
+	}
+	return t
+}
+
+func (p JobsPage) pathAfter(id int64) string { return JobsPath(p.Filter, id) }
+
+func (p JobsPage) withoutCause() string {
+	p.Filter.Cause = ""
+	return JobsPath(p.Filter, 0)
+}
+
+func causeFilter(c job.Cause) job.Filter {
+	return job.Filter{Type: c.Type, Status: job.Failed, Cause: c.Cause}
+}
+
+func causeID(c job.Cause) string {
+	sum := sha256.Sum256([]byte(JobsPath(causeFilter(c), 0)))
+	return fmt.Sprintf("cause-%x", sum[:8])
+}
+
+// The statuses that each action applies to.
+var (
+	RetryStatuses  = []job.Status{job.Failed, job.Cancelled, job.Pending}
+	CancelStatuses = []job.Status{job.Pending, job.Processing}
+)
+
+// applies takes the empty status for any.
+func applies(statuses []job.Status, s job.Status) bool {
+	return s == "" || slices.Contains(statuses, s)
+}
+
+// retryLabel is what a retry means for jobs of a status, followed by scope.
+func retryLabel(s job.Status, scope string) string {
+	if s == job.Pending {
+		return "Start" + scope + " now"
+	}
+	return "Retry" + scope
+}
+
+func searchHint(mayAct bool) string {
+	if mayAct {
+		return "Id, key, error or payload"
+	}
+	return "Job id"
+}
+
+func attemptsOf(j job.Job) string { return number(j.Attempts) + " of " + number(j.MaxAttempts) }
+
+// pace leaves a search alone: it reads every job, too much to repeat unasked.
+func (p JobsPage) pace() time.Duration {
+	if p.Filter.Search != "" {
+		return never
+	}
+	return usually
+}
+
+// glimpse is the start of a payload, enough to tell one row from the next.
+func glimpse(payload json.RawMessage) string {
+	text := string(payload)
+	if text == "{}" || text == "null" {
+		return ""
+	}
+	if start := fmt.Sprintf("%.60s", text); start != text {
+		return start + "…"
+	}
+	return text
+}
+
+// busy is true while the job is about to change, unless its page is too large to fetch every second.
+func (p JobPage) busy(now time.Time) bool {
+	size := len(p.Job.Payload)
+	for _, a := range p.Attempts {
+		size += len(a.Output)
+	}
+	starting := p.Job.Status == job.Pending && !p.Job.ScheduledAt.After(now) && p.Type.Served && !p.Type.Paused
+	return size < longOutput && (starting || p.Job.Status == job.Processing)
+}
+
+// retryable leaves out a job that failed with no attempt: it was never valid.
+func retryable(j job.Job, now time.Time) bool {
+	return j.Status == job.Cancelled || j.Status == job.Failed && j.Attempts > 0 || j.Status == job.Pending && j.ScheduledAt.After(now)
+}
