@@ -2,9 +2,8 @@
 export CGO_ENABLED := 0
 
 DEMO ?= demo
-ARGS ?= ./...
 
-.PHONY: help build run test generate lint
+.PHONY: help build run test bench generate lint
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -16,7 +15,10 @@ run: build ## Serve the example shop from demo/, creating it the first time
 	@scripts/demo "$(DEMO)"
 
 test: ## Run every test: race detector, SQLite, MariaDB, Chromium (ARGS='-run Lock ./e2e' for some)
-	@scripts/test $(ARGS)
+	@scripts/test $(or $(ARGS),./...)
+
+bench: ## Measure Belfry beside its peers, on private servers (ARGS=-help lists the options)
+	@scripts/bench $(ARGS)
 
 generate: ## Regenerate the code of queries/*.sql and views/*.templ
 	go tool sqlc generate
@@ -24,4 +26,5 @@ generate: ## Regenerate the code of queries/*.sql and views/*.templ
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...
+	go vet -C bench ./...
 	@scripts/lint

@@ -31,3 +31,10 @@ apt_install() {
 need() {
 	have "$1" || { apt_install "${@:2}" && have "$1"; }
 }
+
+# at_exit FUNCTION calls it when the script ends, however it ends. The last one given is called first.
+at_exit() {
+	exit_functions="$1; ${exit_functions:-}"
+	# shellcheck disable=SC2064 # the list is meant to be read now
+	trap "$exit_functions" EXIT
+}

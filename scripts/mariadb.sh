@@ -5,7 +5,7 @@
 start_mariadb() {
 	local port flags
 	mariadb_dir=$(mktemp -d)
-	trap stop_mariadb EXIT
+	at_exit stop_mariadb
 	flags=(--no-defaults "--datadir=$mariadb_dir/data" "--tmpdir=$mariadb_dir")
 	((EUID != 0)) || flags+=(--user=root)
 

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
+	_ "github.com/jackc/pgx/v5/stdlib"
+)
+
+// An engine creates an empty database, which lasts until drop is called.
+type engine func(context.Context, settings) (address string, drop func() error, err error)
+
+func onSQLite(_ context.Context, s settings) (string, func() error, error) {
+	dir, err := os.MkdirTemp(s.dir, "sqlite")
+	return "sqlite:" + filepath.Join(dir, "bench.db"), func() error { return os.RemoveAll(dir) }, err
+}
+
+func onMariaDB(ctx context.Context, s settings) (string, func() error, error) {
+	server, err := url.Parse(s.mysql)
+	if err != nil || server.Host == "" {
+		return "", nil, errors.New("-mysql needs an address such as mysql://root@127.0.0.1:3306/")
+	}
+	config := mysql.NewConfig()
+	config.Net, config.Addr, config.User = "tcp", server.Host, server.User.Username()
+	config.Passwd, _ = server.User.Password()
+	return createDatabase(ctx, server, "mysql", config.FormatDSN())
+}
+
+func onPostgres(ctx context.Context, s settings) (string, func() error, error) {
+	server, err := url.Parse(s.postgres)
+	if err != nil || server.Host == "" {
+		return "", nil, errors.New("-postgres needs an address such as postgres://postgres@127.0.0.1:5432/")
+	}
+	return createDatabase(ctx, server, "pgx", s.postgres)
+}
+
+func createDatabase(ctx context.Context, server *url.URL, driver, source string) (string, func() error, error) {
+	admin, err := sql.Open(driver, source)
+	if err != nil {
+		return "", nil, err
+	}
+	name := "bench_" + strings.ToLower(rand.Text())
+	if _, err := admin.ExecContext(ctx, "CREATE DATABASE "+name); err != nil {
+		return "", nil, errors.Join(err, admin.Close())
+	}
+	address := *server
+	address.Path = name
+	return address.String(), func() error {
+		_, err := admin.Exec("DROP DATABASE " + name)
+		return errors.Join(err, admin.Close())
+	}, nil
+}
