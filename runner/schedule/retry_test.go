@@ -25,10 +25,10 @@ func TestRetriesKeepTheDateAndOutliveTheirNode(t *testing.T) {
 		b.Clock.Set(first.Clock.Now())
 		equal(t, "retry", "Mar 2 23:55:00", stamp(a.state().RetryAt))
 		for _, step := range []struct {
-			minutes time.Duration
-			runs    int
-		}{{4, 0}, {1, 1}, {29, 0}, {1, 1}, {600, 0}} {
-			equal(t, "runs", step.runs, a.tick(step.minutes*time.Minute)+b.tick(step.minutes*time.Minute))
+			wait time.Duration
+			runs int
+		}{{4 * time.Minute, 0}, {time.Minute, 1}, {29 * time.Minute, 0}, {time.Minute, 1}, {10 * time.Hour, 0}} {
+			equal(t, "runs", step.runs, a.tick(step.wait)+b.tick(step.wait))
 		}
 		equal(t, "history", []string{"schedule 03-02 error", "schedule 03-02 error retry 1 of 2", "schedule 03-02 error retry 2 of 2"}, a.history())
 		a.tick(13*time.Hour + 25*time.Minute)
