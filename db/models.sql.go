@@ -50,6 +50,78 @@ type BelfryGuard struct {
 	ExpiresAt time.Time
 }
 
+type BelfryJob struct {
+	ID          int64
+	TypeID      int64
+	Place       int64
+	Attempts    int64
+	MaxAttempts int64
+	UniqueKey   []byte
+	Code        string
+	LastError   string
+	Cause       string
+	MergedInto  int64
+	CreatedAt   int64
+	Payload     []byte
+}
+
+type BelfryJobAttempt struct {
+	JobID     int64
+	Number    int64
+	NodeName  string
+	DueAt     time.Time
+	StartedAt time.Time
+	EndedAt   time.Time
+	Status    string
+	Code      string
+	Message   string
+	Output    []byte
+}
+
+type BelfryJobClaim struct {
+	TypeID     int64
+	Crew       string
+	NodeID     int64
+	NodeName   string
+	Cancelling bool
+	Jobs       []byte
+}
+
+type BelfryJobEnd struct {
+	TypeID    int64
+	Status    int16
+	JobID     int64
+	Attempts  int64
+	StartedAt int64
+	EndedAt   int64
+	Result    []byte
+}
+
+type BelfryJobKey struct {
+	TypeID       int64
+	UniqueKey    []byte
+	PendingID    int64
+	ProcessingID int64
+}
+
+type BelfryJobType struct {
+	ID          int64
+	Name        string
+	Paused      bool
+	Priority    int64
+	MaxAttempts int64
+	IsUnique    bool
+	Concurrency int64
+	Defined     bool
+	ServedAt    *time.Time
+	NextDue     int64
+	Pending     int64
+	Processing  int64
+	Completed   int64
+	Failed      int64
+	Cancelled   int64
+}
+
 type BelfryLock struct {
 	Name       string
 	Token      string
@@ -102,6 +174,23 @@ type BelfryRun struct {
 	Streak       int64
 	FailedItems  int64
 	CancelledBy  string
+}
+
+type BelfrySchedule struct {
+	Kind         string
+	Name         string
+	Version      int64
+	Enabled      bool
+	Timing       string
+	NextAt       *time.Time
+	FormerTiming string
+	FormerNextAt *time.Time
+	BlockedAt    *time.Time
+	LastAt       *time.Time
+	LastID       int64
+	Missed       int64
+	WatchedRunID int64
+	Retries      int64
 }
 
 type BelfryTask struct {

@@ -109,3 +109,7 @@ func (n *Node) Leave(ctx context.Context) error {
 	}
 	return nil
 }
+
+// Step is what one package adds to another's transaction. id is that of the
+// run or job that the transaction makes, or 0 if it makes none.
+type Step func(ctx context.Context, tx *db.Tx, id int64) error

@@ -149,10 +149,11 @@ func wantStopped(t *testing.T, s *source.Source) {
 	wantRows(t, s, "SELECT COUNT(*) AS n FROM d", nil, `10 {"n":10}`)
 }
 
+// The hint keeps MySQL from a hash join, which would send no first row.
 func TestLeavingAHugeResultStopsIt(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
 		s := digits(t, address)
-		for _, err := range s.Select(t.Context(), "SELECT a.n "+endless, nil) {
+		for _, err := range s.Select(t.Context(), "SELECT /*+ NO_BNL() */ a.n "+endless, nil) {
 			if err != nil {
 				t.Fatal(err)
 			}

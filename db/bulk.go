@@ -1,0 +1,108 @@
+package db
+
+import (
+	"context"
+	"strconv"
+)
+
+// The statements here take many rows at once, which sqlc cannot express.
+// Integers are written into the text, which is much cheaper than binding them;
+// everything else is bound.
+
+const (
+	bulkRows = 1000
+	// bulkBytes keeps a statement under MariaDB's packet limit, even when escaping doubles it.
+	bulkBytes = 2 << 20
+)
+
+// values builds the rows of an INSERT.
+type values struct {
+	text  []byte
+	args  []any
+	bytes int
+}
+
+func (v *values) int(numbers ...int64) {
+	for _, n := range numbers {
+		v.text = append(strconv.AppendInt(v.text, n, 10), ',')
+	}
+}
+
+func (v *values) blob(b []byte) {
+	if len(b) == 0 {
+		v.text = append(v.text, "x'',"...)
+		return
+	}
+	v.text, v.args, v.bytes = append(v.text, "?,"...), append(v.args, b), v.bytes+len(b)
+}
+
+func insertAll[T any](ctx context.Context, q *Queries, into string, rows []T, write func(*values, T)) error {
+	var v values
+	for len(rows) > 0 {
+		v = values{text: append(append(append(v.text[:0], "INSERT INTO "...), into...), " VALUES "...)}
+		for n := 0; len(rows) > 0 && n < bulkRows && v.bytes < bulkBytes; n++ {
+			v.text = append(v.text, '(')
+			write(&v, rows[0])
+			v.text, rows = append(v.text[:len(v.text)-1], "),"...), rows[1:]
+		}
+		if _, err := q.db.ExecContext(ctx, string(v.text[:len(v.text)-1]), v.args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// InsertJobs adds new jobs, whose ids rise in this order.
+func (q *Queries) InsertJobs(ctx context.Context, rows []BelfryJob) error {
+	return insertAll(ctx, q, "belfry_jobs (type_id, place, max_attempts, created_at, unique_key, payload)", rows, func(v *values, r BelfryJob) {
+		v.int(r.TypeID, r.Place, r.MaxAttempts, r.CreatedAt)
+		v.blob(r.UniqueKey)
+		v.blob(r.Payload)
+	})
+}
+
+// QueuedJob is a row of belfry_job_queue.
+type QueuedJob struct{ TypeID, Place, JobID int64 }
+
+// InsertQueuedJobs makes jobs pending.
+func (q *Queries) InsertQueuedJobs(ctx context.Context, rows []QueuedJob) error {
+	return insertAll(ctx, q, "belfry_job_queue (type_id, place, job_id)", rows, func(v *values, r QueuedJob) {
+		v.int(r.TypeID, r.Place, r.JobID)
+	})
+}
+
+// InsertJobEnds records how jobs ended.
+func (q *Queries) InsertJobEnds(ctx context.Context, rows []BelfryJobEnd) error {
+	return insertAll(ctx, q, "belfry_job_ends (type_id, status, job_id, attempts, started_at, ended_at, result)", rows, func(v *values, r BelfryJobEnd) {
+		v.int(r.TypeID, int64(r.Status), r.JobID, r.Attempts, r.StartedAt, r.EndedAt)
+		v.blob(r.Result)
+	})
+}
+
+// JobInput is what a worker needs of a job's row.
+type JobInput struct {
+	Attempts           int64
+	UniqueKey, Payload []byte
+}
+
+// GetJobInputs reads the jobs with these ids, of which there is at least one.
+func (q *Queries) GetJobInputs(ctx context.Context, ids []int64) (map[int64]JobInput, error) {
+	v := values{text: []byte("SELECT id, attempts, unique_key, payload FROM belfry_jobs WHERE id IN (")}
+	v.int(ids...)
+	v.text[len(v.text)-1] = ')'
+	rows, err := q.db.QueryContext(ctx, string(v.text))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	inputs := make(map[int64]JobInput, len(ids))
+	var id int64
+	var in JobInput
+	for rows.Next() {
+		if err := rows.Scan(&id, &in.Attempts, &in.UniqueKey, &in.Payload); err != nil {
+			return nil, err
+		}
+		inputs[id] = in
+	}
+	return inputs, rows.Err()
+}

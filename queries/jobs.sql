@@ -1,0 +1,108 @@
+-- name: GetJobFacts :one
+SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into FROM belfry_jobs WHERE id = ?;
+
+-- name: SaveJobFacts :exec
+UPDATE belfry_jobs SET place = ?, attempts = ?, max_attempts = ?, code = ?, last_error = ?, cause = ?, merged_into = ? WHERE id = ?;
+
+-- name: GetJobs :many
+SELECT * FROM belfry_jobs WHERE id IN (sqlc.slice(ids));
+
+-- name: ListJobIDs :many
+SELECT id FROM belfry_jobs WHERE id < ? ORDER BY id DESC LIMIT ?;
+
+-- name: ListJobIDsByType :many
+SELECT id FROM belfry_jobs WHERE type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
+
+-- name: ListJobIDsByKey :many
+SELECT id FROM belfry_jobs WHERE unique_key = ? AND id < ? ORDER BY id DESC LIMIT ?;
+
+-- name: ListJobIDsByCause :many
+SELECT id FROM belfry_jobs WHERE cause = ? AND id < ? ORDER BY id DESC LIMIT ?;
+
+-- name: DeleteJobs :exec
+DELETE FROM belfry_jobs WHERE id IN (sqlc.slice(ids));
+
+-- name: ListQueuedJobs :many
+SELECT place, job_id FROM belfry_job_queue WHERE type_id = ? AND place >= ? ORDER BY place, job_id LIMIT ?;
+
+-- name: ListQueuedJobsAtPlace :many
+SELECT job_id FROM belfry_job_queue WHERE type_id = ? AND place = ? AND job_id > ? ORDER BY job_id LIMIT ?;
+
+-- name: DeleteQueuedJob :execrows
+DELETE FROM belfry_job_queue WHERE type_id = ? AND place = ? AND job_id = ?;
+
+-- name: DeleteQueuedJobsBetween :exec
+DELETE FROM belfry_job_queue WHERE type_id = ? AND place >= sqlc.arg(from_place) AND place < sqlc.arg(before_place);
+
+-- name: DeleteQueuedJobsAtPlace :exec
+DELETE FROM belfry_job_queue WHERE type_id = ? AND place = ? AND job_id <= ?;
+
+-- name: ListClaims :many
+SELECT sqlc.embed(c), n.id AS live_node FROM belfry_job_claims c LEFT JOIN belfry_nodes n ON n.id = c.node_id;
+
+-- name: ListClaimsOfType :many
+SELECT * FROM belfry_job_claims WHERE type_id = ?;
+
+-- name: ListCancellingClaims :many
+SELECT jobs FROM belfry_job_claims WHERE crew = ? AND cancelling;
+
+-- name: SaveClaim :exec
+REPLACE INTO belfry_job_claims (type_id, crew, node_id, node_name, cancelling, jobs) VALUES (?, ?, ?, ?, ?, ?);
+
+-- name: DeleteClaim :exec
+DELETE FROM belfry_job_claims WHERE type_id = ? AND crew = ?;
+
+-- name: CountNode :one
+SELECT COUNT(*) FROM belfry_nodes WHERE id = ?;
+
+-- name: GetJobEnds :many
+SELECT * FROM belfry_job_ends WHERE type_id = ? AND status IN (1, 2, 3) AND job_id IN (sqlc.slice(ids));
+
+-- name: ListEndedJobIDs :many
+SELECT job_id FROM belfry_job_ends WHERE type_id = ? AND status = ? AND job_id < ? ORDER BY job_id DESC LIMIT ?;
+
+-- name: ListOldestJobEnds :many
+SELECT job_id, ended_at FROM belfry_job_ends WHERE type_id = ? AND status = ? AND job_id > ? ORDER BY job_id LIMIT ?;
+
+-- name: GetJobCreatedAt :one
+SELECT created_at FROM belfry_jobs WHERE id = ?;
+
+-- name: DeleteJobEnds :execrows
+DELETE FROM belfry_job_ends WHERE type_id = ? AND status = ? AND job_id IN (sqlc.slice(ids));
+
+-- name: SaveJobAttempt :exec
+REPLACE INTO belfry_job_attempts (job_id, number, node_name, due_at, started_at, ended_at, status, code, message, output)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: ListJobAttempts :many
+SELECT * FROM belfry_job_attempts WHERE job_id = ? ORDER BY number;
+
+-- name: DeleteJobAttempts :exec
+DELETE FROM belfry_job_attempts WHERE job_id IN (sqlc.slice(ids));
+
+-- name: GetJobKey :one
+SELECT * FROM belfry_job_keys WHERE type_id = ? AND unique_key = ?;
+
+-- name: SaveJobKey :exec
+REPLACE INTO belfry_job_keys (type_id, unique_key, pending_id, processing_id) VALUES (?, ?, ?, ?);
+
+-- name: DeleteJobKey :exec
+DELETE FROM belfry_job_keys WHERE type_id = ? AND unique_key = ?;
+
+-- name: InsertJobImport :exec
+INSERT INTO belfry_job_imports (fingerprint, created_at) VALUES (?, ?);
+
+-- name: DeleteOldJobImports :exec
+DELETE FROM belfry_job_imports WHERE created_at < ?;
+
+-- name: InsertInbox :exec
+INSERT INTO belfry_inbox (type, payload, unique_key, priority, max_attempts, delay_seconds) VALUES (?, ?, ?, ?, ?, ?);
+
+-- ListInbox reads no more of a payload than it takes to see that it is too large.
+-- name: ListInbox :many
+SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 1048577) AS payload, unique_key, priority, max_attempts, delay_seconds
+FROM belfry_inbox ORDER BY id LIMIT ?;
+
+-- DeleteInbox takes one id: a list could be planned as a scan, and wait for an application's open transaction.
+-- name: DeleteInbox :execrows
+DELETE FROM belfry_inbox WHERE id = ?;

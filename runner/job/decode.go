@@ -1,0 +1,159 @@
+package job
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const fieldNames = "type, payload, unique_key, priority, max_attempts, scheduled_at and delay_seconds"
+
+// Decode reads jobs as JSON: one object, an array of them, or JSON Lines.
+// single is true for one object. An error, also a later one of Enqueue or
+// Import, names the line and the field.
+func Decode(r io.Reader) (reqs []Request, single bool, err error) {
+	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, false, err
+	}
+	d := &decoder{Decoder: json.NewDecoder(bytes.NewReader(text)), text: text, line: 1}
+	array := bytes.HasPrefix(bytes.TrimSpace(text), []byte("["))
+	if array {
+		_, _ = d.Token()
+	}
+	for d.More() {
+		req, err := d.request()
+		if err != nil {
+			return nil, false, err
+		}
+		if array {
+			req.origin = fmt.Sprintf("job %d, %s", len(reqs)+1, req.origin)
+		}
+		reqs = append(reqs, req)
+	}
+	if array {
+		if _, err := d.Token(); err != nil {
+			return nil, false, d.fault(errors.New("the array is not closed with ]"))
+		}
+	}
+	if _, err := d.Token(); !errors.Is(err, io.EOF) {
+		return nil, false, d.fault(errors.New("there is more text after the jobs"))
+	}
+	if len(reqs) == 0 && !array {
+		return nil, false, fmt.Errorf(`%w: there is none; write one such as {"type": "mail.send", "payload": {}}`, ErrInvalid)
+	}
+	return reqs, len(reqs) == 1 && !array, nil
+}
+
+type decoder struct {
+	*json.Decoder
+	text []byte
+	// line is that of the offset counted.
+	line, counted int
+}
+
+// here is the line of the next token.
+func (d *decoder) here() int {
+	next := len(d.text) - len(bytes.TrimLeft(d.text[d.InputOffset():], ", \t\r\n"))
+	if next > d.counted && next < len(d.text) {
+		d.line, d.counted = d.line+bytes.Count(d.text[d.counted:next], []byte("\n")), next
+	}
+	return d.line
+}
+
+func (d *decoder) fault(err error) error { return faultAt(d.here(), err) }
+
+func faultAt(line int, err error) error {
+	if _, syntax := errors.AsType[*json.SyntaxError](err); syntax {
+		err = fmt.Errorf("not JSON: %w", err)
+	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("not JSON: the text ends in the middle of a job")
+	}
+	return fmt.Errorf("line %d: %w: %w", line, ErrInvalid, err)
+}
+
+func (d *decoder) request() (req Request, err error) {
+	start := d.here()
+	if open, err := d.Token(); err != nil {
+		return req, faultAt(start, err)
+	} else if open != json.Delim('{') {
+		return req, faultAt(start, errors.New(`a job is an object, such as {"type": "mail.send", "payload": {}}`))
+	}
+	seen := map[string]bool{}
+	// A job that is not closed is at fault on its own last line, not on the next job's.
+	line := start
+	for d.More() {
+		token, err := d.Token()
+		if err != nil {
+			return req, faultAt(line, err)
+		}
+		line = d.here()
+		name := strings.ToLower(fmt.Sprint(token))
+		var value json.RawMessage
+		if err = d.Decode(&value); err == nil {
+			err = req.set(name, value)
+		}
+		if err == nil && seen[name] {
+			err = fmt.Errorf("%s is given twice", name)
+		}
+		if err != nil {
+			return req, faultAt(line, err)
+		}
+		seen[name] = true
+	}
+	if _, err := d.Token(); err != nil {
+		return req, faultAt(line, err)
+	}
+	if req, err = req.checked(); err != nil {
+		return req, faultAt(start, err)
+	}
+	req.origin = fmt.Sprintf("line %d", start)
+	return req, nil
+}
+
+// set takes null for a field that is left out.
+func (r *Request) set(name string, value json.RawMessage) error {
+	if !utf8.Valid(value) {
+		return fmt.Errorf("%.40s is not UTF-8", name)
+	}
+	var err error
+	want := "a whole number"
+	switch name {
+	case "type":
+		want, err = "a string", json.Unmarshal(value, &r.Type)
+	case "payload":
+		if string(value) != "null" {
+			r.Payload = value
+		}
+	case "unique_key":
+		// An order's number is a natural key.
+		if want, err = "a string", json.Unmarshal(value, &r.UniqueKey); err != nil && json.Unmarshal(value, new(json.Number)) == nil {
+			r.UniqueKey, err = string(value), nil
+		}
+	case "priority":
+		err = json.Unmarshal(value, &r.Priority)
+	case "max_attempts":
+		if err = json.Unmarshal(value, &r.MaxAttempts); string(value) == "0" {
+			return errors.New("max_attempts is at least 1")
+		}
+	case "scheduled_at":
+		want, err = `a time such as "2026-03-01T09:30:00Z"`, json.Unmarshal(value, &r.ScheduledAt)
+	case "delay_seconds":
+		var seconds int64
+		err = json.Unmarshal(value, &seconds)
+		r.Delay = delayOf(seconds)
+	default:
+		return fmt.Errorf("unknown field %.40q; a job has %s", name, fieldNames)
+	}
+	if err != nil {
+		return fmt.Errorf("%s is %s, not %.40s", name, want, value)
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package job_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/belfry-cron/belfry/runner/job"
+)
+
+func TestDecodeReadsFilesAsPeopleSaveThem(t *testing.T) {
+	const a, b = `{"type":"a","payload":{"n":1.10}}`, `{"Type":"b","unique_key":7,"priority":0,"delay_seconds":5,"max_attempts":null}`
+	for _, text := range []string{
+		a + "\n" + b + "\n", "\uFEFF" + a + "\r\n\r\n\t" + b, "[" + a + "," + b + "]", "\uFEFF\r\n[\r\n" + a + ",\r\n" + b + "\r\n]\r\n",
+	} {
+		reqs, single, err := job.Decode(strings.NewReader(text))
+		if err != nil || single || len(reqs) != 2 {
+			t.Fatalf("%q: %v, %v, %v", text, reqs, single, err)
+		}
+		equal(t, text, `{"n":1.10} b 7 0 5s`, fmt.Sprintf("%s %s %s %d %s", reqs[0].Payload, reqs[1].Type, reqs[1].UniqueKey, *reqs[1].Priority, reqs[1].Delay))
+	}
+}
+
+func TestDecodeNamesTheLineAndTheField(t *testing.T) {
+	const good = `{"type":"a"}` + "\n"
+	for text, want := range map[string]string{
+		good + `{"type":"a","prio":1}`:                            `line 2: invalid job: unknown field "prio"`,
+		"[{\"type\":\"a\",\n\n\"priority\":\"high\"}]":            `line 3: invalid job: priority is a whole number, not "high"`,
+		good + `{"type":"a","type":"b"}`:                          "line 2: invalid job: type is given twice",
+		good + `{"payload":{}}`:                                   "line 2: invalid job: type is missing",
+		good + `{"type":"a"` + "\n" + good:                        "line 2: invalid job: not JSON",
+		good + `{"type":"a","payload":{"a":}}`:                    "line 2: invalid job: not JSON",
+		good + `{"type":"a","payload":"` + "\xe1" + `"}`:          "line 2: invalid job: payload is not UTF-8",
+		good + `{"type":"a","unique_key":"` + "\xe1" + `"}`:       "line 2: invalid job: unique_key is not UTF-8",
+		good + `{"type":"a","scheduled_at":"tomorrow"}`:           "scheduled_at is a time such as",
+		good + `{"type":"a","delay_seconds":9223372036854775807}`: "delay_seconds is between",
+		good + `7`:  "line 2: invalid job: a job is an object",
+		"[" + good:  "invalid job",
+		"[]" + good: "more text after",
+		"\n":        "there is none",
+		`{"type":"a","payload":` + strings.Repeat("[", 1<<20): "not JSON",
+	} {
+		if _, _, err := job.Decode(strings.NewReader(text)); !errors.Is(err, job.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60q: got %v, want %q", text, err, want)
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// pageSize bounds a read, and so the transaction of a bulk action.
+const pageSize = 200
+
+// Filter picks the jobs that match all of its set fields. The zero Filter picks every job.
+type Filter struct {
+	// IDs, empty but not nil, picks none.
+	IDs       []int64
+	Type      string
+	Status    Status
+	UniqueKey string
+	Cause     string
+	// Search is a job's id, or is looked for in its key, error and payload, in any letter case.
+	Search string
+}
+
+func (f Filter) matches(job Job) bool {
+	return (f.Type == "" || strings.EqualFold(f.Type, job.Type)) &&
+		(f.Status == "" || f.Status == job.Status) &&
+		(f.UniqueKey == "" || f.UniqueKey == job.UniqueKey) &&
+		(f.Cause == "" || f.Cause == job.Cause) &&
+		(f.Search == "" || f.Search == strconv.FormatInt(job.ID, 10) ||
+			strings.Contains(strings.ToLower(job.UniqueKey+"\n"+job.LastError+"\n"+string(job.Payload)), strings.ToLower(f.Search)))
+}
+
+// List returns up to limit jobs from behind the id after: newest first, but
+// pending ones in the order in which they start.
+func (q *Queue) List(ctx context.Context, f Filter, after int64, limit int) ([]Job, error) {
+	size := min(max(limit, 1), pageSize)
+	if f.Search != "" {
+		size = pageSize
+	}
+	list := []Job{}
+	for jobs, err := range q.pages(ctx, f, after, size) {
+		if err != nil {
+			return nil, err
+		}
+		if list = append(list, jobs...); len(list) >= limit {
+			return list[:limit], nil
+		}
+	}
+	return list, nil
+}
+
+// pages yields the matching jobs. No query is open while a page is in use.
+func (q *Queue) pages(ctx context.Context, f Filter, after int64, size int) iter.Seq2[[]Job, error] {
+	return func(yield func([]Job, error) bool) {
+		w, err := q.walk(ctx, f, after, size)
+		for more := true; err == nil && more; {
+			var ids []int64
+			var jobs []Job
+			if ids, err = w.next(ctx); err == nil {
+				jobs, err = q.load(ctx, w.types, ids)
+			}
+			if jobs = slices.DeleteFunc(jobs, func(job Job) bool { return !f.matches(job) }); len(jobs) > 0 && !yield(jobs, nil) {
+				return
+			}
+			more = len(ids) == size
+		}
+		if err != nil {
+			yield(nil, fmt.Errorf("list jobs: %w", err))
+		}
+	}
+}
+
+// walk goes through ids by the index that fits a filter best.
+type walk struct {
+	*Queue
+	filter Filter
+	size   int
+	// types has those that the filter allows.
+	types []db.BelfryJobType
+	// last is where the page before ended.
+	last db.QueuedJob
+}
+
+func (q *Queue) walk(ctx context.Context, f Filter, after int64, size int) (*walk, error) {
+	types, err := q.node.DB.ListJobTypes(ctx)
+	types = slices.DeleteFunc(types, func(t db.BelfryJobType) bool { return f.Type != "" && !strings.EqualFold(f.Type, t.Name) })
+	w := &walk{Queue: q, filter: f, size: size, types: types, last: db.QueuedJob{JobID: after}}
+	if err == nil && after != 0 && f.Status == Pending {
+		var job facts
+		job, err = q.node.DB.GetJobFacts(ctx, after)
+		w.last.Place = job.Place
+	}
+	return w, unlessGone(err)
+}
+
+func (w *walk) next(ctx context.Context) (ids []int64, err error) {
+	f, database := w.filter, w.node.DB
+	before, limit := cmp.Or(w.last.JobID, math.MaxInt64), int32(w.size)
+	switch {
+	case len(w.types) == 0:
+	case f.IDs != nil:
+		ids = slices.Clone(f.IDs)
+	case f.UniqueKey != "":
+		ids, err = database.ListJobIDsByKey(ctx, db.ListJobIDsByKeyParams{UniqueKey: []byte(f.UniqueKey), ID: before, Limit: limit})
+	case f.Cause != "":
+		ids, err = database.ListJobIDsByCause(ctx, db.ListJobIDsByCauseParams{Cause: f.Cause, ID: before, Limit: limit})
+	case f.Status == Pending:
+		return w.nextPending(ctx)
+	case f.Status == Processing:
+		err = w.eachProcessing(ctx, func(_ db.BelfryJobClaim, e entry) { ids = append(ids, e.id) })
+	case f.Status != "":
+		ids, err = w.nextEnded(ctx, before)
+	case f.Type != "":
+		ids, err = database.ListJobIDsByType(ctx, db.ListJobIDsByTypeParams{TypeID: w.types[0].ID, ID: before, Limit: limit})
+	default:
+		ids, err = database.ListJobIDs(ctx, db.ListJobIDsParams{ID: before, Limit: limit})
+	}
+	ids = slices.DeleteFunc(ids, func(id int64) bool { return id >= before || id <= 0 })
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	slices.Reverse(ids)
+	if ids = ids[:min(len(ids), w.size)]; len(ids) > 0 {
+		w.last.JobID = ids[len(ids)-1]
+	}
+	return ids, err
+}
+
+func (w *walk) nextEnded(ctx context.Context, before int64) (ids []int64, err error) {
+	for code, status := range endings {
+		for _, t := range w.types {
+			if status != w.filter.Status {
+				continue
+			}
+			some, err := w.node.DB.ListEndedJobIDs(ctx, db.ListEndedJobIDsParams{TypeID: t.ID, Status: code, JobID: before, Limit: int32(w.size)})
+			if err != nil {
+				return nil, err
+			}
+			ids = append(ids, some...)
+		}
+	}
+	return ids, nil
+}
+
+// nextPending takes two reads a type: the engines share no way to seek by a pair of columns.
+func (w *walk) nextPending(ctx context.Context) ([]int64, error) {
+	var queued []db.QueuedJob
+	for _, t := range w.types {
+		ties, err := w.node.DB.ListQueuedJobsAtPlace(ctx, db.ListQueuedJobsAtPlaceParams{TypeID: t.ID, Place: w.last.Place, JobID: w.last.JobID, Limit: int32(w.size)})
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range ties {
+			queued = append(queued, db.QueuedJob{Place: w.last.Place, JobID: id})
+		}
+		behind, err := w.node.DB.ListQueuedJobs(ctx, db.ListQueuedJobsParams{TypeID: t.ID, Place: w.last.Place + 1, Limit: int32(w.size)})
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range behind {
+			queued = append(queued, db.QueuedJob{Place: row.Place, JobID: row.JobID})
+		}
+	}
+	slices.SortFunc(queued, inStartOrder)
+	var ids []int64
+	for _, job := range queued[:min(len(queued), w.size)] {
+		ids, w.last = append(ids, job.JobID), job
+	}
+	return ids, nil
+}

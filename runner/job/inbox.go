@@ -1,0 +1,127 @@
+package job
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/redact"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+const (
+	inboxBatch = 200
+	reserved   = "belfry."
+	// invalidType takes the rows whose type is not even a name.
+	invalidType = reserved + "invalid"
+	// codeInvalid marks a job that was never fit to run, and cannot be retried.
+	codeInvalid = "invalid_job"
+)
+
+// EnqueueTx adds jobs inside the caller's transaction, which must be on
+// Belfry's own database. They exist if it commits, and get their ids when a
+// node moves them out of belfry_inbox.
+func (q *Queue) EnqueueTx(ctx context.Context, tx *sql.Tx, reqs ...Request) error {
+	b, err := q.check(ctx, reqs)
+	if err != nil {
+		return err
+	}
+	for _, r := range b.reqs {
+		if !r.ScheduledAt.IsZero() {
+			r.Delay = max(r.ScheduledAt.Sub(q.node.DB.Now()), 0)
+		}
+		row := db.InsertInboxParams{
+			Type: r.Type, Payload: sql.NullString{String: string(r.Payload), Valid: true},
+			UniqueKey:    sql.NullString{String: r.UniqueKey, Valid: r.UniqueKey != ""},
+			MaxAttempts:  sql.NullInt64{Int64: int64(r.MaxAttempts), Valid: r.MaxAttempts != 0},
+			DelaySeconds: sql.NullInt64{Int64: int64(math.Ceil(r.Delay.Seconds())), Valid: true},
+		}
+		if r.Priority != nil {
+			row.Priority = sql.NullInt64{Int64: int64(*r.Priority), Valid: true}
+		}
+		if err := db.New(tx).InsertInbox(ctx, row); err != nil {
+			return fmt.Errorf("write to belfry_inbox: %w", err)
+		}
+	}
+	return nil
+}
+
+// moveInbox turns the committed rows of belfry_inbox into jobs. It keeps no
+// cursor, which would miss a row that commits late.
+func (q *Queue) moveInbox(ctx context.Context) error {
+	for {
+		rows, err := q.node.DB.ListInbox(ctx, inboxBatch)
+		if err == nil && len(rows) > 0 {
+			err = q.move(ctx, rows)
+		}
+		if err != nil {
+			return fmt.Errorf("move jobs from belfry_inbox: %w", err)
+		}
+		if len(rows) < inboxBatch {
+			return nil
+		}
+	}
+}
+
+func (q *Queue) move(ctx context.Context, rows []db.ListInboxRow) (err error) {
+	all, faults, names := batch{reqs: make([]Request, len(rows))}, make([]error, len(rows)), make([]string, len(rows))
+	for i, row := range rows {
+		all.reqs[i], faults[i] = requestOf(row)
+		names[i] = all.reqs[i].Type
+	}
+	if all.types, err = q.ensureTypes(ctx, names); err != nil {
+		return err
+	}
+	return q.writeBatch(ctx, all, func(all batch) error {
+		good := all
+		good.reqs = nil
+		for i, row := range rows {
+			// A row that is gone was moved by another node.
+			ours, err := all.tx.DeleteInbox(ctx, row.ID)
+			switch {
+			case err != nil || ours == 0:
+			case faults[i] == nil:
+				good.reqs = append(good.reqs, all.reqs[i])
+			default:
+				err = all.shelfOf(i).reject(ctx, row.Payload, q.node.Secrets.Summary("from belfry_inbox: "+faults[i].Error(), maxMessage))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		_, err := good.add(ctx)
+		return err
+	})
+}
+
+func requestOf(row db.ListInboxRow) (Request, error) {
+	req := Request{
+		Type: strings.ToLower(strings.TrimSpace(row.Type)), Payload: []byte(row.Payload), UniqueKey: row.UniqueKey.String,
+		MaxAttempts: int(row.MaxAttempts.Int64), Delay: delayOf(row.DelaySeconds.Int64),
+	}
+	if row.Priority.Valid {
+		req.Priority = new(int(row.Priority.Int64))
+	}
+	if err := task.CheckName(req.Type); err != nil {
+		return Request{Type: invalidType}, err
+	}
+	return req.checked()
+}
+
+// reject adds a job that has failed already. Its payload is the row's, as a string if that is not JSON.
+func (s *shelf) reject(ctx context.Context, text, why string) error {
+	payload := []byte(redact.Text([]byte(text[:min(len(text), maxPayload)])))
+	if !json.Valid(payload) {
+		payload, _ = json.Marshal(string(payload))
+	}
+	rows := []db.BelfryJob{Request{Payload: payload}.row(s.row, s.Now)}
+	if err := insertJobs(ctx, s.Tx, rows); err != nil {
+		return err
+	}
+	job := facts{ID: rows[0].ID, Place: rows[0].Place, Code: codeInvalid, LastError: why}
+	return s.finish(ctx, job, db.BelfryJobEnd{Status: endFailed, EndedAt: s.Now.UnixMicro()})
+}

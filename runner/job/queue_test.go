@@ -1,0 +1,364 @@
+package job_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/belfry-cron/belfry/internal/dbtest"
+	"github.com/belfry-cron/belfry/internal/runnertest"
+	"github.com/belfry-cron/belfry/runner/action"
+	"github.com/belfry-cron/belfry/runner/job"
+)
+
+// queue is a node with shorthands for jobs.
+type queue struct {
+	*runnertest.Node
+	t *testing.T
+}
+
+func eachQueue(t *testing.T, test func(t *testing.T, q queue)) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) { test(t, queue{n, t}) })
+}
+
+func (q queue) define(types ...job.Type) { q.Must(q.Jobs.Define(q.t.Context(), types...)) }
+
+func (q queue) add(req job.Request) int64 {
+	q.t.Helper()
+	ids, err := q.Jobs.Enqueue(q.t.Context(), req)
+	q.Must(err)
+	return ids[0]
+}
+
+func (q queue) work() int {
+	q.t.Helper()
+	started, err := q.Jobs.Work(q.t.Context(), 100)
+	q.Must(err)
+	return started
+}
+
+func (q queue) get(id int64) job.Job {
+	q.t.Helper()
+	j, err := q.Jobs.Get(q.t.Context(), id)
+	q.Must(err)
+	return j
+}
+
+func (q queue) count(status job.Status) int {
+	n, err := q.Jobs.Count(q.t.Context(), job.Filter{Status: status})
+	q.Must(err)
+	return n
+}
+
+func (q queue) serve() {
+	ctx, stop := context.WithCancel(q.t.Context())
+	var serving sync.WaitGroup
+	serving.Go(func() { q.Jobs.Serve(ctx) })
+	q.t.Cleanup(func() { stop(); serving.Wait() })
+}
+
+func (q queue) await(id int64, status job.Status) {
+	q.t.Helper()
+	dbtest.Eventually(q.t, fmt.Sprintf("job %d is %s", id, status), func() bool { return q.get(id).Status == status })
+}
+
+func equal[T any](t *testing.T, what string, want, got T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func TestPayloadAndResultStayExact(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		q.define(job.Type{Name: "echo", Action: action.Command{Script: "cat"}})
+		const payload = `{"big":9007199254740993,"price":1.10,"text":"á😀'\\<b>"}`
+		id := q.add(job.Request{Type: "ECHO", Payload: json.RawMessage(" " + payload + "\n")})
+
+		q.work()
+
+		got := q.get(id)
+		equal(t, "job", "completed 1 "+payload+payload, fmt.Sprintf("%s %d %s%s", got.Status, got.Attempts, got.Payload, got.Result))
+	})
+}
+
+func TestManyOfTheLargestPayloadsFitInOneCall(t *testing.T) {
+	q := queue{runnertest.Open(t, dbtest.MySQL(t)), t}
+	q.define(job.Type{Name: "a", Action: runnertest.Nothing})
+	reqs := make([]job.Request, 17)
+	for i := range reqs {
+		reqs[i] = job.Request{Type: "a", Payload: []byte(`"` + strings.Repeat("'", 1<<20-2) + `"`)}
+	}
+	ids, err := q.Jobs.Enqueue(t.Context(), reqs...)
+	q.Must(err)
+	equal(t, "size", 1<<20, len(q.get(ids[16]).Payload))
+}
+
+func TestIDsAreRightWhenTheyDoNotRiseByOne(t *testing.T) {
+	q := queue{runnertest.Open(t, dbtest.MySQL(t)+"?auto_increment_increment=7"), t}
+	q.define(job.Type{Name: "a", Action: runnertest.Nothing}, job.Type{Name: "b", Action: runnertest.Nothing})
+	ids, err := q.Jobs.Enqueue(t.Context(),
+		job.Request{Type: "a", Payload: []byte("0")}, job.Request{Type: "b", Payload: []byte("1")}, job.Request{Type: "a", Payload: []byte("2")})
+	q.Must(err)
+	equal(t, "ids", []int64{1, 8, 15}, ids)
+	for i, id := range ids {
+		equal(t, "payload", fmt.Sprint(i), string(q.get(id).Payload))
+	}
+}
+
+func TestDefaultBackOffUntilTheLastAttempt(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		keys := map[string]bool{}
+		q.define(job.Type{Name: "sync", Action: action.Func(func(_ context.Context, in action.Input) error {
+			keys[in.IdempotencyKey] = true
+			_, _ = fmt.Fprintf(in.Output, "try %d\xff", in.Attempt)
+			return errors.New("not ready for buyer17@example.com\nmore")
+		})})
+		id := q.add(job.Request{Type: "sync"})
+		q.work()
+
+		for _, seconds := range []time.Duration{60, 120, 240, 480, 960, 1920, 3600, 3600, 3600} {
+			q.Clock.Advance((seconds - 1) * time.Second)
+			equal(t, "started a second early", 0, q.work())
+			q.Clock.Advance(time.Second)
+			equal(t, "started when due", 1, q.work())
+		}
+
+		got := q.get(id)
+		equal(t, "job", "failed 10 not ready for b***@example.com", fmt.Sprint(got.Status, " ", got.Attempts, " ", got.LastError))
+		attempts, err := q.Jobs.Attempts(t.Context(), id)
+		q.Must(err)
+		equal(t, "last output", "try 10\uFFFD", attempts[9].Output)
+		equal(t, "idempotency keys", 1, len(keys))
+	})
+}
+
+func TestUniqueTypeIgnoresKeyOrderAndSpacing(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		q.define(job.Type{Name: "a", Unique: true, Action: runnertest.Nothing})
+		add := func(payload string) int64 { return q.add(job.Request{Type: "a", Payload: []byte(payload)}) }
+		equal(t, "ids", []int64{1, 1, 2}, []int64{
+			add(`{"a":9007199254740993,"b":{"x":1,"y":2}}`), add(`{ "b": {"y":2, "x":1}, "a": 9007199254740993 }`), add(`{"a":9007199254740992,"b":{"x":1,"y":2}}`),
+		})
+	})
+}
+
+func TestBulkRetryGoesOnPastAPendingTwin(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		q.define(job.Type{Name: "a", Action: action.Command{Script: "exit 65"}})
+		for _, key := range []string{"x", "y", "z"} {
+			q.add(job.Request{Type: "a", UniqueKey: key})
+		}
+		q.work()
+		twin := q.add(job.Request{Type: "a", UniqueKey: "y"})
+
+		report, err := q.Jobs.Retry(t.Context(), job.Filter{Status: job.Failed})
+
+		q.Must(err)
+		equal(t, "report", job.Report{Done: 2, Merged: []job.Merge{{ID: 2, Into: twin}}}, report)
+	})
+}
+
+func TestBadRequestAddsNothing(t *testing.T) {
+	q := queue{runnertest.Open(t, dbtest.SQLite(t)), t}
+	q.define(job.Type{Name: "a", Action: runnertest.Nothing})
+	for says, bad := range map[string]job.Request{
+		`job 2: unknown job type "b": the types are a`: {Type: "b"},
+		"job 2: invalid job: payload is not JSON":      {Type: "a", Payload: []byte("{order: 7}")},
+		"payload is over the limit of 1 MiB":           {Type: "a", Payload: make([]byte, 1<<20+1)},
+		"priority is 0 to 255":                         {Type: "a", Priority: new(256)},
+		"unique_key has 192 bytes":                     {Type: "a", UniqueKey: strings.Repeat("k", 192)},
+	} {
+		if _, err := q.Jobs.Enqueue(t.Context(), job.Request{Type: "a"}, bad); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+	}
+	equal(t, "jobs", 0, q.count(""))
+}
+
+func TestImportIsSafeToRepeat(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		q.define(job.Type{Name: "a", Action: runnertest.Nothing})
+		for _, want := range []string{"2 false", "0 true"} {
+			added, repeated, err := q.Jobs.Import(t.Context(), []job.Request{{Type: "a"}, {Type: "a", UniqueKey: "k"}, {Type: "a", UniqueKey: "k"}})
+			q.Must(err)
+			equal(t, "added and repeated", want, fmt.Sprint(added, repeated))
+			q.work()
+		}
+		equal(t, "jobs", 2, q.count(""))
+	})
+}
+
+func TestInboxRowsBecomeJobsOrSayWhyNot(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		q.define(job.Type{Name: "a", Priority: new(7), MaxAttempts: 4, Action: runnertest.Nothing})
+		for _, values := range []string{
+			`'a', '{"order": 7}', NULL, NULL, NULL`, `'A', NULL, 42, 1, 60`, `'a', '{}', '42', NULL, 60`,
+			`'later', '{}', NULL, NULL, NULL`, `'a', 'order=7', NULL, NULL, NULL`, `'a', '{}', NULL, 999, NULL`, `'no name', '{}', NULL, NULL, NULL`,
+		} {
+			q.Exec("INSERT INTO belfry_inbox (type, payload, unique_key, priority, delay_seconds) VALUES (" + values + ")")
+		}
+
+		q.work()
+
+		jobs, err := q.Jobs.List(t.Context(), job.Filter{}, 0, 10)
+		q.Must(err)
+		var got []string
+		for _, j := range jobs {
+			got = append(got, fmt.Sprintf("%s %s %s %d/%d %.42s", j.Type, j.Status, j.Payload, j.Priority, j.MaxAttempts, j.LastError))
+		}
+		equal(t, "jobs", []string{
+			`later pending {} 100/10 `, `a pending {} 1/4 `, `a completed {"order":7} 7/4 `,
+			`belfry.invalid failed {} 100/10 from belfry_inbox: "no name" is not a vali`,
+			`a failed {} 7/4 from belfry_inbox: priority is 0 to 255, n`,
+			`a failed "order=7" 7/4 from belfry_inbox: payload is not JSON: in`,
+		}, got)
+		report, err := q.Jobs.Retry(t.Context(), job.Filter{Status: job.Failed})
+		q.Must(err)
+		equal(t, "retry of jobs that were never fit to run", job.Report{Unchanged: 3}, report)
+		stats, err := q.Jobs.Stats(t.Context())
+		q.Must(err)
+		equal(t, "the type that no node has", job.Stats{Type: "later", Pending: 1, OldestDue: new(q.Clock.Now())}, stats[2])
+	})
+}
+
+func TestJobInTheCallersTransactionExistsOnlyIfItCommits(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		q.define(job.Type{Name: "a", Action: runnertest.Nothing})
+		for want, commit := range []bool{false, true} {
+			tx, err := dbtest.Pool(t, q.Address).Begin()
+			q.Must(err)
+			q.Must(q.Jobs.EnqueueTx(t.Context(), tx, job.Request{Type: "a"}))
+			if commit {
+				q.Must(tx.Commit())
+			} else {
+				q.Must(tx.Rollback())
+			}
+			equal(t, "started", want, q.work())
+		}
+	})
+}
+
+func TestOpenTransactionHoldsUpNoOtherInboxRow(t *testing.T) {
+	q := queue{runnertest.Open(t, dbtest.MySQL(t)), t}
+	q.define(job.Type{Name: "a", Action: runnertest.Nothing})
+	slow, err := dbtest.Pool(t, q.Address).Begin()
+	q.Must(err)
+	q.Must(q.Jobs.EnqueueTx(t.Context(), slow, job.Request{Type: "a"}))
+	q.Exec("INSERT INTO belfry_inbox (type) VALUES ('a'), ('a')")
+
+	equal(t, "started meanwhile", 2, q.work())
+	q.Must(slow.Commit())
+	equal(t, "started after the late commit", 1, q.work())
+}
+
+func TestRetentionRemovesOnlyJobsThatEndedLongAgo(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		q.define(job.Type{Name: "ok", Action: runnertest.Nothing}, job.Type{Name: "bad", Action: action.Command{Script: "exit 65"}})
+		late := q.add(job.Request{Type: "ok", Delay: 10 * 24 * time.Hour})
+		q.add(job.Request{Type: "ok"})
+		bad := q.add(job.Request{Type: "bad"})
+		q.add(job.Request{Type: "ok", Delay: 99 * 24 * time.Hour})
+		q.work()
+		q.After(10 * 24 * time.Hour)
+		q.work()
+
+		q.After(21 * 24 * time.Hour)
+
+		equal(t, "left", []int{1, 1, 0}, []int{q.count(job.Pending), q.count(job.Completed), q.count(job.Failed)})
+		equal(t, "the one that ended late", job.Completed, q.get(late).Status)
+		causes, err := q.Jobs.Causes(t.Context())
+		attempts, err2 := q.Jobs.Attempts(t.Context(), bad)
+		q.Must(errors.Join(err, err2))
+		equal(t, "causes and attempts", 0, len(causes)+len(attempts))
+	})
+}
+
+func TestLongJobStaysWithItsNodeUntilItIsCancelledFromAnother(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		q.define(job.Type{Name: "a", Timeout: action.NoTimeout, Action: make(runnertest.Gate)})
+		q.serve()
+		id := q.add(job.Request{Type: "a"})
+		q.await(id, job.Processing)
+		other := runnertest.Open(t, q.Address)
+		q.After(24 * time.Hour)
+		other.After(24 * time.Hour)
+		equal(t, "a day later", job.Processing, q.get(id).Status)
+
+		_, err := other.Jobs.Cancel(t.Context(), job.Filter{IDs: []int64{id}})
+
+		q.Must(err)
+		q.await(id, job.Cancelled)
+	})
+}
+
+func TestShutdownGivesAJobBackWithItsAttempt(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		q.define(job.Type{Name: "a", MaxAttempts: 1, Action: make(runnertest.Gate)})
+		q.serve()
+		id := q.add(job.Request{Type: "a"})
+		q.await(id, job.Processing)
+
+		q.Must(q.Close())
+
+		got := queue{runnertest.Open(t, q.Address), t}.get(id)
+		equal(t, "job", "pending 0", fmt.Sprint(got.Status, " ", got.Attempts))
+	})
+}
+
+func TestOutcomeDoesNotDependOnStoringTheOutput(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		q.define(job.Type{Name: "a", Action: action.Command{Script: "echo hi"}})
+		id := q.add(job.Request{Type: "a"})
+		q.Exec("DROP TABLE belfry_job_attempts")
+		q.work()
+		equal(t, "status", job.Completed, q.get(id).Status)
+	})
+}
+
+func TestProducersAndWorkersOnANearlyEmptyQueue(t *testing.T) {
+	eachQueue(t, func(t *testing.T, first queue) {
+		const producers, each = 6, 25
+		var runs sync.Map
+		var atOnce atomic.Int32
+		count := action.Func(func(_ context.Context, in action.Input) error {
+			if _, again := runs.LoadOrStore(in.JobID, true); again {
+				t.Errorf("job %d ran twice", in.JobID)
+			}
+			if in.Task == "single" {
+				if atOnce.Add(1) > 1 {
+					t.Error("two jobs ran at once despite concurrency: 1")
+				}
+				time.Sleep(time.Millisecond)
+				atOnce.Add(-1)
+			}
+			return nil
+		})
+		nodes := []queue{first, {runnertest.Open(t, first.Address), t}, {runnertest.Open(t, first.Address), t}}
+		for _, q := range nodes {
+			q.define(job.Type{Name: "many", Action: count}, job.Type{Name: "single", Concurrency: 1, Action: count})
+			q.serve()
+		}
+		var producing sync.WaitGroup
+		for p := range producers {
+			producing.Go(func() {
+				types := []string{"many", "single"}
+				for range each {
+					if _, err := nodes[p%3].Jobs.Enqueue(t.Context(), job.Request{Type: types[p%2]}, job.Request{Type: types[1-p%2]}); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		producing.Wait()
+		dbtest.Eventually(t, "every job completes", func() bool { return first.count(job.Completed) == 2*producers*each })
+	})
+}

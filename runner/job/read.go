@@ -1,0 +1,122 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/runner/action"
+)
+
+// Get returns one job.
+func (q *Queue) Get(ctx context.Context, id int64) (Job, error) {
+	jobs, err := q.List(ctx, Filter{IDs: []int64{id}}, 0, 1)
+	if err != nil || len(jobs) == 0 {
+		return Job{}, cmp.Or(err, ErrNotFound)
+	}
+	return jobs[0], nil
+}
+
+// Attempts returns a job's attempts, oldest first: each one that did not end
+// ok, and a good one if it printed something.
+func (q *Queue) Attempts(ctx context.Context, id int64) ([]Attempt, error) {
+	rows, err := q.node.DB.ListJobAttempts(ctx, id)
+	if err != nil {
+		return nil, fmt.Errorf("read the attempts of job %d: %w", id, err)
+	}
+	attempts := make([]Attempt, len(rows))
+	for i, r := range rows {
+		attempts[i] = Attempt{
+			Number: int(r.Number), Node: r.NodeName, DueAt: r.DueAt, StartedAt: r.StartedAt, EndedAt: r.EndedAt,
+			Status: action.Status(r.Status), Code: r.Code, Message: r.Message, Output: string(r.Output),
+		}
+	}
+	return attempts, nil
+}
+
+// load returns those of the jobs that exist, in the order of ids.
+func (q *Queue) load(ctx context.Context, types []db.BelfryJobType, ids []int64) ([]Job, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	rows, err := q.node.DB.GetJobs(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	jobs, byType := map[int64]*Job{}, map[int64][]int64{}
+	for _, row := range rows {
+		jobs[row.ID], byType[row.TypeID] = pendingJob(row), append(byType[row.TypeID], row.ID)
+	}
+	// Claims are read before ends, the order in which a job moves, so that none falls between them.
+	err = q.eachProcessing(ctx, func(claim db.BelfryJobClaim, e entry) {
+		if job := jobs[e.id]; job != nil {
+			job.Status, job.Attempts, job.StartedAt = Processing, int(e.attempt), new(timeOf(e.startedAt))
+			job.Node, job.Cancelling = claim.NodeName, e.flags&cancelling != 0
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range types {
+		if err := q.addEnds(ctx, t, byType[t.ID], jobs); err != nil {
+			return nil, err
+		}
+	}
+	var list []Job
+	for _, id := range ids {
+		// One with no name is of a type newer than this listing.
+		if job := jobs[id]; job != nil && job.Type != "" {
+			list = append(list, *job)
+		}
+	}
+	return list, nil
+}
+
+func pendingJob(row db.BelfryJob) *Job {
+	return &Job{
+		ID: row.ID, typeID: row.TypeID, Status: Pending, Payload: row.Payload, UniqueKey: string(row.UniqueKey),
+		Priority: int(priorityAt(row.Place)), Attempts: int(row.Attempts), MaxAttempts: int(row.MaxAttempts),
+		LastError: row.LastError, Code: row.Code, Cause: row.Cause, MergedInto: row.MergedInto,
+		CreatedAt: timeOf(row.CreatedAt), ScheduledAt: timeOf(dueAt(row.Place)),
+	}
+}
+
+func (q *Queue) addEnds(ctx context.Context, t db.BelfryJobType, ids []int64, jobs map[int64]*Job) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	for _, id := range ids {
+		jobs[id].Type, jobs[id].MaxAttempts = t.Name, cmp.Or(jobs[id].MaxAttempts, int(t.MaxAttempts))
+	}
+	ends, err := q.node.DB.GetJobEnds(ctx, db.GetJobEndsParams{TypeID: t.ID, Ids: ids})
+	for _, end := range ends {
+		job := jobs[end.JobID]
+		job.Status, job.Attempts, job.EndedAt = endings[end.Status], int(end.Attempts), new(timeOf(end.EndedAt))
+		job.Node, job.Cancelling = "", false
+		if end.StartedAt != 0 {
+			job.StartedAt = new(timeOf(end.StartedAt))
+		}
+		if len(end.Result) > 0 {
+			job.Result = end.Result
+		}
+	}
+	return err
+}
+
+func (q *Queue) eachProcessing(ctx context.Context, visit func(db.BelfryJobClaim, entry)) error {
+	claims, err := q.node.DB.ListClaims(ctx)
+	if err != nil {
+		return err
+	}
+	for _, c := range claims {
+		entries, err := entriesOf(c.BelfryJobClaim.Jobs)
+		if err != nil {
+			return err
+		}
+		for _, e := range entries {
+			visit(c.BelfryJobClaim, e)
+		}
+	}
+	return nil
+}

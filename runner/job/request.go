@@ -1,0 +1,111 @@
+package job
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+	"unicode/utf8"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+const (
+	maxPayload = 1 << 20
+	maxKey     = 191
+	maxDelay   = 100 * 365 * 24 * time.Hour
+)
+
+// Request asks for a job. What it leaves unset comes from the type.
+type Request struct {
+	Type string
+	// Payload is any JSON of up to 1 MiB: {} unless set.
+	Payload json.RawMessage
+	// UniqueKey makes the request return the type's pending job with that key,
+	// if there is one. It has up to 191 bytes.
+	UniqueKey   string
+	Priority    *int
+	MaxAttempts int
+	// ScheduledAt or Delay says when the job is due: at once unless set.
+	ScheduledAt time.Time
+	Delay       time.Duration
+
+	// origin is where Decode found the request, such as "line 3".
+	origin string
+}
+
+// checked returns the request with its payload compacted.
+func (r Request) checked() (Request, error) {
+	var payload bytes.Buffer
+	switch {
+	case r.Type == "":
+		return r, errors.New("type is missing")
+	case len(r.UniqueKey) > maxKey:
+		return r, fmt.Errorf("unique_key has %d bytes, over the limit of %d", len(r.UniqueKey), maxKey)
+	case r.MaxAttempts < 0:
+		return r, errors.New("max_attempts is at least 1")
+	case r.Delay < 0 || r.Delay > maxDelay:
+		return r, errors.New("delay_seconds is between 0 and 100 years")
+	case !r.ScheduledAt.IsZero() && r.Delay != 0:
+		return r, errors.New("give scheduled_at or delay_seconds, not both")
+	case !r.ScheduledAt.IsZero() && (r.ScheduledAt.Year() < 1970 || r.ScheduledAt.Year() > 2200):
+		return r, errors.New("scheduled_at is between the years 1970 and 2200")
+	case len(r.Payload) > maxPayload:
+		return r, fmt.Errorf("payload is %w", ErrTooLarge)
+	case !utf8.Valid(r.Payload):
+		return r, errors.New("payload is not UTF-8")
+	case len(bytes.TrimSpace(r.Payload)) == 0:
+		payload.WriteString("{}")
+	default:
+		if err := json.Compact(&payload, r.Payload); err != nil {
+			return r, fmt.Errorf("payload is not JSON: %w", err)
+		}
+	}
+	r.Payload = payload.Bytes()
+	return r, checkPriority(r.Priority)
+}
+
+// refusal says which of several requests is at fault.
+func (r Request) refusal(index, count int, err error) error {
+	switch {
+	case r.origin != "":
+		return fmt.Errorf("%s: %w", r.origin, err)
+	case count > 1:
+		return fmt.Errorf("job %d: %w", index+1, err)
+	}
+	return err
+}
+
+// row is the job that a checked request asks for.
+func (r Request) row(t db.BelfryJobType, now time.Time) db.BelfryJob {
+	row := db.BelfryJob{
+		TypeID: t.ID, MaxAttempts: int64(r.MaxAttempts), UniqueKey: []byte(r.UniqueKey), CreatedAt: now.UnixMicro(), Payload: r.Payload,
+	}
+	priority := t.Priority
+	if r.Priority != nil {
+		priority = int64(*r.Priority)
+	}
+	row.Place = placeOf(priority, cmp.Or(r.ScheduledAt.UTC(), now).Add(r.Delay))
+	if t.IsUnique && r.UniqueKey == "" {
+		row.UniqueKey = fmt.Appendf(nil, "payload:%x", sha256.Sum256(canonical(r.Payload)))
+	}
+	return row
+}
+
+// canonical spells valid JSON with its keys sorted and its numbers as they were.
+func canonical(payload []byte) []byte {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(payload))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value)
+	sorted, _ := json.Marshal(value)
+	return sorted
+}
+
+// delayOf keeps a number of seconds that is out of range from wrapping into it.
+func delayOf(seconds int64) time.Duration {
+	return time.Duration(min(max(seconds, -1), int64(maxDelay/time.Second)+1)) * time.Second
+}

@@ -1,0 +1,127 @@
+package job
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// servedFor is how long a type counts as served after a crew last said so. It
+// allows for a `belfry tick` every five minutes.
+const servedFor = 7 * time.Minute
+
+// Stats is how a type's jobs stand.
+type Stats struct {
+	Type   string `json:"type"`
+	Paused bool   `json:"paused"`
+	// Served is false when no node has worked the type lately, so that its jobs wait.
+	Served      bool `json:"served"`
+	Concurrency int  `json:"concurrency"`
+	Pending     int  `json:"pending"`
+	Processing  int  `json:"processing"`
+	Completed   int  `json:"completed"`
+	Failed      int  `json:"failed"`
+	Cancelled   int  `json:"cancelled"`
+	// OldestDue is since when the longest waiting job has been due, or nil.
+	OldestDue *time.Time `json:"oldest_due"`
+}
+
+// Cause counts the failed jobs of a type whose errors are alike.
+type Cause struct {
+	Type, Cause, Example string
+	Count                int
+}
+
+// Stats returns the types that this process defines or that have jobs, by name.
+func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
+	rows, err := q.node.DB.ListJobTypes(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list job types: %w", err)
+	}
+	stats, now, defined := []Stats{}, q.node.DB.Now(), q.defined()
+	for _, r := range rows {
+		ours := defined[r.Name] != nil
+		if total(r, "") == 0 && (!ours || strings.HasPrefix(r.Name, reserved)) {
+			continue
+		}
+		s := Stats{
+			Type: r.Name, Paused: r.Paused, Served: ours && q.workers > 0 || r.ServedAt != nil && now.Sub(*r.ServedAt) < servedFor,
+			Concurrency: int(r.Concurrency), Pending: int(r.Pending), Processing: int(r.Processing),
+			Completed: int(r.Completed), Failed: int(r.Failed), Cancelled: int(r.Cancelled),
+		}
+		if s.OldestDue, err = q.oldestDue(ctx, r, now); err != nil {
+			return nil, fmt.Errorf("read the queue of %s: %w", r.Name, err)
+		}
+		stats = append(stats, s)
+	}
+	return stats, nil
+}
+
+// oldestDue looks at the first job of each priority.
+func (q *Queue) oldestDue(ctx context.Context, t db.BelfryJobType, now time.Time) (oldest *time.Time, err error) {
+	for from := int64(0); t.Pending > 0; {
+		rows, err := q.node.DB.ListQueuedJobs(ctx, db.ListQueuedJobsParams{TypeID: t.ID, Place: from, Limit: 1})
+		if err != nil || len(rows) == 0 {
+			return oldest, err
+		}
+		if due := timeOf(dueAt(rows[0].Place)); !due.After(now) && (oldest == nil || due.Before(*oldest)) {
+			oldest = &due
+		}
+		from = nextPriority(rows[0].Place)
+	}
+	return nil, nil
+}
+
+// Causes groups the failed jobs, largest group first, without reading them.
+func (q *Queue) Causes(ctx context.Context) ([]Cause, error) {
+	rows, err := q.node.DB.ListJobCauses(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("count failed jobs: %w", err)
+	}
+	causes := make([]Cause, len(rows))
+	for i, r := range rows {
+		causes[i] = Cause{Type: r.Name, Cause: r.Cause, Example: r.Example, Count: int(r.Total)}
+	}
+	return causes, nil
+}
+
+// Count is exact. It reads no jobs for a filter of type, status and cause.
+func (q *Queue) Count(ctx context.Context, f Filter) (count int, err error) {
+	switch {
+	case f.IDs != nil || f.UniqueKey != "" || f.Search != "":
+		for jobs, err := range q.pages(ctx, f, 0, pageSize) {
+			if err != nil {
+				return 0, err
+			}
+			count += len(jobs)
+		}
+	case f.Cause != "":
+		causes, err := q.Causes(ctx)
+		for _, c := range causes {
+			if f.matches(Job{Type: c.Type, Status: Failed, Cause: c.Cause}) {
+				count += c.Count
+			}
+		}
+		return count, err
+	default:
+		w, err := q.walk(ctx, f, 0, 0)
+		if err != nil {
+			return 0, fmt.Errorf("count jobs: %w", err)
+		}
+		for _, t := range w.types {
+			count += total(t, f.Status)
+		}
+	}
+	return count, nil
+}
+
+// total counts a type's jobs in a status, or all of them.
+func total(t db.BelfryJobType, status Status) int {
+	return int(map[Status]int64{
+		Pending: t.Pending, Processing: t.Processing, Completed: t.Completed, Failed: t.Failed, Cancelled: t.Cancelled,
+		"": t.Pending + t.Processing + t.Completed + t.Failed + t.Cancelled,
+	}[status])
+}

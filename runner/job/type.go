@@ -1,0 +1,80 @@
+package job
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/belfry-cron/belfry/runner/action"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+const (
+	defaultPriority    = 100
+	defaultMaxAttempts = 10
+	defaultTimeout     = 5 * time.Minute
+	maxPriority        = 255
+)
+
+// Type describes a kind of job. Only Name and Action are required.
+type Type struct {
+	// Name is lower-case letters, digits, _ and -, in parts joined by dots.
+	Name        string
+	Description string
+	Action      action.Action
+	// Priority is 0 to 255, lower first: 100 unless set.
+	Priority *int
+	// MaxAttempts is 10 unless set.
+	MaxAttempts int
+	// Backoff is the delay after each failure, the last one repeating. Unless
+	// set it doubles from a minute to an hour.
+	Backoff []time.Duration
+	// Timeout bounds an attempt: five minutes unless set. [action.NoTimeout] lifts it.
+	Timeout time.Duration
+	// Concurrency bounds the jobs of this type that are processing, across all nodes.
+	Concurrency int
+	// Unique makes the payload the unique key, whatever its key order or spacing.
+	Unique bool
+}
+
+// Validate says why the type cannot be defined.
+func (t Type) Validate() error {
+	if err := task.CheckName(t.Name); err != nil {
+		return err
+	}
+	var err error
+	switch {
+	case t.Action == nil:
+		err = errors.New("it needs an action")
+	case t.MaxAttempts < 0 || t.Concurrency < 0 || slices.ContainsFunc(t.Backoff, func(d time.Duration) bool { return d < 0 }):
+		err = errors.New("max_attempts, concurrency and backoff cannot be negative")
+	default:
+		err = checkPriority(t.Priority)
+	}
+	if err != nil {
+		return fmt.Errorf("job type %s: %w", t.Name, err)
+	}
+	return nil
+}
+
+func checkPriority(priority *int) error {
+	if priority != nil && (*priority < 0 || *priority > maxPriority) {
+		return fmt.Errorf("priority is 0 to %d, not %d", maxPriority, *priority)
+	}
+	return nil
+}
+
+func (t Type) withDefaults() Type {
+	t.Priority = new(*cmp.Or(t.Priority, new(defaultPriority)))
+	t.MaxAttempts, t.Timeout = cmp.Or(t.MaxAttempts, defaultMaxAttempts), cmp.Or(t.Timeout, defaultTimeout)
+	if len(t.Backoff) == 0 {
+		t.Backoff = []time.Duration{time.Minute, 2 * time.Minute, 4 * time.Minute, 8 * time.Minute, 16 * time.Minute, 32 * time.Minute, time.Hour}
+	}
+	return t
+}
+
+func (t Type) delayAfter(attempt int64) time.Duration {
+	return t.Backoff[min(int(attempt), len(t.Backoff))-1]
+}
