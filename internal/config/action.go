@@ -98,7 +98,7 @@ func (k *actionKeys) commandAction() action.Action {
 
 var notHTTPKeys = map[string]string{"timeout": besideIt, "params": besideIt}
 
-const besideIt = "one level up, directly under the task"
+const besideIt = "one level up, directly under the task or job type"
 
 func (v value) httpAction(given supply) action.Action {
 	var (
@@ -159,7 +159,7 @@ func (k *actionKeys) sqlAction(v value, given supply) action.Action {
 		statement, names := k.statement(member)
 		for _, name := range names {
 			switch {
-			case slices.Contains(given.names, name), given.payload && name == "payload":
+			case !given.job && slices.Contains(given.names, name), given.payload && name == "payload":
 			case given.payload:
 				k.fromPayload = append(k.fromPayload, payloadField{name, member.line})
 			default:
@@ -175,7 +175,7 @@ func (k *actionKeys) sqlAction(v value, given supply) action.Action {
 func (k *actionKeys) statement(v value) (text string, names []string) {
 	text = v.script()
 	if !k.sourceName.given() {
-		v.fail("SQL needs a database; add `source:` to the task, with a name from `sources:`")
+		v.fail("SQL needs a database; add `source:`, with a name from `sources:`")
 	}
 	if k.source == nil {
 		return text, nil

@@ -16,6 +16,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/redact"
+	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/source"
 	"github.com/belfry-cron/belfry/runner/task"
@@ -60,7 +61,16 @@ func (c *Config) Check(ctx context.Context) []Finding {
 		return err == nil
 	}
 
-	note(OK, c.Path+": "+english.Plural(len(c.Tasks), "task", "")+", "+english.Plural(len(c.Sources), "source", ""))
+	checkDir := func(subject string, a action.Action) {
+		if command, ok := a.(action.Command); ok {
+			if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
+				note(Error, subject+": its dir, "+command.Dir+", is not a folder")
+			}
+		}
+	}
+
+	note(OK, fmt.Sprintf("%s: %s, %s, %s", c.Path, english.Plural(len(c.Tasks), "task", ""),
+		english.Plural(len(c.Jobs), "job type", ""), english.Plural(len(c.Sources), "source", "")))
 	probe("database", c.probeDatabase)
 	reached := map[*source.Source]bool{}
 	for _, name := range slices.Sorted(maps.Keys(c.Sources)) {
@@ -72,11 +82,16 @@ func (c *Config) Check(ctx context.Context) []Finding {
 		if i >= 0 && reached[c.selections[i].keys.source] {
 			probe("task "+t.Name, func(ctx context.Context) (string, error) { return c.probeSelect(ctx, t, c.selections[i]) })
 		}
-		if command, ok := t.Action.(action.Command); ok {
-			if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
-				note(Error, "task "+t.Name+": its dir, "+command.Dir+", is not a folder")
-			}
-		}
+		checkDir("task "+t.Name, t.Action)
+	}
+	for _, t := range c.Jobs {
+		checkDir("job type "+t.Name, t.Action)
+	}
+	for _, s := range c.Schedules {
+		note(OK, fmt.Sprintf("schedule of %s %s: %s (%s)", s.Kind, s.Name, s.Spec.Words(), s.Location))
+	}
+	if c.Workers == runner.NoWorkers && len(c.Jobs) > 0 {
+		note(Advice, "workers is 0, so jobs wait for `belfry tick` or a node that has workers")
 	}
 	if c.CronToken == "" {
 		note(Advice, "cron_token is empty, so the trigger URL refuses every call")

@@ -1,5 +1,5 @@
-// Package config reads belfry.yaml and turns it into tasks, sources and the
-// settings of a node.
+// Package config reads belfry.yaml and turns it into tasks, job types,
+// schedules, sources and the settings of a node.
 //
 // Each mapping of the file is read through a table of keys (see fields), so a
 // new key is one entry in the table of its mapping.
@@ -17,6 +17,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belfry-cron/belfry/runner/job"
+	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/source"
 	"github.com/belfry-cron/belfry/runner/task"
 )
@@ -38,13 +40,16 @@ type Config struct {
 	CronToken       string
 	APIToken        string
 	AdminPassword   string
+	Workers         int // as in runner.Options: 0 is the default, runner.NoWorkers none
 	Retention       time.Duration
 	NodeTimeout     time.Duration
 	ShutdownTimeout time.Duration
 
-	Sources map[string]*source.Source
-	Tasks   []task.Task // in the order of the file
-	Secrets []string    // values that no page, stored error or log may show
+	Sources   map[string]*source.Source
+	Tasks     []task.Task         // in the order of the file
+	Jobs      []job.Type          // likewise
+	Schedules []schedule.Schedule // of the tasks, then of the job types
+	Secrets   []string            // values that no page, stored error or log may show
 
 	selections []selection
 	opened     openSources
@@ -90,6 +95,7 @@ func (c *Config) NeedsRestart(next *Config) []string {
 		"timezone":         c.Location.String() == next.Location.String(),
 		"cron_token":       c.CronToken == next.CronToken,
 		"api_token":        c.APIToken == next.APIToken,
+		"workers":          c.Workers == next.Workers,
 		"retention":        c.Retention == next.Retention,
 		"node_timeout":     c.NodeTimeout == next.NodeTimeout,
 		"shutdown_timeout": c.ShutdownTimeout == next.ShutdownTimeout,

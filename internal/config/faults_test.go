@@ -19,6 +19,21 @@ func refusal(t *testing.T, text string, others ...string) string {
 	return strings.ReplaceAll(err.Error(), strings.TrimSuffix(path, FileName), "")
 }
 
+// A faultCase is a file with one fault.
+type faultCase struct {
+	text string
+	line int
+	want string
+}
+
+func (c faultCase) check(t *testing.T) {
+	got := refusal(t, c.text)
+	if !strings.HasPrefix(got, fmt.Sprintf("belfry.yaml:%d: ", c.line)) || !strings.Contains(got, c.want) ||
+		strings.Contains(got, "\n") || strings.Contains(got, "hunter2") {
+		t.Errorf("%.500s\ngot: %s\nwant one fault on line %d, with %q and no secret", c.text, got, c.line, c.want)
+	}
+}
+
 func TestEachFaultHasItsLineAndItsCure(t *testing.T) {
 	t.Setenv("PRIVATE", "hunter2")
 	const (
@@ -27,11 +42,7 @@ func TestEachFaultHasItsLineAndItsCure(t *testing.T) {
 		sql   = "sources: {shop: 'sqlite:shop.db'}\ntasks:\n  a:\n    source: shop\n"
 		items = sql + "    command: x\n    items:\n"
 	)
-	for _, c := range []struct {
-		text string
-		line int
-		want string
-	}{
+	for _, c := range []faultCase{
 		{shell + "    description: */5 * * * *", 4, "put it in quotes"},
 		{shell + "    description: * * * * *", 4, "put it in quotes"},
 		{shell + "    description: @daily", 4, "put it in quotes"},
@@ -125,13 +136,7 @@ func TestEachFaultHasItsLineAndItsCure(t *testing.T) {
 		{items + "      select: SELECT 1 LIMIT :limit\n      link: https://x/", 8, "{item_id}"},
 		{items + "      select: SELECT 1 LIMIT :limit\n      max_batches: 2", 8, "one level up"},
 	} {
-		t.Run(c.want, func(t *testing.T) {
-			got := refusal(t, c.text)
-			if !strings.HasPrefix(got, fmt.Sprintf("belfry.yaml:%d: ", c.line)) || !strings.Contains(got, c.want) ||
-				strings.Contains(got, "\n") || strings.Contains(got, "hunter2") {
-				t.Errorf("%s\ngot: %s\nwant one fault on line %d, with %q and no secret", c.text, got, c.line, c.want)
-			}
-		})
+		t.Run(c.want, c.check)
 	}
 }
 

@@ -13,21 +13,27 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/source"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
-const underATask = "under a task, indented below its name in `tasks:`"
+const (
+	underATask    = "under a task, indented below its name in `tasks:`"
+	underAJobType = "under a job type, indented below its name in `jobs:`"
+)
 
 var notSettings = map[string]string{
 	"command": underATask, "http": underATask, "sql": underATask, "items": underATask,
 	"timeout": underATask, "lock_ttl": underATask, "on_lock_error": underATask,
+	"schedule": underATask, "catch_up": underATask, "retries": underATask,
+	"priority": underAJobType, "max_attempts": underAJobType,
 }
 
 // settings reads the top level of the file.
 func (r *reader) settings(root value) {
 	c := r.config
-	var database, listen, sources, tasks value
+	var database, listen, sources, tasks, jobs value
 	root.fields([]field{
 		{"env_file", r.envFile},
 		{"database", keep(&database)},
@@ -37,11 +43,13 @@ func (r *reader) settings(root value) {
 		{"timezone", into(&c.Location, value.location)},
 		{"cron_token", into(&c.CronToken, value.token)},
 		{"api_token", into(&c.APIToken, value.token)},
+		{"workers", into(&c.Workers, value.workers)},
 		{"retention", into(&c.Retention, value.duration)},
 		{"node_timeout", into(&c.NodeTimeout, value.duration)},
 		{"shutdown_timeout", into(&c.ShutdownTimeout, value.duration)},
 		{"sources", keep(&sources)},
 		{"tasks", keep(&tasks)},
+		{"jobs", keep(&jobs)},
 	}, notSettings)
 
 	c.Database = cmp.Or(r.override("BELFRY_DATABASE", database).address(), db.Resolve("sqlite:belfry.db", r.dir))
@@ -50,7 +58,7 @@ func (r *reader) settings(root value) {
 	}
 	c.AdminPassword, _ = r.lookup("BELFRY_ADMIN_PASSWORD")
 	r.hide(c.AdminPassword)
-	// Tasks come last: they need the sources, and all that there is to hide.
+	// Tasks and jobs come last: they need the sources, and all that there is to hide.
 	for _, v := range sources.entries() {
 		r.source(v)
 	}
@@ -59,6 +67,17 @@ func (r *reader) settings(root value) {
 			r.task(v)
 		}
 	}
+	for _, v := range jobs.entries() {
+		if !r.gaveUp() {
+			r.jobType(v)
+		}
+	}
+}
+
+const maxWorkers = 10_000
+
+func (v value) workers() int {
+	return cmp.Or(v.within(0, maxWorkers, "a number of jobs at a time; write 1 to 10000, or 0 for none"), runner.NoWorkers)
 }
 
 // override returns the variable called name in place of v, if it is set.

@@ -4,12 +4,13 @@ import (
 	"slices"
 )
 
-// supply is what a run can put into an action's placeholders.
+// supply is what a run or a job can put into an action's placeholders.
 type supply struct {
 	names []string
 	// payload is set when there is one. SQL can then name its fields too, and
 	// only the database knows what those are.
 	payload bool
+	job     bool
 }
 
 func (s supply) with(name string) supply {
@@ -26,6 +27,8 @@ func (s supply) withItem() supply {
 func (s supply) lacks(v value, name, written string) {
 	if match, ok := closest(name, s.names); ok {
 		v.fail("nothing supplies %s; did you mean `%s`?", written, match)
+	} else if s.job {
+		v.fail("nothing supplies %s; a job's payload travels in the request's body, and the URL can hold only {job_id}", written)
 	} else if name == "item_id" || name == "payload" || name == "job_id" || name == "limit" {
 		v.fail("nothing supplies %s here; %s", written, suggest("", s.names))
 	} else {

@@ -11,12 +11,13 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/belfry-cron/belfry/runner/lock"
+	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
 const (
 	underItems = "under the task's `items:`, next to `select`"
-	underHTTP  = "under the task's `http:`"
+	underHTTP  = "under `http:`, next to `url`"
 	atTheTop   = "at the top level of the file, not indented"
 )
 
@@ -25,6 +26,9 @@ var notTaskKeys = map[string]string{
 	"backoff": underItems, "exhausted_after": underItems, "done": underItems,
 	"url": underHTTP, "method": underHTTP, "headers": underHTTP,
 	"sources": atTheTop, "retention": atTheTop, "node_timeout": atTheTop, "shutdown_timeout": atTheTop,
+	"jobs": atTheTop, "workers": atTheTop,
+	"priority": underAJobType, "unique": underAJobType, "payload": underAJobType,
+	"max_attempts": underAJobType + "; a scheduled task has `retries`",
 }
 
 // task reads an entry of `tasks`.
@@ -37,8 +41,9 @@ func (r *reader) task(v value) {
 	var (
 		keys  actionKeys
 		items value
+		when  = scheduleKeys{Schedule: schedule.Schedule{Kind: schedule.Task, Name: t.Name}}
 	)
-	table := append(keys.fields(), []field{
+	table := slices.Concat(keys.fields(), []field{
 		{"description", func(v value) { t.Description = strings.TrimSpace(v.text()) }},
 		{"timeout", into(&t.Timeout, value.timeout)},
 		{"timezone", into(&t.Location, value.location)},
@@ -51,7 +56,7 @@ func (r *reader) task(v value) {
 		{"max_batches", into(&t.MaxBatches, value.count)},
 		{"time_budget", into(&t.TimeBudget, value.duration)},
 		{"items", keep(&items)},
-	}...)
+	}, when.fields(field{"retries", into(&when.Retries, each(value.duration))}))
 	if !r.clean(func() { v.fields(table, notTaskKeys) }) {
 		return
 	}
@@ -72,6 +77,8 @@ func (r *reader) task(v value) {
 		r.fault(v.line, err.Error())
 	}
 	r.config.Tasks = append(r.config.Tasks, t)
+	when.Location = t.Location
+	when.addTo(r.config)
 }
 
 func (v value) lockName() (name string) {

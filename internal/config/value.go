@@ -93,9 +93,13 @@ func convert[T any](v value, want string, parse func(string) (T, bool)) (result 
 }
 
 func (v value) count() int {
-	return convert(v, "a whole number from 1 up, such as 10", func(s string) (int, bool) {
-		n, err := strconv.ParseInt(s, 10, 32)
-		return int(n), err == nil && n > 0
+	return v.within(1, math.MaxInt32, "a whole number from 1 up, such as 10")
+}
+
+func (v value) within(least, most int, want string) int {
+	return convert(v, want, func(s string) (int, bool) {
+		n, err := strconv.Atoi(s)
+		return n, err == nil && least <= n && n <= most
 	})
 }
 
@@ -109,7 +113,7 @@ func (v value) oneOf(words ...string) string {
 const aDuration = "a duration above zero; write a number and its unit, such as 90s, 5m, 20h or 7d"
 
 func (v value) duration() time.Duration {
-	return convert(v, aDuration, parseDuration)
+	return convert(v, aDuration, positiveDuration)
 }
 
 func (v value) timeout() time.Duration {
@@ -117,14 +121,19 @@ func (v value) timeout() time.Duration {
 		if strings.EqualFold(s, "none") {
 			return action.NoTimeout, true
 		}
-		return parseDuration(s)
+		return positiveDuration(s)
 	})
 }
 
 var leadingDays = regexp.MustCompile(`^(\d+(?:\.\d+)?)d(\d.*)?$`)
 
-// parseDuration reads Go's durations, with days allowed in front: 7d, 1d12h.
-func parseDuration(s string) (time.Duration, bool) {
+func positiveDuration(s string) (time.Duration, bool) {
+	d, ok := ParseDuration(s)
+	return d, ok && d > 0
+}
+
+// ParseDuration reads Go's durations from zero up, with days allowed in front: 7d, 1d12h.
+func ParseDuration(s string) (time.Duration, bool) {
 	var days float64
 	if m := leadingDays.FindStringSubmatch(s); m != nil {
 		days, _ = strconv.ParseFloat(m[1], 64) // too large a number is +Inf, refused below
@@ -136,7 +145,7 @@ func parseDuration(s string) (time.Duration, bool) {
 		return 0, false
 	}
 	d := time.Duration(whole) + rest
-	return d, d > 0
+	return d, d >= 0
 }
 
 func (v value) location() *time.Location {

@@ -1,0 +1,85 @@
+package config
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/belfry-cron/belfry/runner/job"
+	"github.com/belfry-cron/belfry/runner/schedule"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+const onlyTasks = "under a task; a job type does not take it"
+
+var notJobKeys = map[string]string{
+	"url": underHTTP, "method": underHTTP, "headers": underHTTP,
+	"workers": atTheTop, "sources": atTheTop, "tasks": atTheTop, "retention": atTheTop,
+	"items": onlyTasks, "at_most_once_per": onlyTasks,
+	"params":     "under a task; a job gets its input from its payload",
+	"lock":       "under a task; `concurrency: 1` keeps the jobs of a type apart",
+	"retries":    "under a task; a job type has `max_attempts` and `backoff`",
+	"unique_key": "with each job that you enqueue; `unique: true` here makes the payload the key",
+}
+
+// jobType reads an entry of `jobs`.
+func (r *reader) jobType(v value) {
+	t := job.Type{Name: v.key}
+	if err := task.CheckName(t.Name); err != nil {
+		r.fault(v.line, err.Error())
+		return
+	}
+	var (
+		keys actionKeys
+		when = scheduleKeys{Schedule: schedule.Schedule{Kind: schedule.Job, Name: t.Name, Location: r.config.Location}}
+	)
+	table := slices.Concat(keys.fields(), []field{
+		{"description", func(v value) { t.Description = strings.TrimSpace(v.text()) }},
+		{"timeout", into(&t.Timeout, value.timeout)},
+		{"priority", func(v value) {
+			t.Priority = new(v.within(0, 255, "a priority; write 0 to 255, where lower starts first"))
+		}},
+		{"max_attempts", into(&t.MaxAttempts, value.count)},
+		{"backoff", into(&t.Backoff, each(value.duration))},
+		{"concurrency", into(&t.Concurrency, value.count)},
+		{"unique", func(v value) { t.Unique = v.oneOf("true", "false") == "true" }},
+	}, when.fields(
+		field{"timezone", into(&when.Location, value.location)},
+		field{"payload", into(&when.Payload, value.payload)},
+	))
+	if !r.clean(func() { v.fields(table, notJobKeys) }) {
+		return
+	}
+
+	built := r.clean(func() { t.Action = keys.action(v, supply{names: []string{"job_id"}, payload: true, job: true}) })
+	if when.isScheduled() {
+		r.checkPlaceholders(keys.fromPayload, when.Payload)
+	}
+	if !built || len(r.faults) > 0 {
+		return
+	}
+	if err := t.Validate(); err != nil {
+		r.fault(v.line, err.Error())
+	}
+	r.config.Jobs = append(r.config.Jobs, t)
+	when.MaxAttempts = t.MaxAttempts
+	when.addTo(r.config)
+}
+
+// checkPlaceholders faults those that a schedule's payload leaves empty.
+func (r *reader) checkPlaceholders(needed []payloadField, payload json.RawMessage) {
+	var object map[string]json.RawMessage
+	_ = json.Unmarshal(payload, &object) // anything but an object has no fields
+	payloadFields := slices.Sorted(maps.Keys(object))
+	for _, f := range needed {
+		if slices.Contains(payloadFields, f.name) {
+			continue
+		}
+		cure := "add it to `payload:`"
+		if match, ok := closest(f.name, payloadFields); ok {
+			cure = "did you mean `" + match + "`?"
+		}
+		r.fault(f.line, "`sql`: nothing supplies :"+f.name+" to a scheduled job; "+cure)
+	}
+}
