@@ -39,7 +39,7 @@ func initCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	cmd.Flags().BoolVar(&example, "example", false, "write a small shop with a database and tasks to try")
+	cmd.Flags().BoolVar(&example, "example", false, "write a small shop with a database, tasks and jobs to try")
 	return cmd
 }
 

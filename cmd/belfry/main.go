@@ -1,4 +1,4 @@
-// Command belfry runs a web application's cron tasks, with a dashboard.
+// Command belfry runs a web application's cron tasks and background jobs, with a dashboard.
 package main
 
 import (
@@ -58,7 +58,7 @@ func execute() int {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "belfry",
-		Short:         "Belfry runs a web application's cron tasks, with a dashboard",
+		Short:         "Belfry runs a web application's cron tasks and background jobs, with a dashboard",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -69,6 +69,10 @@ func rootCommand() *cobra.Command {
 		initCommand(),
 		serveCommand(),
 		runCommand(),
+		tickCommand(),
+		enqueueCommand(),
+		importCommand(),
+		nextCommand(),
 		checkCommand(),
 		userCommand(),
 		migrateCommand(),

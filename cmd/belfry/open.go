@@ -25,13 +25,15 @@ func configured(run func(ctx context.Context, c *config.Config, args []string) e
 	})
 }
 
-// openRunner starts a node that has the tasks of c and logs from level up.
+// openRunner starts a node that has the tasks and job types of c, and logs from
+// level up. It fires no schedule and works no job by itself.
 func openRunner(ctx context.Context, c *config.Config, role string, level slog.Level) (*runner.Runner, error) {
 	r, err := runner.Open(ctx, runner.Options{
 		Database:        c.Database,
 		Logger:          slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})),
 		Location:        c.Location,
 		NodeTimeout:     c.NodeTimeout,
+		Workers:         c.Workers,
 		Retention:       c.Retention,
 		ShutdownTimeout: c.ShutdownTimeout,
 		Secrets:         c.Secrets,
@@ -44,7 +46,31 @@ func openRunner(ctx context.Context, c *config.Config, role string, level slog.L
 	if err := r.Tasks.Define(ctx, c.Tasks...); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
+	if err := r.Jobs.Define(ctx, c.Jobs...); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
 	return r, nil
+}
+
+// openScheduler is openRunner for a command that fires schedules. No other may
+// define them, as an interval counts from when its schedule is first seen.
+func openScheduler(ctx context.Context, c *config.Config, role string, level slog.Level) (*runner.Runner, error) {
+	r, err := openRunner(ctx, c, role, level)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.Schedules.Define(ctx, c.Schedules...); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
+// signOff closes the node of a command whose work is done. A failure here does
+// not change the exit code, or a script would do the work again.
+func signOff(r *runner.Runner) {
+	if err := r.Close(); err != nil {
+		r.Node().Log.Warn("could not sign off", "error", err)
+	}
 }
 
 // openDatabase is for commands that run no work, and so are not nodes.

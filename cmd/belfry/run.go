@@ -59,11 +59,7 @@ func runTask(ctx context.Context, c *config.Config, request task.Request, quiet 
 	if err != nil {
 		return refused(err)
 	}
-	defer func() {
-		if closeErr := r.Close(); closeErr != nil {
-			r.Node().Log.Warn("could not sign off", "error", closeErr)
-		}
-	}()
+	defer signOff(r)
 	// Where no server runs, nothing else would free the lock of a dead node.
 	if err := r.Upkeep(ctx); err != nil {
 		r.Node().Log.Warn("upkeep failed", "error", err)

@@ -27,9 +27,10 @@ const answerGrace = time.Second
 func serveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "serve",
-		Short: "Serve the dashboard, the trigger URL and the API",
-		Long: "Serve the dashboard, the trigger URL and the API.\n\n" +
-			"SIGHUP reloads tasks and sources. SIGTERM or Ctrl-C waits shutdown_timeout for live runs, then cancels them.",
+		Short: "Run the scheduler, the workers, the dashboard, the trigger URL and the API",
+		Long: "Run the scheduler, the workers, the dashboard, the trigger URL and the API.\n\n" +
+			"SIGHUP reloads tasks, job types, schedules and sources.\n" +
+			"SIGTERM or Ctrl-C waits shutdown_timeout for live runs and jobs, then cancels them.",
 		Args: needs(),
 		RunE: configured(serve),
 	}
@@ -44,7 +45,7 @@ func serve(ctx context.Context, c *config.Config, _ []string) error {
 		return fmt.Errorf("%w; set another address with `listen` or BELFRY_LISTEN", err)
 	}
 	defer listener.Close()
-	r, err := openRunner(ctx, c, "serve", slog.LevelInfo)
+	r, err := openScheduler(ctx, c, "serve", slog.LevelInfo)
 	if err != nil {
 		return err
 	}
@@ -63,7 +64,7 @@ func serve(ctx context.Context, c *config.Config, _ []string) error {
 			case <-hangups:
 				reload(ctx, c, r)
 			case <-ctx.Done():
-				r.Node().Log.Info("stopping; live runs may finish within shutdown_timeout, and a second signal kills them")
+				r.Node().Log.Info("stopping; live runs and jobs may finish within shutdown_timeout, and a second signal kills them")
 				shutDown(server)
 				return nil
 			}
@@ -100,22 +101,33 @@ func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.S
 	}, nil
 }
 
-// reload applies the tasks and sources that the file has now.
+// reload applies the tasks, job types, schedules and sources that the file has now.
 func reload(ctx context.Context, started *config.Config, r *runner.Runner) {
 	log := r.Node().Log
 	next, err := started.Reload()
-	if err == nil {
-		r.Node().Secrets.Add(next.Secrets...)
-		err = r.Tasks.Replace(ctx, next.Tasks)
-	}
 	if err != nil {
-		log.Error("not reloaded; the old tasks and sources stay in force", "error", err)
+		log.Error("not reloaded; the old configuration stays in force", "error", err)
+		return
+	}
+	if err := apply(ctx, next, r); err != nil {
+		log.Error("the reload did not finish; send SIGHUP again", "error", err)
 		return
 	}
 	if keys := started.NeedsRestart(next); len(keys) > 0 {
 		log.Warn("some changes take a restart", "keys", keys)
 	}
-	log.Info("reloaded", "file", next.Path, "tasks", len(next.Tasks))
+	log.Info("reloaded", "file", next.Path, "tasks", len(next.Tasks), "job_types", len(next.Jobs), "schedules", len(next.Schedules))
+}
+
+func apply(ctx context.Context, c *config.Config, r *runner.Runner) error {
+	r.Node().Secrets.Add(c.Secrets...)
+	if err := r.Tasks.Replace(ctx, c.Tasks); err != nil {
+		return err
+	}
+	if err := r.Jobs.Replace(ctx, c.Jobs); err != nil {
+		return err
+	}
+	return r.Schedules.Replace(ctx, c.Schedules)
 }
 
 // shutDown refuses new requests and gives those under way a moment. One that

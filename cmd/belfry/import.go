@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"github.com/belfry-cron/belfry/internal/config"
+	"github.com/belfry-cron/belfry/runner/job"
+)
+
+func importCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "import",
+		Short: "Import jobs from a file",
+		RunE: func(*cobra.Command, []string) error {
+			return badUse("say what to import: `belfry import jobs FILE`")
+		},
+	}
+	cmd.AddCommand(&cobra.Command{
+		Use:   "jobs FILE",
+		Short: "Add all the jobs of a file to the queue, or none",
+		Long: "Add all the jobs of a file to the queue, or none. FILE is a JSON array or JSON Lines; - is stdin.\n\n" +
+			"A job has a type, and may have payload, unique_key, priority, max_attempts, and scheduled_at or delay_seconds.\n" +
+			"Importing the same jobs again adds nothing.",
+		Example: `  echo '{"type": "erp.payment.sync", "payload": {"order": 7}}' | belfry import jobs -`,
+		Args:    needs("a file, or - for stdin"),
+		RunE:    configured(importJobs),
+	})
+	return cmd
+}
+
+func importJobs(ctx context.Context, c *config.Config, args []string) (err error) {
+	name, file := "stdin", os.Stdin
+	if args[0] != "-" {
+		name = args[0]
+		if file, err = os.Open(name); err != nil {
+			return &exitError{exitBadUse, err}
+		}
+		defer file.Close()
+	}
+	requests, _, err := job.Decode(file)
+	if err != nil {
+		return refusedJobs(fmt.Errorf("nothing was imported from %s: %w", name, err))
+	}
+
+	r, err := openRunner(ctx, c, "cli", slog.LevelWarn)
+	if err != nil {
+		return err
+	}
+	defer signOff(r)
+	added, repeated, err := r.Jobs.Import(ctx, requests)
+	switch {
+	case err != nil:
+		return refusedJobs(fmt.Errorf("nothing was imported from %s: %w", name, err))
+	case repeated:
+		fmt.Println("Added nothing: the same jobs have been imported before.")
+	case added < len(requests):
+		fmt.Printf("Added %s, and left out %d that had a pending twin.\n", english.Plural(added, "job", ""), len(requests)-added)
+	default:
+		fmt.Printf("Added %s.\n", english.Plural(added, "job", ""))
+	}
+	return nil
+}
