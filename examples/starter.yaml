@@ -18,7 +18,13 @@ tasks:
     command: echo "Hello from run $BELFRY_RUN_ID on $BELFRY_DATE"
 
   # shop.order.expire:
+  #   schedule: "*/5 * * * *"
   #   source: shop
   #   items:
   #     select: SELECT id FROM orders WHERE state = 'unpaid' AND due_at < NOW() ORDER BY id LIMIT :limit
   #   sql: UPDATE orders SET state = 'expired' WHERE id = :item_id
+
+# Add a job with: belfry enqueue mail.send '{"order": 7}'
+# jobs:
+#   mail.send:
+#     command: php bin/send-mail.php    # the payload is on stdin

@@ -25,6 +25,11 @@ CREATE TABLE outbox (
   subject   TEXT NOT NULL
 );
 
+CREATE TABLE reorders (
+  sku      TEXT PRIMARY KEY,
+  quantity INTEGER NOT NULL
+);
+
 CREATE TABLE log (
   id         INTEGER PRIMARY KEY,
   message    TEXT NOT NULL,
@@ -40,6 +45,11 @@ BEGIN
 
   SELECT RAISE(ABORT, 'order ' || NEW.id || ' is for ' || NEW.sku || ', which is not in the catalogue; run shop.order.fix_product')
   WHERE NEW.sku NOT IN (SELECT sku FROM products);
+END;
+
+CREATE TRIGGER check_before_mail BEFORE INSERT ON outbox WHEN NEW.recipient NOT LIKE '_%@_%'
+BEGIN
+  SELECT RAISE(ABORT, NEW.subject || ' has no @ in its e-mail address; run shop.order.fix_email');
 END;
 
 INSERT INTO products VALUES
@@ -67,5 +77,8 @@ SELECT 'order ' || id || ' placed', datetime(due_at, '-14 days') FROM orders;
 -- Three orders with faults in their data, at the head of the queue.
 UPDATE orders SET email = replace(email, '@', '.') WHERE id IN (1001, 1003);
 UPDATE orders SET sku = 'MUG-BLEU' WHERE id = 1002;
+
+-- A paid order whose receipt cannot be sent.
+UPDATE orders SET email = replace(email, '@', '.') WHERE id = 1016;
 
 COMMIT;
