@@ -61,6 +61,19 @@ func (p JobsPage) types() []job.Stats {
 	return slices.DeleteFunc(slices.Clone(p.Types), func(t job.Stats) bool { return p.Filter.Type != "" && t.Type != p.Filter.Type })
 }
 
+// stuckFirst keeps types whose jobs cannot start out of the folded part of the table.
+func stuckFirst(types []job.Stats) []job.Stats {
+	var stuck, moving []job.Stats
+	for _, t := range types {
+		if t.Paused || !t.Served && t.Pending > 0 {
+			stuck = append(stuck, t)
+		} else {
+			moving = append(moving, t)
+		}
+	}
+	return append(stuck, moving...)
+}
+
 func (p JobsPage) typeNames() []string {
 	names := make([]string, len(p.Types))
 	for i, t := range p.Types {
@@ -139,7 +152,7 @@ func retryLabel(s job.Status, scope string) string {
 
 func searchHint(mayAct bool) string {
 	if mayAct {
-		return "Id, key, error or payload"
+		return "Id, error or payload"
 	}
 	return "Job id"
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func TestTimelineTellsWaitingFromWorking(t *testing.T) {
-	at := func(seconds time.Duration) time.Time { return noon.Add(seconds * time.Second) }
+	at := func(seconds int) time.Time { return noon.Add(time.Duration(seconds) * time.Second) }
 	failed := []job.Attempt{{Number: 1, DueAt: at(0), StartedAt: at(2), EndedAt: at(5), Status: action.Failed}}
 	const first = "Attempt 1 Failed 0s 2s 3s"
 	for name, c := range map[string]struct {

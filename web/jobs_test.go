@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/dbtest"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/views"
@@ -164,5 +165,22 @@ func TestAPausedTypeWaitsAndSaysWhy(t *testing.T) {
 		s.work(job.Request{Type: "mail"})
 		s.wantJobs(job.Completed, id)
 		ops.post("/job-types/nothing/pause").says(`Unknown job type "nothing"`)
+	})
+}
+
+func TestRowsOfTheInboxThatCannotRunSayWhy(t *testing.T) {
+	dbtest.EachAddress(t, func(t *testing.T, address string) {
+		s := newSite(t, address, tokens)
+		s.defineJobs()
+		for _, values := range []string{`('mial', '{}')`, `('mail', '{oops')`} {
+			_, err := dbtest.Pool(t, address).Exec(`INSERT INTO belfry_inbox (type, payload) VALUES ` + values)
+			must(t, err)
+			s.withToken(cronSecret).get(tickPath).want(200)
+		}
+		ops := s.signedIn(auth.Operator)
+
+		ops.get("/jobs").want(200, "No node has this type")
+		ops.get("/jobs/1").want(200, "No node has the type mial")
+		ops.get("/jobs/2").want(200, "payload is not JSON").without(views.PathRetryJobs)
 	})
 }

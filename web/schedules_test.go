@@ -33,7 +33,7 @@ func TestSchedulesAreShownAndSwitched(t *testing.T) {
 		s.define(task.Task{Name: "feed", Action: succeed, Location: tokyo})
 		words := s.schedule(schedule.Task, "feed", "every 10m").Words()
 
-		ops.get("/tasks").want(200, words, "in 10 min")
+		ops.get("/tasks").want(200, words, "next <time", "in 10 min")
 		ops.get("/tasks/feed").want(200, words, "Asia/Tokyo", "JST")
 		s.advance(35 * time.Minute)
 		ops.get("/schedules").want(200, words, "Late")
