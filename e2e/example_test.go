@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"encoding/json"
+	"net/http"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/belfry-cron/belfry/internal/dbtest"
@@ -24,6 +26,7 @@ func newExampleShop(t *testing.T) (*site, shop) {
 func TestExampleParksAnOrderAndGetsItBack(t *testing.T) {
 	t.Parallel()
 	s, shop := newExampleShop(t)
+	s.edit("belfry.yaml", "every 1m", "every 1h") // the counts are those before the schedule fires
 	n := s.serve()
 	b := n.signIn()
 
@@ -54,6 +57,56 @@ func TestExampleParksAnOrderAndGetsItBack(t *testing.T) {
 	n.wantParked("1003 exhausted")
 	wantSet(t, "expired orders among the three", shop.column("SELECT id FROM orders WHERE id <= 1003 AND state = 'expired'"), "1001", "1002")
 	wantSet(t, "mails about order 1001", shop.column("SELECT recipient FROM outbox WHERE subject LIKE '%1001%'"), "buyer1001@example.com")
+}
+
+func TestExampleRingsTheBellByItself(t *testing.T) {
+	t.Parallel()
+	s, shop := newExampleShop(t)
+	s.edit("belfry.yaml", "every 1m", "every 1s")
+	s.edit("belfry.yaml", "[5s, 10m]", "[100ms, 10m]")
+	n := s.serve()
+
+	dbtest.Eventually(t, "the bell", func() bool { return len(list[notification](n, "/notifications")) > 0 })
+	n.wantParked("1001 exhausted", "1002 exhausted", "1003 exhausted")
+	dbtest.Eventually(t, "the clocks to be reordered", func() bool {
+		return len(shop.column("SELECT sku FROM reorders WHERE sku = 'CLOCK' AND quantity = 40")) == 1
+	})
+}
+
+func TestExamplePaymentWaitsForItsOrder(t *testing.T) {
+	t.Parallel()
+	s, _ := newExampleShop(t)
+	s.edit("belfry.yaml", "[5s, 10s, 20s, 1m]", "[1s]")
+	s.belfry("import", "jobs", "jobs.jsonl").want(t, 0, "Added 10 jobs")
+	n := s.serve()
+
+	payment := n.awaitJob("type=erp.payment.sync", "the payment to wait", func(j job) bool {
+		return j.LastError == "not ready yet: order 1012 has not been sent"
+	})
+	wantSet(t, "the early payment", s.lines("erp/payment-1012.json"))
+	s.enqueue("erp.order.send", `{"order": 1012}`)
+
+	if j := n.awaitJobEnd(payment.ID.String()); j.Status != "completed" {
+		t.Errorf("the payment is %s: %s", j.Status, j.LastError)
+	}
+	wantText(t, "the booked payment", strings.Join(s.lines("erp/payment-1012.json"), ""), "2400")
+}
+
+func TestExampleFixesAFailedJob(t *testing.T) {
+	t.Parallel()
+	s, shop := newExampleShop(t)
+	s.belfry("import", "jobs", "jobs.jsonl").want(t, 0)
+	n := s.serve()
+
+	receipt := n.awaitJob("status=failed", "the receipt to fail", func(j job) bool { return j.Type == "shop.receipt.send" })
+	wantText(t, "the error", receipt.LastError, "order 1016 has no @", "shop.order.fix_email")
+	s.belfry("run", "shop.order.fix_email", "--param", "order=1016", "--param", "email=buyer1016@example.com").want(t, 0)
+	if a := n.request(http.MethodPost, "/api/v1/jobs/"+receipt.ID.String()+"/retry", n.apiToken); a.HTTP >= 300 {
+		t.Fatalf("retry: HTTP %d %s", a.HTTP, a.Body)
+	}
+
+	n.wantJob(receipt.ID.String(), 3, `{"rows_affected":1}`)
+	wantSet(t, "receipts for order 1016", shop.column("SELECT recipient FROM outbox WHERE subject LIKE '%1016'"), "buyer1016@example.com")
 }
 
 func TestExampleRunsIntoALock(t *testing.T) {

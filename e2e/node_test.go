@@ -60,6 +60,11 @@ func (n *node) log() string {
 	return string(text)
 }
 
+func (n *node) awaitLog(text string) {
+	n.t.Helper()
+	dbtest.Eventually(n.t, "the log to say "+text, func() bool { return strings.Contains(n.log(), text) })
+}
+
 // kill is kill -9.
 func (n *node) kill() {
 	_ = n.process.Kill() // it may have ended by itself
@@ -71,6 +76,12 @@ func (n *node) kill() {
 func (n *node) stop() {
 	n.t.Helper()
 	_ = n.process.Signal(syscall.SIGTERM) // if it has ended, n.err tells how
+	n.awaitExit()
+}
+
+// awaitExit expects a clean exit of a node that has had its SIGTERM.
+func (n *node) awaitExit() {
+	n.t.Helper()
 	select {
 	case <-n.exited:
 		if n.err != nil {

@@ -76,6 +76,14 @@ func (s *site) write(name, text string) {
 	check(s.t, os.WriteFile(s.path(name), []byte(text), 0o600))
 }
 
+// edit replaces a text wherever it is in a file.
+func (s *site) edit(name, old, replacement string) {
+	s.t.Helper()
+	text := strings.Join(s.lines(name), "\n") + "\n"
+	wantText(s.t, name, text, old)
+	s.write(name, strings.ReplaceAll(text, old, replacement))
+}
+
 // lines returns what commands have written to a file so far.
 func (s *site) lines(name string) []string {
 	s.t.Helper()
