@@ -25,13 +25,14 @@ func (s supply) withItem() supply {
 
 // lacks reports at v that nothing supplies the placeholder, which is spelled as written.
 func (s supply) lacks(v value, name, written string) {
-	if match, ok := closest(name, s.names); ok {
+	switch match, ok := closest(name, s.names); {
+	case ok:
 		v.fail("nothing supplies %s; did you mean `%s`?", written, match)
-	} else if s.job {
+	case s.job:
 		v.fail("nothing supplies %s; a job's payload travels in the request's body, and the URL can hold only {job_id}", written)
-	} else if name == "item_id" || name == "payload" || name == "job_id" || name == "limit" {
+	case name == "item_id", name == "payload", name == "job_id", name == "limit":
 		v.fail("nothing supplies %s here; %s", written, suggest("", s.names))
-	} else {
+	default:
 		v.fail("nothing supplies %s; declare it under `params:`, or %s", written, suggest("", s.names))
 	}
 }
