@@ -15,12 +15,34 @@ type BelfryAudit struct {
 	CreatedAt time.Time
 }
 
+type BelfryBackfill struct {
+	ID        int64
+	Task      string
+	FirstDate string
+	LastDate  string
+	Total     int64
+	Days      string
+	Params    string
+	Forced    bool
+	Who       string
+	RunID     int64
+	LockToken string
+}
+
 type BelfryCause struct {
 	Queue   string
 	State   string
 	Cause   string
 	Total   int64
 	Example string
+}
+
+type BelfryDate struct {
+	Task         string
+	BusinessDate string
+	Status       string
+	Done         bool
+	RunID        int64
 }
 
 type BelfryFailure struct {
@@ -173,6 +195,7 @@ type BelfryRun struct {
 	Warning      string
 	Streak       int64
 	FailedItems  int64
+	Unfinished   bool
 	CancelledBy  string
 }
 
@@ -182,6 +205,7 @@ type BelfrySchedule struct {
 	Version      int64
 	Enabled      bool
 	Timing       string
+	Since        time.Time
 	NextAt       *time.Time
 	FormerTiming string
 	FormerNextAt *time.Time
@@ -194,11 +218,15 @@ type BelfrySchedule struct {
 }
 
 type BelfryTask struct {
-	Name        string
-	Paused      bool
-	Failures    int64
-	FirstSeenAt time.Time
-	LastOkAt    *time.Time
+	Name         string
+	Paused       bool
+	Failures     int64
+	Alerted      string
+	Missed       bool
+	FirstSeenAt  time.Time
+	WatchedSince time.Time
+	LastRunAt    time.Time
+	LastOkAt     *time.Time
 }
 
 type BelfryUser struct {

@@ -86,7 +86,7 @@ func (q *Queries) DeleteRuns(ctx context.Context, ids []int64) error {
 
 const endRun = `-- name: EndRun :execrows
 UPDATE belfry_runs
-SET ended_at = ?, status = ?, reason = ?, message = ?, code = ?, result = ?, warning = ?, failed_items = ?
+SET ended_at = ?, status = ?, reason = ?, message = ?, code = ?, result = ?, warning = ?, failed_items = ?, unfinished = ?
 WHERE id = ? AND status = 'running'
 `
 
@@ -99,6 +99,7 @@ type EndRunParams struct {
 	Result      []byte
 	Warning     string
 	FailedItems int64
+	Unfinished  bool
 	ID          int64
 }
 
@@ -112,6 +113,7 @@ func (q *Queries) EndRun(ctx context.Context, arg EndRunParams) (int64, error) {
 		arg.Result,
 		arg.Warning,
 		arg.FailedItems,
+		arg.Unfinished,
 		arg.ID,
 	)
 	if err != nil {
@@ -136,7 +138,7 @@ func (q *Queries) ExtendSkipStreak(ctx context.Context, arg ExtendSkipStreakPara
 }
 
 const getRun = `-- name: GetRun :one
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, cancelled_by FROM belfry_runs WHERE id = ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, unfinished, cancelled_by FROM belfry_runs WHERE id = ?
 `
 
 func (q *Queries) GetRun(ctx context.Context, id int64) (BelfryRun, error) {
@@ -162,6 +164,7 @@ func (q *Queries) GetRun(ctx context.Context, id int64) (BelfryRun, error) {
 		&i.Warning,
 		&i.Streak,
 		&i.FailedItems,
+		&i.Unfinished,
 		&i.CancelledBy,
 	)
 	return i, err
@@ -308,7 +311,7 @@ func (q *Queries) ListRunItems(ctx context.Context, runID int64) ([]ListRunItems
 }
 
 const listRunningWithNodes = `-- name: ListRunningWithNodes :many
-SELECT r.id, r.task, r.trigger_kind, r.who, r.node_id, r.node_name, r.business_date, r.params, r.forced, r.started_at, r.ended_at, r.status, r.reason, r.message, r.code, r.result, r.warning, r.streak, r.failed_items, r.cancelled_by, n.id AS live_node FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id
+SELECT r.id, r.task, r.trigger_kind, r.who, r.node_id, r.node_name, r.business_date, r.params, r.forced, r.started_at, r.ended_at, r.status, r.reason, r.message, r.code, r.result, r.warning, r.streak, r.failed_items, r.unfinished, r.cancelled_by, n.id AS live_node FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id
 WHERE r.status = 'running'
 `
 
@@ -346,6 +349,7 @@ func (q *Queries) ListRunningWithNodes(ctx context.Context) ([]ListRunningWithNo
 			&i.BelfryRun.Warning,
 			&i.BelfryRun.Streak,
 			&i.BelfryRun.FailedItems,
+			&i.BelfryRun.Unfinished,
 			&i.BelfryRun.CancelledBy,
 			&i.LiveNode,
 		); err != nil {
@@ -363,7 +367,7 @@ func (q *Queries) ListRunningWithNodes(ctx context.Context) ([]ListRunningWithNo
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, cancelled_by FROM belfry_runs WHERE id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, unfinished, cancelled_by FROM belfry_runs WHERE id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsParams struct {
@@ -400,6 +404,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]BelfryRun
 			&i.Warning,
 			&i.Streak,
 			&i.FailedItems,
+			&i.Unfinished,
 			&i.CancelledBy,
 		); err != nil {
 			return nil, err
@@ -416,7 +421,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]BelfryRun
 }
 
 const listRunsByStatus = `-- name: ListRunsByStatus :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, cancelled_by FROM belfry_runs WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, unfinished, cancelled_by FROM belfry_runs WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByStatusParams struct {
@@ -454,6 +459,7 @@ func (q *Queries) ListRunsByStatus(ctx context.Context, arg ListRunsByStatusPara
 			&i.Warning,
 			&i.Streak,
 			&i.FailedItems,
+			&i.Unfinished,
 			&i.CancelledBy,
 		); err != nil {
 			return nil, err
@@ -470,7 +476,7 @@ func (q *Queries) ListRunsByStatus(ctx context.Context, arg ListRunsByStatusPara
 }
 
 const listRunsByTask = `-- name: ListRunsByTask :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, cancelled_by FROM belfry_runs WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, unfinished, cancelled_by FROM belfry_runs WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByTaskParams struct {
@@ -508,6 +514,7 @@ func (q *Queries) ListRunsByTask(ctx context.Context, arg ListRunsByTaskParams) 
 			&i.Warning,
 			&i.Streak,
 			&i.FailedItems,
+			&i.Unfinished,
 			&i.CancelledBy,
 		); err != nil {
 			return nil, err
@@ -524,7 +531,7 @@ func (q *Queries) ListRunsByTask(ctx context.Context, arg ListRunsByTaskParams) 
 }
 
 const listRunsByTaskAndStatus = `-- name: ListRunsByTaskAndStatus :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, cancelled_by FROM belfry_runs WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, unfinished, cancelled_by FROM belfry_runs WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByTaskAndStatusParams struct {
@@ -568,6 +575,7 @@ func (q *Queries) ListRunsByTaskAndStatus(ctx context.Context, arg ListRunsByTas
 			&i.Warning,
 			&i.Streak,
 			&i.FailedItems,
+			&i.Unfinished,
 			&i.CancelledBy,
 		); err != nil {
 			return nil, err

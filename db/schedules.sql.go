@@ -9,7 +9,7 @@ import (
 )
 
 const getSchedule = `-- name: GetSchedule :one
-SELECT kind, name, version, enabled, timing, next_at, former_timing, former_next_at, blocked_at, last_at, last_id, missed, watched_run_id, retries FROM belfry_schedules WHERE kind = ? AND name = ?
+SELECT kind, name, version, enabled, timing, since, next_at, former_timing, former_next_at, blocked_at, last_at, last_id, missed, watched_run_id, retries FROM belfry_schedules WHERE kind = ? AND name = ?
 `
 
 type GetScheduleParams struct {
@@ -26,6 +26,7 @@ func (q *Queries) GetSchedule(ctx context.Context, arg GetScheduleParams) (Belfr
 		&i.Version,
 		&i.Enabled,
 		&i.Timing,
+		&i.Since,
 		&i.NextAt,
 		&i.FormerTiming,
 		&i.FormerNextAt,
@@ -40,13 +41,14 @@ func (q *Queries) GetSchedule(ctx context.Context, arg GetScheduleParams) (Belfr
 }
 
 const insertSchedule = `-- name: InsertSchedule :exec
-INSERT INTO belfry_schedules (kind, name, timing, next_at) VALUES (?, ?, ?, ?)
+INSERT INTO belfry_schedules (kind, name, timing, since, next_at) VALUES (?, ?, ?, ?, ?)
 `
 
 type InsertScheduleParams struct {
 	Kind   string
 	Name   string
 	Timing string
+	Since  time.Time
 	NextAt *time.Time
 }
 
@@ -55,6 +57,7 @@ func (q *Queries) InsertSchedule(ctx context.Context, arg InsertScheduleParams) 
 		arg.Kind,
 		arg.Name,
 		arg.Timing,
+		arg.Since,
 		arg.NextAt,
 	)
 	return err
@@ -102,7 +105,7 @@ func (q *Queries) ListRunsToRetry(ctx context.Context) ([]ListRunsToRetryRow, er
 }
 
 const listSchedules = `-- name: ListSchedules :many
-SELECT kind, name, version, enabled, timing, next_at, former_timing, former_next_at, blocked_at, last_at, last_id, missed, watched_run_id, retries FROM belfry_schedules ORDER BY name, kind
+SELECT kind, name, version, enabled, timing, since, next_at, former_timing, former_next_at, blocked_at, last_at, last_id, missed, watched_run_id, retries FROM belfry_schedules ORDER BY name, kind
 `
 
 func (q *Queries) ListSchedules(ctx context.Context) ([]BelfrySchedule, error) {
@@ -120,6 +123,7 @@ func (q *Queries) ListSchedules(ctx context.Context) ([]BelfrySchedule, error) {
 			&i.Version,
 			&i.Enabled,
 			&i.Timing,
+			&i.Since,
 			&i.NextAt,
 			&i.FormerTiming,
 			&i.FormerNextAt,
@@ -166,7 +170,7 @@ func (q *Queries) NoteScheduleBlocked(ctx context.Context, arg NoteScheduleBlock
 
 const saveSchedule = `-- name: SaveSchedule :execrows
 UPDATE belfry_schedules
-SET version = version + 1, enabled = ?, timing = ?, next_at = ?, former_timing = ?, former_next_at = ?, blocked_at = NULL,
+SET version = version + 1, enabled = ?, timing = ?, since = ?, next_at = ?, former_timing = ?, former_next_at = ?, blocked_at = NULL,
   last_at = ?, last_id = ?, missed = ?, watched_run_id = ?, retries = ?
 WHERE kind = ? AND name = ? AND version = ?
 `
@@ -174,6 +178,7 @@ WHERE kind = ? AND name = ? AND version = ?
 type SaveScheduleParams struct {
 	Enabled      bool
 	Timing       string
+	Since        time.Time
 	NextAt       *time.Time
 	FormerTiming string
 	FormerNextAt *time.Time
@@ -191,6 +196,7 @@ func (q *Queries) SaveSchedule(ctx context.Context, arg SaveScheduleParams) (int
 	result, err := q.db.ExecContext(ctx, saveSchedule,
 		arg.Enabled,
 		arg.Timing,
+		arg.Since,
 		arg.NextAt,
 		arg.FormerTiming,
 		arg.FormerNextAt,
@@ -207,4 +213,19 @@ func (q *Queries) SaveSchedule(ctx context.Context, arg SaveScheduleParams) (int
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const watchScheduledRun = `-- name: WatchScheduledRun :exec
+UPDATE belfry_schedules SET version = version + 1, watched_run_id = ? WHERE kind = ? AND name = ? AND watched_run_id <> 0
+`
+
+type WatchScheduledRunParams struct {
+	WatchedRunID int64
+	Kind         string
+	Name         string
+}
+
+func (q *Queries) WatchScheduledRun(ctx context.Context, arg WatchScheduledRunParams) error {
+	_, err := q.db.ExecContext(ctx, watchScheduledRun, arg.WatchedRunID, arg.Kind, arg.Name)
+	return err
 }

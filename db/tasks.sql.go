@@ -9,7 +9,7 @@ import (
 )
 
 const getTask = `-- name: GetTask :one
-SELECT name, paused, failures, first_seen_at, last_ok_at FROM belfry_tasks WHERE name = ?
+SELECT name, paused, failures, alerted, missed, first_seen_at, watched_since, last_run_at, last_ok_at FROM belfry_tasks WHERE name = ?
 `
 
 func (q *Queries) GetTask(ctx context.Context, name string) (BelfryTask, error) {
@@ -19,28 +19,39 @@ func (q *Queries) GetTask(ctx context.Context, name string) (BelfryTask, error) 
 		&i.Name,
 		&i.Paused,
 		&i.Failures,
+		&i.Alerted,
+		&i.Missed,
 		&i.FirstSeenAt,
+		&i.WatchedSince,
+		&i.LastRunAt,
 		&i.LastOkAt,
 	)
 	return i, err
 }
 
 const insertTask = `-- name: InsertTask :exec
-INSERT INTO belfry_tasks (name, first_seen_at) VALUES (?, ?)
+INSERT INTO belfry_tasks (name, first_seen_at, watched_since, last_run_at) VALUES (?, ?, ?, ?)
 `
 
 type InsertTaskParams struct {
-	Name        string
-	FirstSeenAt time.Time
+	Name         string
+	FirstSeenAt  time.Time
+	WatchedSince time.Time
+	LastRunAt    time.Time
 }
 
 func (q *Queries) InsertTask(ctx context.Context, arg InsertTaskParams) error {
-	_, err := q.db.ExecContext(ctx, insertTask, arg.Name, arg.FirstSeenAt)
+	_, err := q.db.ExecContext(ctx, insertTask,
+		arg.Name,
+		arg.FirstSeenAt,
+		arg.WatchedSince,
+		arg.LastRunAt,
+	)
 	return err
 }
 
 const listTasks = `-- name: ListTasks :many
-SELECT name, paused, failures, first_seen_at, last_ok_at FROM belfry_tasks
+SELECT name, paused, failures, alerted, missed, first_seen_at, watched_since, last_run_at, last_ok_at FROM belfry_tasks
 `
 
 func (q *Queries) ListTasks(ctx context.Context) ([]BelfryTask, error) {
@@ -56,7 +67,11 @@ func (q *Queries) ListTasks(ctx context.Context) ([]BelfryTask, error) {
 			&i.Name,
 			&i.Paused,
 			&i.Failures,
+			&i.Alerted,
+			&i.Missed,
 			&i.FirstSeenAt,
+			&i.WatchedSince,
+			&i.LastRunAt,
 			&i.LastOkAt,
 		); err != nil {
 			return nil, err
@@ -82,39 +97,75 @@ func (q *Queries) LockTask(ctx context.Context, name string) error {
 	return err
 }
 
-const noteTaskFailed = `-- name: NoteTaskFailed :exec
-UPDATE belfry_tasks SET failures = failures + 1 WHERE name = ?
+const noteTaskMissed = `-- name: NoteTaskMissed :execrows
+UPDATE belfry_tasks SET missed = TRUE, alerted = CASE alerted WHEN '' THEN 'CRON_TASK_MISSED' ELSE alerted END
+WHERE name = ? AND last_run_at = ? AND NOT missed
 `
 
-func (q *Queries) NoteTaskFailed(ctx context.Context, name string) error {
-	_, err := q.db.ExecContext(ctx, noteTaskFailed, name)
+type NoteTaskMissedParams struct {
+	Name      string
+	LastRunAt time.Time
+}
+
+func (q *Queries) NoteTaskMissed(ctx context.Context, arg NoteTaskMissedParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, noteTaskMissed, arg.Name, arg.LastRunAt)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const noteTaskRan = `-- name: NoteTaskRan :exec
+UPDATE belfry_tasks SET last_run_at = ?, missed = FALSE WHERE name = ?
+`
+
+type NoteTaskRanParams struct {
+	LastRunAt time.Time
+	Name      string
+}
+
+func (q *Queries) NoteTaskRan(ctx context.Context, arg NoteTaskRanParams) error {
+	_, err := q.db.ExecContext(ctx, noteTaskRan, arg.LastRunAt, arg.Name)
 	return err
 }
 
-const noteTaskOK = `-- name: NoteTaskOK :exec
-UPDATE belfry_tasks SET failures = 0, last_ok_at = ? WHERE name = ?
+const saveTaskStreak = `-- name: SaveTaskStreak :exec
+UPDATE belfry_tasks SET failures = ?, alerted = ?, last_ok_at = ? WHERE name = ?
 `
 
-type NoteTaskOKParams struct {
+type SaveTaskStreakParams struct {
+	Failures int64
+	Alerted  string
 	LastOkAt *time.Time
 	Name     string
 }
 
-func (q *Queries) NoteTaskOK(ctx context.Context, arg NoteTaskOKParams) error {
-	_, err := q.db.ExecContext(ctx, noteTaskOK, arg.LastOkAt, arg.Name)
+func (q *Queries) SaveTaskStreak(ctx context.Context, arg SaveTaskStreakParams) error {
+	_, err := q.db.ExecContext(ctx, saveTaskStreak,
+		arg.Failures,
+		arg.Alerted,
+		arg.LastOkAt,
+		arg.Name,
+	)
 	return err
 }
 
 const setTaskPaused = `-- name: SetTaskPaused :exec
-UPDATE belfry_tasks SET paused = ? WHERE name = ?
+UPDATE belfry_tasks SET paused = ?, watched_since = ?, missed = FALSE WHERE name = ? AND paused <> ?
 `
 
 type SetTaskPausedParams struct {
-	Paused bool
-	Name   string
+	Paused       bool
+	WatchedSince time.Time
+	Name         string
 }
 
 func (q *Queries) SetTaskPaused(ctx context.Context, arg SetTaskPausedParams) error {
-	_, err := q.db.ExecContext(ctx, setTaskPaused, arg.Paused, arg.Name)
+	_, err := q.db.ExecContext(ctx, setTaskPaused,
+		arg.Paused,
+		arg.WatchedSince,
+		arg.Name,
+		arg.Paused,
+	)
 	return err
 }

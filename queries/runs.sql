@@ -8,7 +8,7 @@ UPDATE belfry_runs SET streak = streak + 1, ended_at = ?, message = ? WHERE id =
 
 -- name: EndRun :execrows
 UPDATE belfry_runs
-SET ended_at = ?, status = ?, reason = ?, message = ?, code = ?, result = ?, warning = ?, failed_items = ?
+SET ended_at = ?, status = ?, reason = ?, message = ?, code = ?, result = ?, warning = ?, failed_items = ?, unfinished = ?
 WHERE id = ? AND status = 'running';
 
 -- name: AskToCancelRun :execrows

@@ -1,5 +1,5 @@
 -- name: InsertSchedule :exec
-INSERT INTO belfry_schedules (kind, name, timing, next_at) VALUES (?, ?, ?, ?);
+INSERT INTO belfry_schedules (kind, name, timing, since, next_at) VALUES (?, ?, ?, ?, ?);
 
 -- name: GetSchedule :one
 SELECT * FROM belfry_schedules WHERE kind = ? AND name = ?;
@@ -9,9 +9,12 @@ SELECT * FROM belfry_schedules ORDER BY name, kind;
 
 -- name: SaveSchedule :execrows
 UPDATE belfry_schedules
-SET version = version + 1, enabled = ?, timing = ?, next_at = ?, former_timing = ?, former_next_at = ?, blocked_at = NULL,
+SET version = version + 1, enabled = ?, timing = ?, since = ?, next_at = ?, former_timing = ?, former_next_at = ?, blocked_at = NULL,
   last_at = ?, last_id = ?, missed = ?, watched_run_id = ?, retries = ?
 WHERE kind = ? AND name = ? AND version = ?;
+
+-- name: WatchScheduledRun :exec
+UPDATE belfry_schedules SET version = version + 1, watched_run_id = ? WHERE kind = ? AND name = ? AND watched_run_id <> 0;
 
 -- name: NoteScheduleBlocked :exec
 UPDATE belfry_schedules SET blocked_at = ? WHERE kind = ? AND name = ? AND version = ?;

@@ -1,5 +1,5 @@
 -- name: InsertTask :exec
-INSERT INTO belfry_tasks (name, first_seen_at) VALUES (?, ?);
+INSERT INTO belfry_tasks (name, first_seen_at, watched_since, last_run_at) VALUES (?, ?, ?, ?);
 
 -- name: GetTask :one
 SELECT * FROM belfry_tasks WHERE name = ?;
@@ -12,10 +12,14 @@ SELECT * FROM belfry_tasks;
 UPDATE belfry_tasks SET paused = paused WHERE name = ?;
 
 -- name: SetTaskPaused :exec
-UPDATE belfry_tasks SET paused = ? WHERE name = ?;
+UPDATE belfry_tasks SET paused = sqlc.arg(paused), watched_since = ?, missed = FALSE WHERE name = ? AND paused <> sqlc.arg(paused);
 
--- name: NoteTaskOK :exec
-UPDATE belfry_tasks SET failures = 0, last_ok_at = ? WHERE name = ?;
+-- name: SaveTaskStreak :exec
+UPDATE belfry_tasks SET failures = ?, alerted = ?, last_ok_at = ? WHERE name = ?;
 
--- name: NoteTaskFailed :exec
-UPDATE belfry_tasks SET failures = failures + 1 WHERE name = ?;
+-- name: NoteTaskRan :exec
+UPDATE belfry_tasks SET last_run_at = ?, missed = FALSE WHERE name = ?;
+
+-- name: NoteTaskMissed :execrows
+UPDATE belfry_tasks SET missed = TRUE, alerted = CASE alerted WHEN '' THEN 'CRON_TASK_MISSED' ELSE alerted END
+WHERE name = ? AND last_run_at = ? AND NOT missed;

@@ -33,7 +33,14 @@ CREATE TABLE IF NOT EXISTS belfry_tasks (
   name          VARCHAR(191) NOT NULL PRIMARY KEY,
   paused        BOOLEAN NOT NULL DEFAULT FALSE,
   failures      BIGINT NOT NULL DEFAULT 0,
+  -- The kind of notification that the next good run has to answer.
+  alerted       VARCHAR(32) NOT NULL DEFAULT '',
+  missed        BOOLEAN NOT NULL DEFAULT FALSE,
   first_seen_at DATETIME(6) NOT NULL,
+  -- No run is expected before this: when it was first seen, or last resumed.
+  watched_since DATETIME(6) NOT NULL,
+  -- The last trigger that counts as a run, or the start of 1970.
+  last_run_at   DATETIME(6) NOT NULL,
   last_ok_at    DATETIME(6) NULL
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
@@ -57,10 +64,37 @@ CREATE TABLE IF NOT EXISTS belfry_runs (
   warning       VARCHAR(500) NOT NULL,
   streak        BIGINT NOT NULL DEFAULT 1,
   failed_items  BIGINT NOT NULL DEFAULT 0,
+  unfinished    BOOLEAN NOT NULL DEFAULT FALSE,
   cancelled_by  VARCHAR(255) NOT NULL DEFAULT '',
   KEY belfry_runs_task (task, id),
   KEY belfry_runs_status (status, id),
   KEY belfry_runs_task_status (task, status, id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS belfry_dates (
+  task          VARCHAR(191) NOT NULL,
+  business_date VARCHAR(10) NOT NULL,
+  status        VARCHAR(16) NOT NULL,
+  done          BOOLEAN NOT NULL,
+  run_id        BIGINT NOT NULL,
+  PRIMARY KEY (task, business_date)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS belfry_backfills (
+  id         BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  task       VARCHAR(191) NOT NULL,
+  first_date VARCHAR(10) NOT NULL,
+  last_date  VARCHAR(10) NOT NULL,
+  total      BIGINT NOT NULL,
+  -- Those that are left, with spaces between.
+  days       TEXT NOT NULL,
+  params     MEDIUMTEXT NOT NULL,
+  forced     BOOLEAN NOT NULL,
+  who        VARCHAR(255) NOT NULL,
+  run_id     BIGINT NOT NULL,
+  -- It is running for as long as the lock with this token is held.
+  lock_token VARCHAR(32) NOT NULL,
+  KEY belfry_backfills_task (task, id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 CREATE TABLE IF NOT EXISTS belfry_run_outputs (

@@ -7,6 +7,8 @@ CREATE TABLE IF NOT EXISTS belfry_schedules (
   enabled        BOOLEAN NOT NULL DEFAULT TRUE,
   -- The zone, a space and the expression.
   timing         VARCHAR(1000) NOT NULL,
+  -- When it was first seen, last enabled or given this timing.
+  since          DATETIME(6) NOT NULL,
   next_at        DATETIME(6) NULL,
   former_timing  VARCHAR(1000) NOT NULL DEFAULT '',
   former_next_at DATETIME(6) NULL,

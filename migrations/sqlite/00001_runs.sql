@@ -31,7 +31,11 @@ CREATE TABLE belfry_tasks (
   name          TEXT NOT NULL PRIMARY KEY,
   paused        BOOLEAN NOT NULL DEFAULT FALSE,
   failures      INTEGER NOT NULL DEFAULT 0,
+  alerted       TEXT NOT NULL DEFAULT '',
+  missed        BOOLEAN NOT NULL DEFAULT FALSE,
   first_seen_at DATETIME NOT NULL,
+  watched_since DATETIME NOT NULL,
+  last_run_at   DATETIME NOT NULL,
   last_ok_at    DATETIME NULL
 ) WITHOUT ROWID;
 
@@ -55,11 +59,36 @@ CREATE TABLE belfry_runs (
   warning       TEXT NOT NULL,
   streak        INTEGER NOT NULL DEFAULT 1,
   failed_items  INTEGER NOT NULL DEFAULT 0,
+  unfinished    BOOLEAN NOT NULL DEFAULT FALSE,
   cancelled_by  TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX belfry_runs_task ON belfry_runs (task, id);
 CREATE INDEX belfry_runs_status ON belfry_runs (status, id);
 CREATE INDEX belfry_runs_task_status ON belfry_runs (task, status, id);
+
+CREATE TABLE belfry_dates (
+  task          TEXT NOT NULL,
+  business_date TEXT NOT NULL,
+  status        TEXT NOT NULL,
+  done          BOOLEAN NOT NULL,
+  run_id        INTEGER NOT NULL,
+  PRIMARY KEY (task, business_date)
+) WITHOUT ROWID;
+
+CREATE TABLE belfry_backfills (
+  id         INTEGER PRIMARY KEY AUTOINCREMENT,
+  task       TEXT NOT NULL,
+  first_date TEXT NOT NULL,
+  last_date  TEXT NOT NULL,
+  total      INTEGER NOT NULL,
+  days       TEXT NOT NULL,
+  params     TEXT NOT NULL,
+  forced     BOOLEAN NOT NULL,
+  who        TEXT NOT NULL,
+  run_id     INTEGER NOT NULL,
+  lock_token TEXT NOT NULL
+);
+CREATE INDEX belfry_backfills_task ON belfry_backfills (task, id);
 
 CREATE TABLE belfry_run_outputs (
   run_id INTEGER PRIMARY KEY,

@@ -5,6 +5,7 @@ CREATE TABLE belfry_schedules (
   version        INTEGER NOT NULL DEFAULT 0,
   enabled        BOOLEAN NOT NULL DEFAULT TRUE,
   timing         TEXT NOT NULL,
+  since          DATETIME NOT NULL,
   next_at        DATETIME NULL,
   former_timing  TEXT NOT NULL DEFAULT '',
   former_next_at DATETIME NULL,

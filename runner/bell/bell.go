@@ -20,9 +20,17 @@ type Kind string
 
 // The kinds.
 const (
-	ItemFailed   Kind = "CRON_ITEM_FAILED"
-	ItemRejected Kind = "CRON_ITEM_REJECTED"
+	ItemFailed    Kind = "CRON_ITEM_FAILED"
+	ItemRejected  Kind = "CRON_ITEM_REJECTED"
+	TaskFailed    Kind = "CRON_TASK_FAILED"
+	TaskMissed    Kind = "CRON_TASK_MISSED"
+	TaskRecovered Kind = "CRON_TASK_RECOVERED"
+	JobFailed     Kind = "CRON_JOB_FAILED"
+	AlertFailed   Kind = "CRON_ALERT_FAILED"
 )
+
+// Kinds lists every kind.
+var Kinds = []Kind{ItemFailed, ItemRejected, TaskFailed, TaskMissed, TaskRecovered, JobFailed, AlertFailed}
 
 const (
 	maxUnread  = 100

@@ -36,6 +36,9 @@ type Lock struct {
 // when another holder has taken over.
 func (l *Lock) Context() context.Context { return l.ctx }
 
+// Token tells this holding of the lock from every other.
+func (l *Lock) Token() string { return l.row.Token }
+
 // Broken says why a lock taken with AllowBroken holds only in this process. It is nil for a sound one.
 func (l *Lock) Broken() error { return l.broken }
 

@@ -36,6 +36,8 @@ const (
 	Once CatchUp = "once"
 	// None waits for the next due time.
 	None CatchUp = "none"
+	// Dates runs a task for each day on which it was due.
+	Dates CatchUp = "dates"
 )
 
 // Schedule describes a schedule. Only Kind, Name and Spec are required.
@@ -46,8 +48,13 @@ type Schedule struct {
 	Spec Spec
 	// Location is the task's unless set, and for a job type the runner's.
 	Location *time.Location
-	// CatchUp is Once unless set.
+	// CatchUp is Once unless set, and Dates for a task with OncePerDate.
 	CatchUp CatchUp
+
+	// Expect says that something else starts the task at these times. Belfry only watches that it does.
+	Expect bool
+	// Grace is how late a task's run may be before it is missed: five minutes unless set.
+	Grace time.Duration
 
 	// Retries are the delays after which a failed run of a task is run again.
 	Retries []time.Duration
@@ -66,14 +73,18 @@ func (s Schedule) Validate() error {
 		fault = fmt.Sprintf("its kind is %s or %s, not %q", Task, Job, s.Kind)
 	case s.Spec.text == "":
 		fault = "it needs a Spec from Parse"
-	case !slices.Contains([]CatchUp{"", Once, None}, s.CatchUp):
-		fault = fmt.Sprintf("catch_up is %s or %s, not %q", Once, None, s.CatchUp)
+	case !slices.Contains([]CatchUp{"", Once, None, Dates}, s.CatchUp):
+		fault = fmt.Sprintf("catch_up is %s, %s or %s, not %q", Once, None, Dates, s.CatchUp)
+	case s.Kind == Job && (s.Expect || s.Grace != 0 || s.CatchUp == Dates):
+		fault = "expect, grace and catch_up: dates are for tasks"
+	case s.Expect && (s.CatchUp != "" || len(s.Retries) > 0):
+		fault = "catch_up and retries need schedule, not expect"
 	case s.Kind == Job && len(s.Retries) > 0:
 		fault = "retries are for tasks; a job has max_attempts and backoff"
 	case s.Kind == Task && (len(s.Payload) > 0 || s.MaxAttempts != 0):
 		fault = "payload and max_attempts are for job types; a task has params and retries"
-	case s.MaxAttempts < 0 || slices.ContainsFunc(s.Retries, func(d time.Duration) bool { return d < 0 }):
-		fault = "max_attempts and retries cannot be negative"
+	case s.MaxAttempts < 0 || s.Grace < 0 || slices.ContainsFunc(s.Retries, func(d time.Duration) bool { return d < 0 }):
+		fault = "max_attempts, grace and retries cannot be negative"
 	case len(s.Payload) > maxPayload:
 		fault = "the payload is over the limit of 1 MiB"
 	case len(s.Payload) > 0 && !json.Valid(s.Payload):
@@ -90,12 +101,18 @@ type State struct {
 	Schedule
 	Enabled bool
 	// LastAt is when it last fired. NextAt is nil while it is disabled, and in
-	// the past while it waits for a lock. RetryAt is when a failed run is run again.
+	// the past while it waits for a lock. With Expect it is when a run is next
+	// expected. RetryAt is when a failed run is run again.
 	LastAt, NextAt, RetryAt *time.Time
 	LastRunID, LastJobID    int64
 	// Missed counts the due times that were passed over at the last firing.
 	Missed int
+	// OverdueSince is the first time that has passed without a run of the task.
+	OverdueSince *time.Time
 }
+
+// expectation is the stored kind of a schedule with Expect, so that it shares no state with a real one.
+const expectation Kind = "expect"
 
 // key tells schedules apart: a task and a job type may share a name.
 type key struct {
@@ -103,4 +120,9 @@ type key struct {
 	name string
 }
 
-func (s Schedule) key() key { return key{s.Kind, s.Name} }
+func (s Schedule) key() key {
+	if s.Expect {
+		return key{expectation, s.Name}
+	}
+	return key{s.Kind, s.Name}
+}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
@@ -31,6 +32,9 @@ type Scheduler struct {
 	// fires is set once this process has looked for due times. One that never
 	// does, such as a single run from the command line, changes no timing.
 	fires bool
+
+	// healthy is true if the last look at the schedules went well.
+	healthy atomic.Bool
 
 	mu        sync.Mutex
 	schedules map[key]Schedule
@@ -85,6 +89,11 @@ func (s *Scheduler) define(ctx context.Context, schedules []Schedule, replace bo
 	if replace {
 		clear(s.schedules)
 	}
+	// A task has a schedule or an expectation, never both.
+	maps.DeleteFunc(s.schedules, func(_ key, old Schedule) bool {
+		old.Expect = !old.Expect
+		return old.Kind == Task && ready[old.key()].Name != ""
+	})
 	maps.Copy(s.schedules, ready)
 	s.poke()
 	return nil
@@ -95,8 +104,9 @@ func (s *Scheduler) complete(schedule Schedule) (Schedule, error) {
 	if err := schedule.Validate(); err != nil {
 		return schedule, err
 	}
-	schedule.Name, schedule.CatchUp = strings.ToLower(schedule.Name), cmp.Or(schedule.CatchUp, Once)
+	schedule.Name = strings.ToLower(schedule.Name)
 	if schedule.Kind == Job {
+		schedule.CatchUp = cmp.Or(schedule.CatchUp, Once)
 		if _, ok := s.jobs.Type(schedule.Name); !ok {
 			return schedule, fmt.Errorf("cannot schedule %.200q: %w", schedule.Name, job.ErrUnknownType)
 		}
@@ -108,10 +118,17 @@ func (s *Scheduler) complete(schedule Schedule) (Schedule, error) {
 	if !ok {
 		return schedule, fmt.Errorf("cannot schedule %.200q: %w", schedule.Name, task.ErrUnknown)
 	}
+	schedule.Location, schedule.Grace = cmp.Or(schedule.Location, t.Location), cmp.Or(schedule.Grace, defaultGrace)
+	if schedule.Expect {
+		return schedule, nil
+	}
 	if err := t.CheckDefaults(); err != nil {
 		return schedule, fmt.Errorf("cannot schedule %s: %w", t.Name, err)
 	}
-	schedule.Location = cmp.Or(schedule.Location, t.Location)
+	if t.OncePerDate != "" {
+		schedule.CatchUp = cmp.Or(schedule.CatchUp, Dates)
+	}
+	schedule.CatchUp = cmp.Or(schedule.CatchUp, Once)
 	return schedule, nil
 }
 
@@ -125,9 +142,10 @@ func (s *Scheduler) register(ctx context.Context, schedules map[key]Schedule) er
 	for _, row := range rows {
 		delete(unseen, keyOf(row))
 	}
+	now := s.node.DB.Now()
 	for _, schedule := range unseen {
 		err := s.node.DB.InsertSchedule(ctx, db.InsertScheduleParams{
-			Kind: string(schedule.Kind), Name: schedule.Name, Timing: schedule.timing(), NextAt: schedule.next(s.node.DB.Now()),
+			Kind: string(schedule.key().kind), Name: schedule.Name, Timing: schedule.timing(), Since: now, NextAt: schedule.next(now),
 		})
 		if err != nil && !db.IsDuplicate(err) {
 			return fmt.Errorf("register the schedule of %s: %w", schedule.Name, err)
@@ -138,15 +156,23 @@ func (s *Scheduler) register(ctx context.Context, schedules map[key]Schedule) er
 
 // Get finds a schedule as this process defined it, with its defaults filled in.
 func (s *Scheduler) Get(kind Kind, name string) (Schedule, bool) {
+	schedule, ok := s.lookUp(key{kind, strings.ToLower(name)})
+	if !ok && kind == Task {
+		return s.lookUp(key{expectation, strings.ToLower(name)})
+	}
+	return schedule, ok
+}
+
+func (s *Scheduler) lookUp(k key) (Schedule, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	schedule, ok := s.schedules[key{kind, strings.ToLower(name)}]
+	schedule, ok := s.schedules[k]
 	return schedule, ok
 }
 
 func (s *Scheduler) find(kind Kind, name string) (Schedule, error) {
 	schedule, ok := s.Get(kind, name)
-	if !ok {
+	if !ok || schedule.Expect {
 		return schedule, fmt.Errorf("%w: %.20s %.200q", ErrNotFound, kind, name)
 	}
 	return schedule, nil

@@ -101,12 +101,22 @@ func (s *Scheduler) Tick(ctx context.Context) (runs int, err error) {
 	return runs, err
 }
 
-func (s *Scheduler) look(ctx context.Context) ([]entry, error) {
+// look returns the schedules that Belfry fires. It first rings for missed
+// runs, which a run that catches up would hide.
+func (s *Scheduler) look(ctx context.Context) (entries []entry, err error) {
+	defer func() { s.healthy.Store(err == nil) }()
 	if err := s.startFiring(ctx); err != nil {
 		return nil, err
 	}
-	return s.entries(ctx)
+	entries, err = s.entries(ctx)
+	for _, e := range entries {
+		err = errors.Join(err, s.ringIfMissed(ctx, e, s.node.DB.Now()))
+	}
+	return slices.DeleteFunc(entries, func(e entry) bool { return e.Expect }), err
 }
+
+// Healthy reports whether the scheduler's last round could use the database.
+func (s *Scheduler) Healthy() bool { return s.healthy.Load() }
 
 // lines sorts the due entries into a line for each lock, and one for all job
 // types. Whoever has waited longest is first, so no task starves another.

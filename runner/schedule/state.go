@@ -16,7 +16,8 @@ var errChanged = task.ErrNotDue
 // entry is a schedule as it stood when its row was read.
 type entry struct {
 	State
-	row db.BelfrySchedule
+	row  db.BelfrySchedule
+	task db.BelfryTask
 	// retryDate is the business date of the run that RetryAt is for.
 	retryDate string
 }
@@ -42,11 +43,21 @@ func (s *Scheduler) entries(ctx context.Context) ([]entry, error) {
 			return nil, fmt.Errorf("list the scheduled runs that failed: %w", err)
 		}
 	}
+	tasks, err := s.node.DB.ListTasks(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list tasks: %w", err)
+	}
 	var entries []entry
 	for _, row := range rows {
-		if schedule, ok := s.Get(Kind(row.Kind), row.Name); ok {
-			entries = append(entries, entryOf(schedule, row, failed))
+		schedule, ok := s.lookUp(keyOf(row))
+		if !ok {
+			continue
 		}
+		e := entryOf(schedule, row, failed)
+		if i := slices.IndexFunc(tasks, func(t db.BelfryTask) bool { return t.Name == e.Name }); i >= 0 && e.Kind == Task {
+			e = e.watched(tasks[i], s.node.DB.Now())
+		}
+		entries = append(entries, e)
 	}
 	return entries, nil
 }
@@ -82,7 +93,8 @@ func (s *Scheduler) SetEnabled(ctx context.Context, kind Kind, name string, enab
 		}
 		row.Enabled, row.NextAt, row.FormerNextAt, row.WatchedRunID = enabled, nil, nil, 0
 		if enabled {
-			row.NextAt = schedule.following(row.Timing).next(s.node.DB.Now())
+			row.Since = s.node.DB.Now()
+			row.NextAt = schedule.following(row.Timing).next(row.Since)
 		}
 	})
 	if err != nil {
@@ -106,7 +118,7 @@ func (s *Scheduler) change(ctx context.Context, schedule Schedule, edit func(*db
 // withRow calls try with a schedule's row for as long as it answers errChanged.
 func (s *Scheduler) withRow(ctx context.Context, schedule Schedule, try func(db.BelfrySchedule) error) error {
 	for {
-		row, err := s.node.DB.GetSchedule(ctx, db.GetScheduleParams{Kind: string(schedule.Kind), Name: schedule.Name})
+		row, err := s.node.DB.GetSchedule(ctx, db.GetScheduleParams{Kind: string(schedule.key().kind), Name: schedule.Name})
 		if err != nil {
 			return err
 		}
@@ -119,7 +131,7 @@ func (s *Scheduler) withRow(ctx context.Context, schedule Schedule, try func(db.
 // save writes a row unless it has changed since it was read. That is what makes a due time fire once.
 func save(ctx context.Context, q *db.Queries, row db.BelfrySchedule) error {
 	saved, err := q.SaveSchedule(ctx, db.SaveScheduleParams{
-		Kind: row.Kind, Name: row.Name, Version: row.Version, Enabled: row.Enabled, Timing: row.Timing, NextAt: row.NextAt,
+		Kind: row.Kind, Name: row.Name, Version: row.Version, Enabled: row.Enabled, Timing: row.Timing, Since: row.Since, NextAt: row.NextAt,
 		FormerTiming: row.FormerTiming, FormerNextAt: row.FormerNextAt, LastAt: row.LastAt, LastID: row.LastID,
 		Missed: row.Missed, WatchedRunID: row.WatchedRunID, Retries: row.Retries,
 	})

@@ -32,7 +32,7 @@ func (s Schedule) following(timing string) Schedule {
 // next is Spec.Next as it is stored.
 func (s Schedule) next(after time.Time) *time.Time {
 	next := s.Spec.Next(after, s.Location)
-	if next.IsZero() {
+	if next.IsZero() || s.Expect {
 		return nil
 	}
 	return new(next.UTC())
@@ -77,5 +77,5 @@ func (s Schedule) retime(row *db.BelfrySchedule, now time.Time) {
 		next = s.next(row.NextAt.Add(-time.Nanosecond))
 	}
 	row.FormerTiming, row.FormerNextAt = row.Timing, row.NextAt
-	row.Timing, row.NextAt = s.timing(), next
+	row.Timing, row.Since, row.NextAt = s.timing(), now, next
 }

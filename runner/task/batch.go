@@ -36,10 +36,10 @@ type selection struct {
 }
 
 // nextBatch selects far enough to fill a batch with fresh rows, if there are that many.
-func (l *itemLoop) nextBatch(ctx context.Context, lingering int) (selection, error) {
+func (l *itemLoop) nextBatch(ctx context.Context) (selection, error) {
 	size := l.task.Items.Batch
 	// One row more than needed tells whether the queue runs dry with this batch.
-	for limit := l.pass.Parked() + lingering + size + 1; ; limit *= 2 {
+	for limit := l.pass.Parked() + l.lingering + size + 1; ; limit *= 2 {
 		s := selection{size: size}
 		rows, err := l.selectRows(ctx, limit, func(item Item) bool { return l.consider(&s, item) })
 		if err != nil {

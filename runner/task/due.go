@@ -18,8 +18,13 @@ var ErrNotDue = errors.New("the due time has already been dealt with")
 type Due struct {
 	// Step runs in the transaction that records the start or the skip. Its error undoes that.
 	Step node.Step
-	// Patient waits for the task's own earlier run too, instead of being skipped.
-	Patient bool
+	// Follow does so for each later day of the same request.
+	Follow node.Step
+	// Days are those on which the schedule was due.
+	Days []string
+	// RetryOf, in their place, is the failed run that is run again with the days
+	// behind it. A retry waits for the task's own earlier run instead of being skipped.
+	RetryOf int64
 	// Warning is shown on the run.
 	Warning string
 }
@@ -43,7 +48,7 @@ func (t Task) CheckDefaults() error {
 // giveWay answers a request whose lock is held.
 func (e *execution) giveWay(ctx context.Context, held *lock.HeldError) (Run, error) {
 	if e.due != nil {
-		if e.due.Patient || !held.Live || held.Task != e.task.Name {
+		if e.due.RetryOf != 0 || !held.Live || held.Task != e.task.Name {
 			return Run{}, held
 		}
 		started, err := e.hasStarted(ctx, held)
@@ -72,6 +77,9 @@ func (e *execution) hasStarted(ctx context.Context, held *lock.HeldError) (bool,
 func (e *execution) advance(ctx context.Context, tx *db.Tx, runID int64) error {
 	if e.due == nil {
 		return nil
+	}
+	if !e.begun.IsZero() {
+		return e.due.Follow(ctx, tx, runID)
 	}
 	return e.due.Step(ctx, tx, runID)
 }

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -56,7 +57,7 @@ func (e *execution) isGuarded() bool { return e.task.AtMostOncePer > 0 && e.retr
 
 // checkGuard says why the guard refuses the run, or nothing.
 func (e *execution) checkGuard(ctx context.Context, tx *db.Tx) (string, error) {
-	if !e.isGuarded() || e.req.Force {
+	if !e.isGuarded() || e.req.Force || !e.begun.IsZero() {
 		return "", nil
 	}
 	row, err := tx.GetGuard(ctx, e.task.Name)
@@ -74,7 +75,7 @@ func (e *execution) takeGuard(ctx context.Context, tx *db.Tx, runID int64) error
 	if !e.isGuarded() {
 		return nil
 	}
-	return tx.SaveGuard(ctx, db.SaveGuardParams{
-		Task: e.task.Name, RunID: runID, StartedAt: tx.Now, ExpiresAt: tx.Now.Add(e.task.AtMostOncePer),
-	})
+	// Each day of a request takes it over, so whichever fails gives it back.
+	start := cmp.Or(e.begun, tx.Now)
+	return tx.SaveGuard(ctx, db.SaveGuardParams{Task: e.task.Name, RunID: runID, StartedAt: start, ExpiresAt: start.Add(e.task.AtMostOncePer)})
 }

@@ -29,6 +29,8 @@ type itemLoop struct {
 	// processed and skipped count items, beside run.FailedItems; gone those of a retry that have left the queue.
 	processed, skipped, gone int
 	listed                   int64
+	// lingering is how many tried rows may still be in the selection.
+	lingering int
 }
 
 func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
@@ -43,15 +45,23 @@ func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
 	if l.retry != nil {
 		work = l.workRetries
 	}
-	if err := cmp.Or(work(ctx), ctx.Err()); err != nil {
+	err := cmp.Or(work(ctx), ctx.Err())
+	var rest selection
+	if err == nil && l.task.IsDated() {
+		// The date is finished only if a fresh look finds nothing to try, now or later.
+		rest, err = l.nextBatch(ctx)
+	}
+	if err != nil {
 		return action.Outcome{Status: action.Failed, Code: "select", Message: "selecting the items failed: " + err.Error()}
 	}
-	return l.outcome()
+	outcome := l.outcome()
+	outcome.More = rest.eligible+rest.waiting > 0
+	return outcome
 }
 
 func (l *itemLoop) workBatches(ctx context.Context) error {
-	for batches, lingering := 1, 0; ctx.Err() == nil; batches++ {
-		s, err := l.nextBatch(ctx, lingering)
+	for batches := 1; ctx.Err() == nil; batches++ {
+		s, err := l.nextBatch(ctx)
 		if err != nil {
 			return err
 		}
@@ -60,11 +70,11 @@ func (l *itemLoop) workBatches(ctx context.Context) error {
 		}
 		batch := s.batch()
 		l.work(ctx, batch)
+		l.lingering = s.lingering + len(batch)
 		// Rows may have come meanwhile, but they are the next run's.
 		if s.isLast() || len(batch) == 0 || !l.mayGoOn(batches) {
 			break
 		}
-		lingering = s.lingering + len(batch)
 	}
 	return nil
 }

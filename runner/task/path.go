@@ -1,12 +1,14 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"time"
 
+	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/runner/lock"
 )
 
@@ -25,6 +27,16 @@ type execution struct {
 	// due is set when a schedule asks.
 	due *Due
 
+	// days are the business dates to run. req.Date is the one in hand.
+	days []string
+	// backfill is their record, if they need one. resumes picks the stored one
+	// that the request continues; with mustResume there is nothing to do without it.
+	backfill   *db.BelfryBackfill
+	resumes    func(db.BelfryBackfill) bool
+	mustResume bool
+	// begun is when the first run started.
+	begun time.Time
+
 	lock   *lock.Lock
 	nodeID int64
 	cancel context.CancelCauseFunc
@@ -41,8 +53,8 @@ func (s *Set) Run(ctx context.Context, req Request) (Run, error) {
 	return ticket.Wait(ctx)
 }
 
-// Start checks a request and sends it on its way: past the pause, the lock and
-// the guard, to be recorded and run. The action gets the values of ctx, but
+// Start checks a request and sends it on its way: past the pause, the lock, the
+// guard and the date, to be recorded and run. The action gets the values of ctx, but
 // does not end with it.
 func (s *Set) Start(ctx context.Context, req Request) (*Ticket, error) {
 	return s.start(ctx, &execution{req: req})
@@ -53,11 +65,14 @@ func (s *Set) start(ctx context.Context, e *execution) (*Ticket, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.req, err = t.complete(e.req, s.node.DB.Now()); err != nil {
+	e.set, e.task, e.ticket, e.log = s, t, newTicket(), s.node.Log.With("task", t.Name)
+	e.req.Task, e.req.Trigger, e.req.Who = t.Name, cmp.Or(e.req.Trigger, API), s.node.Secrets.Summary(e.req.Who, 255)
+	if e.req.Params, err = t.completeParams(e.req.Params); err != nil {
 		return nil, err
 	}
-	e.req.Who = s.node.Secrets.Summary(e.req.Who, 255)
-	e.set, e.task, e.ticket, e.log = s, t, newTicket(), s.node.Log.With("task", t.Name)
+	if err := e.plan(); err != nil {
+		return nil, err
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.open.Err() != nil {
@@ -95,15 +110,54 @@ func (e *execution) walk(ctx context.Context) (Run, error) {
 	}
 	defer e.set.deactivate(e)
 
-	run, err := e.recordStart(ctx)
-	if err != nil {
-		return Run{}, e.refuse(fmt.Errorf("record the start: %w", err))
+	if err := e.adopt(ctx); err != nil {
+		return Run{}, e.refuse(err)
 	}
-	if run.Status == Skipped {
-		return e.skip(ctx, run.Reason, run.Message)
+	return e.runDays(ctx, work)
+}
+
+// runDays runs each day in turn, and answers with the last run.
+func (e *execution) runDays(ctx, work context.Context) (last Run, err error) {
+	passed := "no day is left"
+	for i, date := range e.days {
+		e.req.Date = date
+		if stopped := cmp.Or(context.Cause(work), context.Cause(e.set.open)); stopped != nil && last.ID != 0 {
+			return last, fmt.Errorf("%w: %s stopped before %s: %w", ErrUnavailable, e.task.Name, date, stopped)
+		}
+		run, err := e.recordStart(ctx, e.days[i:])
+		switch {
+		case err != nil:
+			return Run{}, e.refuse(fmt.Errorf("record the start: %w", err))
+		case run.Status == Running:
+			e.ticket.started.give(run, nil)
+			run = e.perform(work, run)
+			last = run
+		case run.Reason == RanRecently:
+			return e.skip(ctx, run.Reason, run.Message)
+		case len(e.days) > 1:
+			passed = fmt.Sprintf("every day from %s to %s has had its run", e.days[0], date)
+		default:
+			passed = run.Message
+		}
+		e.report(run, len(e.days)-i-1)
+		if run.Status == Failed || run.Status == Cancelled {
+			break
+		}
 	}
-	e.ticket.started.give(run, nil)
-	return e.perform(work, run), nil
+	if last.ID == 0 {
+		return e.skip(ctx, AlreadyRan, passed)
+	}
+	return last, nil
+}
+
+func (e *execution) report(run Run, left int) {
+	total := len(e.days)
+	if e.backfill != nil {
+		total = int(e.backfill.Total)
+	}
+	if e.req.Progress != nil {
+		e.req.Progress(Progress{Done: total - left, Total: total, Run: run})
+	}
 }
 
 func (e *execution) isPaused(ctx context.Context) (bool, error) {

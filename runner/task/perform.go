@@ -76,6 +76,7 @@ func (p *performance) settle(outcome action.Outcome, stopped error) {
 	secrets, run := p.set.node.Secrets, &p.run
 	run.EndedAt, run.Status = new(p.set.node.DB.Now()), Status(outcome.Status)
 	run.Code, run.Reason = secrets.Summary(outcome.Code, 64), secrets.Summary(outcome.Reason, 255)
+	run.Unfinished = outcome.Status == action.OK && outcome.More && p.task.IsDated()
 	run.Message = secrets.Summary(outcome.Message, maxMessage)
 	if result := []byte(secrets.Scrub(redact.Text(outcome.Result))); json.Valid(result) {
 		run.Result = result

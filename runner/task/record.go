@@ -1,13 +1,14 @@
 package task
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"math"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/node"
 )
 
 const maxMessage = 500
@@ -24,44 +25,64 @@ func (e *execution) newRun(status Status, now time.Time) Run {
 }
 
 func (e *execution) insertRun(ctx context.Context, tx *db.Tx, run Run) (int64, error) {
-	params, err := json.Marshal(run.Params)
-	if err != nil {
-		return 0, err
-	}
 	return tx.InsertRun(ctx, db.InsertRunParams{
 		Task: run.Task, TriggerKind: string(run.Trigger), Who: run.Who, NodeID: e.nodeID, NodeName: run.Node,
-		BusinessDate: run.Date, Params: string(params), Forced: run.Forced, StartedAt: run.StartedAt, EndedAt: run.EndedAt,
+		BusinessDate: run.Date, Params: paramsText(run.Params), Forced: run.Forced, StartedAt: run.StartedAt, EndedAt: run.EndedAt,
 		Status: string(run.Status), Reason: run.Reason, Message: run.Message, Warning: run.Warning,
 	})
 }
 
-// recordStart checks the guard, takes it and writes the run, all or nothing.
-// It returns a skipped run, not yet recorded, if the guard is fresh.
-func (e *execution) recordStart(ctx context.Context) (run Run, err error) {
+// recordStart checks the guard and the date, and writes the run for the first
+// of the days that are left, all or nothing. If either refuses it returns a
+// skipped run that is not yet recorded.
+func (e *execution) recordStart(ctx context.Context, left []string) (run Run, err error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	err = e.set.node.DB.Tx(ctx, func(tx *db.Tx) error {
+	var backfillID int64
+	err = e.set.node.DB.Tx(ctx, func(tx *db.Tx) (err error) {
 		if err := tx.LockTask(ctx, e.task.Name); err != nil {
 			return err
 		}
-		refusal, err := e.checkGuard(ctx, tx)
-		if err != nil || refusal != "" {
-			run = Run{Status: Skipped, Reason: RanRecently, Message: refusal}
+		run = e.newRun(Skipped, tx.Now)
+		if run.Message, err = e.checkGuard(ctx, tx); err != nil || run.Message != "" {
+			run.Reason = RanRecently
 			return err
 		}
-		run = e.newRun(Running, tx.Now)
+		if run.Message, err = e.checkDate(ctx, tx); err != nil || run.Message != "" {
+			if run.Reason = AlreadyRan; err == nil && e.backfill != nil && e.backfill.ID != 0 {
+				_, err = e.noteDays(ctx, tx, left[1:], e.backfill.RunID)
+			}
+			return err
+		}
+		run.Status = Running
 		if err := e.lock.Broken(); err != nil {
 			run.Warning = e.set.node.Secrets.Summary("ran unlocked: "+err.Error(), maxMessage)
 		}
 		if run.ID, err = e.insertRun(ctx, tx, run); err != nil {
 			return err
 		}
-		if err := e.advance(ctx, tx, run.ID); err != nil {
-			return err
+		for _, step := range []node.Step{e.advance, e.takeGuard, e.startDate, e.noteRan} {
+			if err := step(ctx, tx, run.ID); err != nil {
+				return err
+			}
 		}
-		return e.takeGuard(ctx, tx, run.ID)
+		backfillID, err = e.noteDays(ctx, tx, left, run.ID)
+		return err
 	})
+	if err == nil && run.Status == Running {
+		if e.begun = cmp.Or(e.begun, run.StartedAt); e.backfill != nil {
+			e.backfill.ID, e.backfill.RunID = backfillID, run.ID
+		}
+	}
 	return run, err
+}
+
+// noteRan tells the watch for missed runs that a trigger came through.
+func (e *execution) noteRan(ctx context.Context, tx *db.Tx, _ int64) error {
+	if e.retry != nil {
+		return nil
+	}
+	return tx.NoteTaskRan(ctx, db.NoteTaskRanParams{Name: e.task.Name, LastRunAt: tx.Now})
 }
 
 // skip records a skip, in the row of the one before if that was like it. The
@@ -85,6 +106,9 @@ func (e *execution) skip(ctx context.Context, reason, message string) (Run, erro
 			err = tx.ExtendSkipStreak(ctx, db.ExtendSkipStreakParams{ID: run.ID, EndedAt: run.EndedAt, Message: run.Message})
 		} else {
 			run.ID, err = e.insertRun(ctx, tx, run)
+		}
+		if err == nil && reason != AlreadyRunning && reason != LockError {
+			err = e.noteRan(ctx, tx, run.ID)
 		}
 		if err != nil {
 			return err
@@ -115,7 +139,8 @@ func (s *Set) recordEnd(ctx context.Context, run Run) (stored Run, err error) {
 		}
 		ours, err := tx.EndRun(ctx, db.EndRunParams{
 			ID: run.ID, EndedAt: run.EndedAt, Status: string(run.Status), Reason: run.Reason, Message: run.Message,
-			Code: run.Code, Result: append([]byte{}, run.Result...), Warning: run.Warning, FailedItems: int64(run.FailedItems),
+			Code: run.Code, Result: append([]byte{}, run.Result...), Warning: run.Warning,
+			FailedItems: int64(run.FailedItems), Unfinished: run.Unfinished,
 		})
 		if err != nil {
 			return err
@@ -126,21 +151,16 @@ func (s *Set) recordEnd(ctx context.Context, run Run) (stored Run, err error) {
 			return err
 		}
 		stored = run
-		return noteOutcome(ctx, tx, run)
+		if run.Status != OK {
+			err = tx.DeleteGuardOfRun(ctx, db.DeleteGuardOfRunParams{Task: run.Task, RunID: run.ID})
+		}
+		if err == nil {
+			err = endDate(ctx, tx, run)
+		}
+		if err != nil {
+			return err
+		}
+		return s.noteStreak(ctx, tx, run)
 	})
 	return stored, err
-}
-
-// noteOutcome brings the task's state in line with a run that has just ended.
-func noteOutcome(ctx context.Context, tx *db.Tx, run Run) error {
-	if run.Status == OK {
-		return tx.NoteTaskOK(ctx, db.NoteTaskOKParams{Name: run.Task, LastOkAt: run.EndedAt})
-	}
-	if err := tx.DeleteGuardOfRun(ctx, db.DeleteGuardOfRunParams{Task: run.Task, RunID: run.ID}); err != nil {
-		return err
-	}
-	if run.Status == Failed {
-		return tx.NoteTaskFailed(ctx, run.Task)
-	}
-	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/belfry-cron/belfry/db"
@@ -33,7 +32,7 @@ func ErrorCode(err error) string {
 		return "invalid_date"
 	case errors.Is(err, ErrInvalidParam):
 		return "invalid_param"
-	case errors.Is(err, ErrRunNotFound):
+	case errors.Is(err, ErrRunNotFound), errors.Is(err, ErrBackfillNotFound):
 		return "not_found"
 	case errors.Is(err, ErrNotRunning):
 		return "not_running"
@@ -65,11 +64,17 @@ type Request struct {
 	Trigger Trigger
 	// Who is the person or program that asks.
 	Who string
-	// Date is the business date, YYYY-MM-DD: today unless set.
+	// Date is the business date, YYYY-MM-DD: today, or the task's Dates, unless set.
 	Date string
+	// Through makes the request a backfill from Date to this day. It holds the
+	// lock throughout and stops at the first error. The same request again
+	// resumes it there.
+	Through string
+	// Progress, if set, is called after each day, from another goroutine.
+	Progress func(Progress)
 	// Params replace the defaults of declared params.
 	Params map[string]string
-	// Force passes the guard.
+	// Force passes the guard and a finished date.
 	Force bool
 }
 
@@ -90,25 +95,10 @@ func (r Request) holder() string {
 	return text
 }
 
-// complete checks a request and fills in what it left out.
-func (t Task) complete(req Request, now time.Time) (Request, error) {
-	req.Task = t.Name
-	if req.Trigger == "" {
-		req.Trigger = API
-	}
-	today := now.In(t.Location).Format(time.DateOnly)
-	if req.Date == "" {
-		req.Date = today
-	}
-	if _, err := time.Parse(time.DateOnly, req.Date); err != nil {
-		return req, fmt.Errorf("%w %.40q: write a day that exists as YYYY-MM-DD, such as %s", ErrInvalidDate, req.Date, today)
-	}
-	if req.Trigger == Cron && req.Date > today {
-		return req, fmt.Errorf("%w: %s is in the future; today is %s", ErrInvalidDate, req.Date, today)
-	}
-	var err error
-	req.Params, err = t.completeParams(req.Params)
-	return req, err
+// stillDeclared drops the stored params that the task no longer has.
+func (t Task) stillDeclared(params map[string]string) map[string]string {
+	maps.DeleteFunc(params, func(name, _ string) bool { _, declared := t.Params[name]; return !declared })
+	return params
 }
 
 func (t Task) completeParams(given map[string]string) (map[string]string, error) {

@@ -1,10 +1,12 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/belfry-cron/belfry/runner/failure"
 )
@@ -13,8 +15,9 @@ import (
 const retryChunk = 5000
 
 // Retry makes the matching parked items due and counts them. For those of a
-// task it starts a run with the params that they failed under. That run waits
-// for the lock, passes the guard, and reports in its message what became of them.
+// task it starts a run with the params that they failed under, and for a dated
+// task their date. That run waits for the lock, passes guard and date, and
+// reports in its message what became of them.
 func (s *Set) Retry(ctx context.Context, f failure.Filter, who string) (due int, tickets []*Ticket, err error) {
 	items, err := s.failures.MakeDue(ctx, f)
 	if err != nil {
@@ -26,9 +29,10 @@ func (s *Set) Retry(ctx context.Context, f failure.Filter, who string) (due int,
 		if !ok || t.Items == nil {
 			continue
 		}
-		// The task may have dropped a param since.
-		maps.DeleteFunc(item.Params, func(name, _ string) bool { _, declared := t.Params[name]; return !declared })
-		req := Request{Task: t.Name, Trigger: Manual, Who: who, Params: item.Params}
+		req := Request{Task: t.Name, Trigger: Manual, Who: who, Params: t.stillDeclared(item.Params), Date: s.node.DB.Now().In(t.Location).Format(time.DateOnly)}
+		if t.IsDated() {
+			req.Date = cmp.Or(item.Date, req.Date)
+		}
 		key := fmt.Sprintf("%s %s %q", req.Task, req.Date, req.Params)
 		requests[key], ids[key] = req, append(ids[key], item.ItemID)
 	}

@@ -25,6 +25,7 @@ const (
 const (
 	AlreadyRunning = "already_running"
 	RanRecently    = "ran_recently"
+	AlreadyRan     = "already_ran"
 	Paused         = "paused"
 	LockError      = "lock_error"
 )
@@ -50,6 +51,8 @@ type Run struct {
 	// Count is the number of skips in the streak, and 1 for any other run.
 	Count       int `json:"count"`
 	FailedItems int `json:"failed_items"`
+	// Unfinished is true for a run of a dated task that ended ok with work left for its date.
+	Unfinished bool `json:"unfinished"`
 	// Warning tells of trouble beside the outcome, such as having run unlocked.
 	Warning string `json:"warning"`
 }
@@ -94,14 +97,12 @@ func (r Run) Answer() json.RawMessage {
 func runOf(row db.BelfryRun) Run {
 	run := Run{
 		ID: row.ID, Task: row.Task, Trigger: Trigger(row.TriggerKind), Who: row.Who, Node: row.NodeName,
-		Date: row.BusinessDate, Forced: row.Forced, StartedAt: row.StartedAt, EndedAt: row.EndedAt,
+		Date: row.BusinessDate, Params: paramsOf(row.Params), Forced: row.Forced, StartedAt: row.StartedAt, EndedAt: row.EndedAt,
 		Status: Status(row.Status), Reason: row.Reason, Message: row.Message, Code: row.Code,
-		Count: int(row.Streak), FailedItems: int(row.FailedItems), Warning: row.Warning,
+		Count: int(row.Streak), FailedItems: int(row.FailedItems), Unfinished: row.Unfinished, Warning: row.Warning,
 	}
 	if len(row.Result) > 0 {
 		run.Result = row.Result
 	}
-	// Only insertRun writes the column, and always valid JSON.
-	_ = json.Unmarshal([]byte(row.Params), &run.Params)
 	return run
 }

@@ -94,7 +94,8 @@ func (s *Set) prepare(ctx context.Context, tasks []Task) (map[string]Task, error
 		if slices.ContainsFunc(stored, func(row db.BelfryTask) bool { return row.Name == name }) {
 			continue
 		}
-		err := s.node.DB.InsertTask(ctx, db.InsertTaskParams{Name: name, FirstSeenAt: s.node.DB.Now()})
+		now := s.node.DB.Now()
+		err := s.node.DB.InsertTask(ctx, db.InsertTaskParams{Name: name, FirstSeenAt: now, WatchedSince: now, LastRunAt: time.Unix(0, 0).UTC()})
 		if err != nil && !db.IsDuplicate(err) {
 			return nil, fmt.Errorf("register task %s: %w", name, err)
 		}

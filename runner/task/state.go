@@ -19,6 +19,9 @@ type State struct {
 	LastOK *time.Time
 	// Failures counts the runs that failed since the last good one.
 	Failures int
+	// Missed is true from when a missed run is rung until the next run.
+	Missed    bool
+	FirstSeen time.Time
 }
 
 // States returns the state of every task, by name.
@@ -49,7 +52,10 @@ func (s *Set) stateOf(ctx context.Context, t Task) (State, error) {
 		return State{}, fmt.Errorf("read the state of %s: %w", t.Name, err)
 	}
 	recent, err := NewHistory(s.node).List(ctx, Filter{Task: t.Name, Limit: recentRuns})
-	return State{Task: t, Paused: row.Paused, Recent: recent, LastOK: row.LastOkAt, Failures: int(row.Failures)}, err
+	return State{
+		Task: t, Paused: row.Paused, Recent: recent, LastOK: row.LastOkAt, Failures: int(row.Failures),
+		Missed: row.Missed, FirstSeen: row.FirstSeenAt,
+	}, err
 }
 
 // SetPaused pauses a task on every node, or resumes it. A person can still run a paused task.
@@ -58,7 +64,7 @@ func (s *Set) SetPaused(ctx context.Context, name string, paused bool) error {
 	if err != nil {
 		return err
 	}
-	if err := s.node.DB.SetTaskPaused(ctx, db.SetTaskPausedParams{Name: t.Name, Paused: paused}); err != nil {
+	if err := s.node.DB.SetTaskPaused(ctx, db.SetTaskPausedParams{Name: t.Name, Paused: paused, WatchedSince: s.node.DB.Now()}); err != nil {
 		return fmt.Errorf("pause or resume %s: %w", t.Name, err)
 	}
 	return nil

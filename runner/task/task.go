@@ -49,8 +49,16 @@ type Task struct {
 	// AtMostOncePer is the guard: it lets one run through in that time.
 	AtMostOncePer time.Duration
 
+	// OncePerDate keeps a business date from running again.
+	OncePerDate Once
+	// Dates turns a trigger with no date into one run for each of those days.
+	Dates Span
+	// AlertAfter is the failure in a row that rings the bell: the first unless set.
+	AlertAfter int
+
 	// MaxBatches bounds the batches of items in a run, or the repeats of an
-	// action that answers "more": one unless set, or no limit with a TimeBudget.
+	// action that answers "more": one unless set, or no limit with a TimeBudget
+	// or OncePerDate.
 	MaxBatches int
 	// TimeBudget is the time after which a run starts no further batch.
 	TimeBudget time.Duration
@@ -100,8 +108,12 @@ func (t Task) validateSettings() error {
 	switch {
 	case t.Action == nil:
 		return errors.New("it needs an action")
-	case t.LockTTL < 0 || t.AtMostOncePer < 0 || t.TimeBudget < 0 || t.MaxBatches < 0:
-		return errors.New("lock_ttl, at_most_once_per, time_budget and max_batches cannot be negative")
+	case t.LockTTL < 0 || t.AtMostOncePer < 0 || t.TimeBudget < 0 || t.MaxBatches < 0 || t.AlertAfter < 0:
+		return errors.New("lock_ttl, at_most_once_per, time_budget, max_batches and alert_after cannot be negative")
+	case !slices.Contains([]Once{"", OnceAny, OnceSuccess}, t.OncePerDate):
+		return fmt.Errorf("once_per_date is %s or %s", OnceAny, OnceSuccess)
+	case !slices.Contains([]Span{"", Yesterday, PreviousWeek, PreviousMonth}, t.Dates):
+		return fmt.Errorf("dates is %s, %s or %s", Yesterday, PreviousWeek, PreviousMonth)
 	case t.AppLock != nil && (t.AppLock.Source == nil || !t.AppLock.Source.IsMySQL()):
 		return errors.New("app_lock needs a MySQL source, since it is a GET_LOCK name")
 	case t.AppLock != nil && (t.AppLock.Name == "" || utf8.RuneCountInString(t.AppLock.Name) > db.MaxServerLockName):
@@ -146,5 +158,5 @@ func (t Task) mayGoOn(batches int, elapsed time.Duration) bool {
 	if t.MaxBatches > 0 {
 		return batches < t.MaxBatches
 	}
-	return t.TimeBudget > 0
+	return t.TimeBudget > 0 || t.OncePerDate != ""
 }
