@@ -49,6 +49,22 @@ func (q *Queries) CountFailuresToRing(ctx context.Context, arg CountFailuresToRi
 	return count, err
 }
 
+const countRecentFailuresOfNoRun = `-- name: CountRecentFailuresOfNoRun :one
+SELECT COUNT(*) FROM belfry_failures WHERE must_ring > '' AND queue = ? AND run_id = 0 AND updated_at > ?
+`
+
+type CountRecentFailuresOfNoRunParams struct {
+	Queue     string
+	UpdatedAt time.Time
+}
+
+func (q *Queries) CountRecentFailuresOfNoRun(ctx context.Context, arg CountRecentFailuresOfNoRunParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countRecentFailuresOfNoRun, arg.Queue, arg.UpdatedAt)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const deleteEmptyCause = `-- name: DeleteEmptyCause :exec
 DELETE FROM belfry_causes WHERE queue = ? AND state = ? AND cause = ? AND total <= 0
 `
@@ -625,7 +641,7 @@ func (q *Queries) ListFailuresByState(ctx context.Context, arg ListFailuresBySta
 }
 
 const listParkedOfQueue = `-- name: ListParkedOfQueue :many
-SELECT id, item_id, state, attempts, epoch, updated_at, next_attempt_at FROM belfry_failures WHERE queue = ?
+SELECT id, item_id, state, attempts, epoch, run_date, updated_at, next_attempt_at FROM belfry_failures WHERE queue = ?
 `
 
 type ListParkedOfQueueRow struct {
@@ -634,6 +650,7 @@ type ListParkedOfQueueRow struct {
 	State         string
 	Attempts      int64
 	Epoch         string
+	RunDate       string
 	UpdatedAt     time.Time
 	NextAttemptAt *time.Time
 }
@@ -653,6 +670,7 @@ func (q *Queries) ListParkedOfQueue(ctx context.Context, queue string) ([]ListPa
 			&i.State,
 			&i.Attempts,
 			&i.Epoch,
+			&i.RunDate,
 			&i.UpdatedAt,
 			&i.NextAttemptAt,
 		); err != nil {

@@ -199,6 +199,13 @@ type BelfryRun struct {
 	CancelledBy  string
 }
 
+type BelfryRunHour struct {
+	Hour   int64
+	Task   string
+	Status string
+	Total  int64
+}
+
 type BelfrySchedule struct {
 	Kind         string
 	Name         string

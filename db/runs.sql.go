@@ -10,6 +10,24 @@ import (
 	"time"
 )
 
+const addToRunHour = `-- name: AddToRunHour :execrows
+UPDATE belfry_run_hours SET total = total + 1 WHERE hour = ? AND task = ? AND status = ?
+`
+
+type AddToRunHourParams struct {
+	Hour   int64
+	Task   string
+	Status string
+}
+
+func (q *Queries) AddToRunHour(ctx context.Context, arg AddToRunHourParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, addToRunHour, arg.Hour, arg.Task, arg.Status)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const askToCancelRun = `-- name: AskToCancelRun :execrows
 UPDATE belfry_runs SET cancelled_by = ? WHERE id = ? AND status = 'running'
 `
@@ -25,6 +43,15 @@ func (q *Queries) AskToCancelRun(ctx context.Context, arg AskToCancelRunParams) 
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const deleteOldRunHours = `-- name: DeleteOldRunHours :exec
+DELETE FROM belfry_run_hours WHERE hour < ?
+`
+
+func (q *Queries) DeleteOldRunHours(ctx context.Context, hour int64) error {
+	_, err := q.db.ExecContext(ctx, deleteOldRunHours, hour)
+	return err
 }
 
 const deleteRunItems = `-- name: DeleteRunItems :exec
@@ -227,6 +254,21 @@ func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) (int64, er
 	return result.LastInsertId()
 }
 
+const insertRunHour = `-- name: InsertRunHour :exec
+INSERT INTO belfry_run_hours (hour, task, status, total) VALUES (?, ?, ?, 1)
+`
+
+type InsertRunHourParams struct {
+	Hour   int64
+	Task   string
+	Status string
+}
+
+func (q *Queries) InsertRunHour(ctx context.Context, arg InsertRunHourParams) error {
+	_, err := q.db.ExecContext(ctx, insertRunHour, arg.Hour, arg.Task, arg.Status)
+	return err
+}
+
 const listOldestRuns = `-- name: ListOldestRuns :many
 SELECT id, started_at, ended_at FROM belfry_runs WHERE id > ? ORDER BY id LIMIT ?
 `
@@ -252,6 +294,38 @@ func (q *Queries) ListOldestRuns(ctx context.Context, arg ListOldestRunsParams) 
 	for rows.Next() {
 		var i ListOldestRunsRow
 		if err := rows.Scan(&i.ID, &i.StartedAt, &i.EndedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listRunHours = `-- name: ListRunHours :many
+SELECT hour, task, status, total FROM belfry_run_hours WHERE hour >= ?
+`
+
+func (q *Queries) ListRunHours(ctx context.Context, hour int64) ([]BelfryRunHour, error) {
+	rows, err := q.db.QueryContext(ctx, listRunHours, hour)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BelfryRunHour
+	for rows.Next() {
+		var i BelfryRunHour
+		if err := rows.Scan(
+			&i.Hour,
+			&i.Task,
+			&i.Status,
+			&i.Total,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

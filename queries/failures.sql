@@ -49,10 +49,13 @@ SELECT * FROM belfry_failures WHERE queue = ? AND state = ? AND id < ? ORDER BY 
 SELECT * FROM belfry_failures WHERE queue = ? AND state = ? AND cause = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListParkedOfQueue :many
-SELECT id, item_id, state, attempts, epoch, updated_at, next_attempt_at FROM belfry_failures WHERE queue = ?;
+SELECT id, item_id, state, attempts, epoch, run_date, updated_at, next_attempt_at FROM belfry_failures WHERE queue = ?;
 
 -- name: ListQueuesToRing :many
 SELECT DISTINCT queue FROM belfry_failures WHERE must_ring > '';
+
+-- name: CountRecentFailuresOfNoRun :one
+SELECT COUNT(*) FROM belfry_failures WHERE must_ring > '' AND queue = ? AND run_id = 0 AND updated_at > ?;
 
 -- name: CountFailuresToRing :one
 SELECT COUNT(*) FROM belfry_failures WHERE must_ring = ? AND queue = ?;

@@ -60,3 +60,15 @@ FROM belfry_run_items i
 JOIN belfry_runs r ON r.id = i.run_id
 LEFT JOIN belfry_failures f ON f.queue = r.task AND f.item_id = i.item_id
 WHERE i.run_id = ? ORDER BY i.seq;
+
+-- name: AddToRunHour :execrows
+UPDATE belfry_run_hours SET total = total + 1 WHERE hour = ? AND task = ? AND status = ?;
+
+-- name: InsertRunHour :exec
+INSERT INTO belfry_run_hours (hour, task, status, total) VALUES (?, ?, ?, 1);
+
+-- name: ListRunHours :many
+SELECT * FROM belfry_run_hours WHERE hour >= ?;
+
+-- name: DeleteOldRunHours :exec
+DELETE FROM belfry_run_hours WHERE hour < ?;

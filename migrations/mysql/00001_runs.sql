@@ -71,6 +71,15 @@ CREATE TABLE IF NOT EXISTS belfry_runs (
   KEY belfry_runs_task_status (task, status, id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
+CREATE TABLE IF NOT EXISTS belfry_run_hours (
+  -- Hours since 1970.
+  hour   BIGINT NOT NULL,
+  task   VARCHAR(191) NOT NULL,
+  status VARCHAR(16) NOT NULL,
+  total  BIGINT NOT NULL,
+  PRIMARY KEY (hour, task, status)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
 CREATE TABLE IF NOT EXISTS belfry_dates (
   task          VARCHAR(191) NOT NULL,
   business_date VARCHAR(10) NOT NULL,

@@ -66,6 +66,14 @@ CREATE INDEX belfry_runs_task ON belfry_runs (task, id);
 CREATE INDEX belfry_runs_status ON belfry_runs (status, id);
 CREATE INDEX belfry_runs_task_status ON belfry_runs (task, status, id);
 
+CREATE TABLE belfry_run_hours (
+  hour   INTEGER NOT NULL,
+  task   TEXT NOT NULL,
+  status TEXT NOT NULL,
+  total  INTEGER NOT NULL,
+  PRIMARY KEY (hour, task, status)
+) WITHOUT ROWID;
+
 CREATE TABLE belfry_dates (
   task          TEXT NOT NULL,
   business_date TEXT NOT NULL,

@@ -124,7 +124,7 @@ func (p *Pass) Record(ctx context.Context, itemID string, outcome action.Outcome
 		return nil
 	}
 	var after db.BelfryFailure
-	err := p.book.write(ctx, p.queue, func(l *ledger) (err error) {
+	err := p.write(ctx, func(l *ledger) (err error) {
 		after, err = p.record(ctx, l, itemID, outcome)
 		return err
 	})
@@ -178,12 +178,12 @@ func (p *Pass) record(ctx context.Context, l *ledger, itemID string, outcome act
 
 // Sweep forgets the waiting and exhausted items that were untouched for seven
 // days and that Look was not asked about. Call it only after a whole selection
-// was looked at.
-func (p *Pass) Sweep(ctx context.Context) error {
+// was looked at. If that selection is of one date, byDate spares the items of others.
+func (p *Pass) Sweep(ctx context.Context, byDate bool) error {
 	var gone []string
 	p.mu.Lock()
 	for itemID, r := range p.records {
-		if !r.seen && r.NextAttemptAt != nil && p.began.Sub(r.UpdatedAt) >= forgetAfter {
+		if !r.seen && r.NextAttemptAt != nil && p.began.Sub(r.UpdatedAt) >= forgetAfter && (!byDate || r.RunDate == p.origin.Date) {
 			gone = append(gone, itemID)
 		}
 	}
@@ -211,7 +211,7 @@ func (p *Pass) Forget(ctx context.Context, itemIDs ...string) error {
 
 // End rings the bell once for the items that became exhausted, and once for those that were rejected.
 func (p *Pass) End(ctx context.Context) error {
-	err := p.book.write(ctx, p.queue, func(l *ledger) error {
+	err := p.write(ctx, func(l *ledger) error {
 		if err := l.SetQueueEpoch(ctx, db.SetQueueEpochParams{Name: p.queue, Epoch: rand.Text()}); err != nil {
 			return err
 		}
@@ -221,6 +221,23 @@ func (p *Pass) End(ctx context.Context) error {
 		return fmt.Errorf("ring for %s: %w", p.queue, err)
 	}
 	return nil
+}
+
+// write refuses a pass whose run has been ended for it, as when its node was taken for dead.
+func (p *Pass) write(ctx context.Context, fn func(*ledger) error) error {
+	return p.book.write(ctx, p.queue, func(l *ledger) error {
+		if p.origin.RunID == 0 {
+			return fn(l)
+		}
+		run, err := l.GetRun(ctx, p.origin.RunID)
+		if err != nil {
+			return err
+		}
+		if run.EndedAt != nil {
+			return fmt.Errorf("run %d has already ended", run.ID)
+		}
+		return fn(l)
+	})
 }
 
 // CheckItemID refuses an id that cannot be parked.

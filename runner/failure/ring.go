@@ -68,6 +68,11 @@ func (b *Book) Recover(ctx context.Context) error {
 			if err != nil || len(running) > 0 {
 				return err
 			}
+			// A Pass with no run shows that it is alive only by what it records.
+			recent, err := l.CountRecentFailuresOfNoRun(ctx, db.CountRecentFailuresOfNoRunParams{Queue: queue, UpdatedAt: l.Now.Add(-b.node.Timeout)})
+			if err != nil || recent > 0 {
+				return err
+			}
 			return l.ring(ctx)
 		})
 		if err != nil {

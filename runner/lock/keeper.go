@@ -95,10 +95,12 @@ func (k *Keeper) Acquire(ctx context.Context, req Request) (*Lock, error) {
 		Name: strings.ToLower(req.Name), Token: rand.Text(), NodeID: life.ID, NodeName: k.node.Name,
 		Holder: k.node.Secrets.Summary(req.Holder, 500), Task: req.Task, AcquiredAt: now, ExpiresAt: now.Add(l.ttl),
 	}
-	if other := k.reserve(l); other != nil {
-		// The other's answer is ours too, so a flood of triggers takes no connections.
+	for other := k.reserve(l); other != nil; other = k.reserve(l) {
+		// What the database told the other holds for us too, so a flood of triggers takes no connections.
 		<-other.tried
-		return nil, cmp.Or[error](other.refusal, &HeldError{rowOf(other.row, true)})
+		if _, held := errors.AsType[*HeldError](other.refusal); held || other.refusal == nil || db.IsUnavailable(other.refusal) {
+			return nil, cmp.Or[error](other.refusal, &HeldError{rowOf(other.row, true)})
+		}
 	}
 	defer close(l.tried)
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)

@@ -58,28 +58,36 @@ func (l *Lock) Refresh(ctx context.Context) error {
 	if err := context.Cause(l.ctx); err != nil {
 		return err
 	}
-	// A context that ended during a query would close the connection and free the lock.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
-	defer cancel()
-
-	liveErr, appErr := l.live.refresh(ctx), l.appLive.refresh(ctx)
-	lost := errors.Is(appErr, db.ErrLockHeld)
-	var rowErr error
-	if l.hasRow {
-		database := l.keeper.node.DB
-		var ours int64
-		ours, rowErr = database.Heartbeat.RenewLock(ctx, db.RenewLockParams{
-			Name: l.row.Name, Token: l.row.Token, ExpiresAt: database.Now().Add(l.ttl),
+	// The layers may be on different servers, and one that hangs must not hold up another.
+	var layers sync.WaitGroup
+	var liveErr, appErr, rowErr error
+	for result, refresh := range map[*error]func(context.Context) error{&liveErr: l.live.refresh, &appErr: l.appLive.refresh, &rowErr: l.renewRow} {
+		layers.Go(func() {
+			// A context that ended during a query would close the connection and free the lock.
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
+			defer cancel()
+			*result = refresh(ctx)
 		})
-		lost = lost || rowErr == nil && ours == 0
-	} else {
-		lost = lost || errors.Is(liveErr, db.ErrLockHeld)
 	}
+	layers.Wait()
+	lost := errors.Is(rowErr, ErrLost) || errors.Is(appErr, db.ErrLockHeld) || !l.hasRow && errors.Is(liveErr, db.ErrLockHeld)
 	if lost {
 		l.end(ErrLost)
 		return ErrLost
 	}
 	return errors.Join(liveErr, appErr, rowErr)
+}
+
+func (l *Lock) renewRow(ctx context.Context) error {
+	if !l.hasRow {
+		return nil
+	}
+	database := l.keeper.node.DB
+	ours, err := database.Heartbeat.RenewLock(ctx, db.RenewLockParams{Name: l.row.Name, Token: l.row.Token, ExpiresAt: database.Now().Add(l.ttl)})
+	if err == nil && ours == 0 {
+		return ErrLost
+	}
+	return err
 }
 
 // Release frees the lock, also if ctx has ended. After an error its row stays

@@ -132,7 +132,7 @@ func TestBadSchedulesAreRefused(t *testing.T) {
 		"no such task":          {Kind: schedule.Task, Name: "nothing", Spec: daily},
 		"job type":              {Kind: schedule.Job, Name: "feed", Spec: daily},
 		"days needs a default":  {Kind: schedule.Task, Name: "clean", Spec: daily},
-		"once, none or dates":          {Kind: schedule.Task, Name: "feed", Spec: daily, CatchUp: "all"},
+		"once, none or dates":   {Kind: schedule.Task, Name: "feed", Spec: daily, CatchUp: "all"},
 		"retries are for tasks": {Kind: schedule.Job, Name: "ping", Spec: daily, Retries: []time.Duration{time.Minute}},
 		"not JSON":              {Kind: schedule.Job, Name: "ping", Spec: daily, Payload: json.RawMessage("{")},
 	} {

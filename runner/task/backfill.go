@@ -53,7 +53,7 @@ func (s *Set) Backfills(ctx context.Context) ([]BackfillState, error) {
 			Running: r.HeldLock.Valid || r.Status.String == string(Running), Forced: b.Forced, Who: b.Who, RunID: b.RunID, Message: r.Message.String,
 		}
 		if r.Status.String == string(OK) && !states[i].Running {
-			states[i].Message = "it was stopped between two days"
+			states[i].Message = "it was stopped between two days, or a day has work left"
 		}
 	}
 	return states, nil
@@ -141,6 +141,7 @@ func (e *execution) noteDays(ctx context.Context, tx *db.Tx, left []string, runI
 	if b == nil {
 		return 0, nil
 	}
+	left = slices.Concat(e.unfinished, left)
 	if b.ID != 0 {
 		return b.ID, saveDays(ctx, tx, db.BelfryBackfill{ID: b.ID, RunID: runID, LockToken: e.lock.Token()}, left)
 	}
@@ -158,7 +159,7 @@ func saveDays(ctx context.Context, tx *db.Tx, b db.BelfryBackfill, left []string
 	return tx.SaveBackfill(ctx, db.SaveBackfillParams{ID: b.ID, Days: strings.Join(left, " "), RunID: b.RunID, LockToken: b.LockToken})
 }
 
-// crossOff takes the date of a run that did not fail off its own backfill and,
+// crossOff takes the date of a run that has nothing left off its own backfill and,
 // if that date is done, off every other one with the same params.
 func crossOff(ctx context.Context, tx *db.Tx, run Run, done bool) error {
 	backfills, err := tx.ListBackfillsOfTask(ctx, run.Task)

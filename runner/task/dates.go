@@ -130,22 +130,25 @@ func (s *Set) Calendar(ctx context.Context, name, from, to string) (map[string]D
 }
 
 // checkDate says why once_per_date refuses the run, or nothing.
-func (e *execution) checkDate(ctx context.Context, tx *db.Tx) (string, error) {
+func (e *execution) checkDate(ctx context.Context, tx *db.Tx) (reason, message string, err error) {
 	if e.task.OncePerDate == "" || e.req.Force || e.retry != nil {
-		return "", nil
+		return "", "", nil
 	}
 	row, err := tx.GetDate(ctx, db.GetDateParams{Task: e.task.Name, BusinessDate: e.req.Date})
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
-		return "", nil
+		return "", "", nil
 	case err != nil:
-		return "", err
+		return "", "", err
 	case row.Done:
-		return e.req.Date + " is done", nil
+		return AlreadyRan, e.req.Date + " is done", nil
 	case e.task.OncePerDate == OnceAny:
-		return e.req.Date + " has had its one attempt", nil
+		return AlreadyRan, e.req.Date + " has had its one attempt", nil
+	case DayStatus(row.Status) == DayRunning:
+		// It may well have succeeded. The upkeep settles that.
+		return AlreadyRunning, fmt.Sprintf("the end of run %d for %s is not recorded yet", row.RunID, e.req.Date), nil
 	}
-	return "", nil
+	return "", "", nil
 }
 
 func (e *execution) startDate(ctx context.Context, tx *db.Tx, runID int64) error {
@@ -176,7 +179,7 @@ func endDate(ctx context.Context, tx *db.Tx, run Run) error {
 	if err == nil {
 		err = tx.EndDate(ctx, db.EndDateParams{Task: run.Task, BusinessDate: run.Date, Status: string(status), Done: row.Done || status == DayDone})
 	}
-	if err != nil || status == DayFailed {
+	if err != nil || status == DayFailed || run.Unfinished {
 		return err
 	}
 	return crossOff(ctx, tx, run, status == DayDone)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -265,5 +266,69 @@ func TestStreakOfFailuresRingsOnceAndSoDoesItsEnd(t *testing.T) {
 			"CRON_TASK_FAILED /runs/5 a failed 2 times in a row: gateway timed out",
 			"CRON_TASK_RECOVERED /runs/7 a works again after 3 failed runs.",
 		}, got)
+	})
+}
+
+func TestDayWithAWaitingItemStaysListedAndKeepsItsRecord(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		s := newShop(t, n, task.Task{OncePerDate: task.OnceSuccess, Dates: task.PreviousWeek}, task.Items{})
+		s.fail(errGateway, monday)
+		byDate, _ := n.Tasks.Get("expire")
+		byDate.Items.Select = func(_ context.Context, sel task.Selection) iter.Seq2[task.Item, error] {
+			return func(yield func(task.Item, error) bool) { yield(task.Item{ID: sel.Date}, nil) }
+		}
+		n.Define(byDate)
+
+		for range 3 {
+			s.Run("expire")
+			s.After(7 * 24 * time.Hour)
+		}
+
+		equal(t, "days left", []string{monday}, backfills(t, n)[0].Left)
+		s.fail(nil, monday)
+		_, tickets, err := s.Tasks.Retry(t.Context(), failure.Filter{}, "admin")
+		s.Must(err)
+		equal(t, "retry", "1 done, 0 failed, 0 no longer in the queue", s.Wait(tickets[0]).Message)
+		equal(t, "backfills after it", 0, len(backfills(t, n)))
+	})
+}
+
+func TestDateIsNotDoneWhenAFailedItemCouldNotBeParked(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		s := newShop(t, n, task.Task{OncePerDate: task.OnceSuccess}, task.Items{}, "1", "2")
+		s.fail(errGateway, "1")
+		s.Exec("DROP TABLE belfry_causes")
+		equal(t, "unfinished", true, s.Run("expire").Unfinished)
+	})
+}
+
+func TestDateWhoseEndIsRecordedLateDoesNotRunAgain(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		gate := make(runnertest.Gate)
+		n.Define(task.Task{Name: "pay", OncePerDate: task.OnceSuccess, Action: gate})
+		_, ticket := n.Start("pay")
+		n.Exec("ALTER TABLE belfry_runs RENAME TO away")
+		close(gate)
+		n.Wait(ticket)
+		n.Exec("ALTER TABLE away RENAME TO belfry_runs")
+
+		equal(t, "before the upkeep", task.AlreadyRunning, n.Run("pay").Reason)
+		n.After(time.Second)
+		equal(t, "after it", task.AlreadyRan, n.Run("pay").Reason)
+	})
+}
+
+func TestBackfillStoppedBetweenDaysPassesItsOwnGuard(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		n.Define(task.Task{Name: "pay", Dates: task.PreviousWeek, AtMostOncePer: time.Hour, Action: action.Func(func(ctx context.Context, in action.Input) error {
+			if in.Date == monday {
+				return n.Tasks.Cancel(context.WithoutCancel(ctx), in.RunID, "admin")
+			}
+			return nil
+		})})
+		if _, err := n.Tasks.Run(t.Context(), task.Request{Task: "pay"}); err == nil {
+			t.Fatal("the week went on after a cancel")
+		}
+		equal(t, "the last day of the same request again", sunday, n.Run("pay").Date)
 	})
 }

@@ -57,7 +57,7 @@ func (e *execution) isGuarded() bool { return e.task.AtMostOncePer > 0 && e.retr
 
 // checkGuard says why the guard refuses the run, or nothing.
 func (e *execution) checkGuard(ctx context.Context, tx *db.Tx) (string, error) {
-	if !e.isGuarded() || e.req.Force || !e.begun.IsZero() {
+	if !e.isGuarded() || !e.begun.IsZero() {
 		return "", nil
 	}
 	row, err := tx.GetGuard(ctx, e.task.Name)
@@ -65,14 +65,18 @@ func (e *execution) checkGuard(ctx context.Context, tx *db.Tx) (string, error) {
 		return "", nil
 	}
 	until := e.task.guardEnd(row)
-	if err != nil || !until.After(tx.Now) {
+	// A backfill that was stopped between two days still has the guard that it took.
+	if err != nil || !until.After(tx.Now) || e.backfill != nil && e.backfill.RunID == row.RunID {
 		return "", err
+	}
+	if e.sparesGuard = e.req.Force; e.sparesGuard {
+		return "", nil
 	}
 	return fmt.Sprintf("run %d took the guard, which holds until %s", row.RunID, until.In(e.task.Location).Format("2006-01-02 15:04 MST")), nil
 }
 
 func (e *execution) takeGuard(ctx context.Context, tx *db.Tx, runID int64) error {
-	if !e.isGuarded() {
+	if !e.isGuarded() || e.sparesGuard {
 		return nil
 	}
 	// Each day of a request takes it over, so whichever fails gives it back.

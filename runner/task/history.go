@@ -112,6 +112,9 @@ func (h *History) Items(ctx context.Context, id int64) ([]TriedItem, error) {
 // Clean removes the runs that ended before a time, a small batch a
 // transaction. Runner.Upkeep calls it.
 func (h *History) Clean(ctx context.Context, before time.Time) error {
+	if err := h.db.DeleteOldRunHours(ctx, hourOf(before)); err != nil {
+		return fmt.Errorf("remove old counts of runs: %w", err)
+	}
 	for after := int64(0); ; {
 		// Ids follow start times, so the walk ends at the first young run.
 		rows, err := h.db.ListOldestRuns(ctx, db.ListOldestRunsParams{ID: after, Limit: cleanBatch})

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,6 +33,8 @@ type itemLoop struct {
 	listed                   int64
 	// lingering is how many tried rows may still be in the selection.
 	lingering int
+	// unparked is set when a failed item could not be recorded, and so looks like a success.
+	unparked atomic.Bool
 }
 
 func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
@@ -55,7 +59,7 @@ func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
 		return action.Outcome{Status: action.Failed, Code: "select", Message: "selecting the items failed: " + err.Error()}
 	}
 	outcome := l.outcome()
-	outcome.More = rest.eligible+rest.waiting > 0
+	outcome.More = rest.eligible+rest.waiting > 0 || l.unparked.Load()
 	return outcome
 }
 
@@ -66,7 +70,7 @@ func (l *itemLoop) workBatches(ctx context.Context) error {
 			return err
 		}
 		if batches == 1 {
-			l.keepBooks(ctx, l.pass.Sweep)
+			l.keepBooks(ctx, func(ctx context.Context) error { return l.pass.Sweep(ctx, l.task.IsDated()) })
 		}
 		batch := s.batch()
 		l.work(ctx, batch)
@@ -144,8 +148,7 @@ func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
 	}
 	outcome := action.Run(ctx, l.task.Action, in, items.Timeout)
 	if outcome.Status == action.OK && items.Done != nil {
-		// The work is done, so a cancel must not keep it from being marked.
-		if done := action.Run(context.WithoutCancel(ctx), items.Done, in, cmp.Or(max(items.Timeout, 0), defaultItemTimeout)); done.Status == action.Failed {
+		if done := l.markDone(ctx, in); done.Status == action.Failed {
 			outcome, outcome.Message = done, "done: "+done.Message
 		}
 	}
@@ -159,8 +162,22 @@ func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
 	}
 	line := fmt.Sprintf("item %s: %s %s", redact.Text([]byte(item.ID)), outcome.Status, cmp.Or(outcome.Message, outcome.Reason))
 	_, _ = fmt.Fprintf(&l.output, "%s%s\n", own.Bytes(), l.set.node.Secrets.Summary(line, maxMessage))
-	l.keepBooks(ctx, func(ctx context.Context) error { return l.pass.Record(ctx, item.ID, outcome) })
+	l.keepBooks(ctx, func(ctx context.Context) error {
+		err := l.pass.Record(ctx, item.ID, outcome)
+		if err != nil && outcome.Status != action.OK {
+			l.unparked.Store(true)
+		}
+		return err
+	})
 	return outcome
+}
+
+// markDone outlasts a cancel by a little, since the work itself has been done.
+func (l *itemLoop) markDone(ctx context.Context, in action.Input) action.Outcome {
+	marking, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(stepTimeout, cancel) })()
+	return action.Run(marking, l.task.Items.Done, in, l.task.Items.Timeout)
 }
 
 // keepBooks does a step of bookkeeping, also in a run that is being stopped.

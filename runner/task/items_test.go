@@ -195,9 +195,10 @@ func TestCrashDelaysTheNotificationAndKeepsTheKey(t *testing.T) {
 		crashed, err := s.Failures.Begin(t.Context(), "expire", policy, failure.Origin{})
 		s.Must(err)
 		s.Must(crashed.Record(t.Context(), "1", action.Outcome{Status: action.Failed, Message: "down"}))
-		equal(t, "rings before", 0, len(s.rings()))
-
 		s.After(time.Second)
+		equal(t, "rings while it may be alive", 0, len(s.rings()))
+
+		s.After(time.Minute)
 		s.After(time.Second)
 
 		equal(t, "rings after", 1, len(s.rings()))
@@ -375,5 +376,21 @@ func TestItemsFromSQLWithDone(t *testing.T) {
 		count, err := n.Failures.Count(t.Context(), failure.Filter{})
 		n.Must(err)
 		equal(t, "records after a select that failed", 1, count)
+	})
+}
+
+func TestRunThatWasTakenForDeadParksNothing(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, frozen *runnertest.Node) {
+		s, gate := newShop(t, frozen, task.Task{}, task.Items{}, "1"), make(chan struct{})
+		def, _ := s.Tasks.Get("expire")
+		def.Action = action.Func(func(context.Context, action.Input) error { <-gate; return action.Permanent(errGateway) })
+		s.Define(def)
+		_, ticket := s.Start("expire")
+		runnertest.Open(t, s.Address).After(time.Minute)
+
+		close(gate)
+		s.Wait(ticket)
+
+		equal(t, "records and rings about items", 0, len(s.parked())+len(slices.DeleteFunc(s.rings(), func(n bell.Notification) bool { return n.Kind == bell.TaskFailed })))
 	})
 }

@@ -34,6 +34,10 @@ type execution struct {
 	backfill   *db.BelfryBackfill
 	resumes    func(db.BelfryBackfill) bool
 	mustResume bool
+	// unfinished are the days that have run and stay on the record with work left.
+	unfinished []string
+	// sparesGuard is set when the request was forced past a guard, which stays as it is.
+	sparesGuard bool
 	// begun is when the first run started.
 	begun time.Time
 
@@ -131,8 +135,12 @@ func (e *execution) runDays(ctx, work context.Context) (last Run, err error) {
 		case run.Status == Running:
 			e.ticket.started.give(run, nil)
 			run = e.perform(work, run)
-			last = run
-		case run.Reason == RanRecently:
+			if last = run; run.Unfinished {
+				e.unfinished = append(e.unfinished, date)
+			}
+		case run.Reason == AlreadyRunning && e.due != nil && e.begun.IsZero():
+			return Run{}, &lock.HeldError{Row: lock.Row{Name: e.task.LockName(), Holder: "a run whose end is not recorded yet"}}
+		case run.Reason != AlreadyRan:
 			return e.skip(ctx, run.Reason, run.Message)
 		case len(e.days) > 1:
 			passed = fmt.Sprintf("every day from %s to %s has had its run", e.days[0], date)

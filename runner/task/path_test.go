@@ -151,11 +151,13 @@ func TestGuardLetsOneGoodRunThrough(t *testing.T) {
 		equal(t, "by hand", task.RanRecently, n.Request(task.Request{Task: "a", Trigger: task.Manual}).Reason)
 		n.After(time.Second)
 		equal(t, "in time", task.OK, n.Run("a").Status)
-		equal(t, "forced", task.OK, n.Request(task.Request{Task: "a", Force: true}).Status)
+		err = errors.New("down")
+		equal(t, "forced, which leaves the guard alone", task.Failed, n.Request(task.Request{Task: "a", Force: true}).Status)
+		err = nil
 
 		guards, listErr := n.Tasks.Guards(t.Context())
 		n.Must(listErr)
-		equal(t, "guards", []task.Guard{{Task: "a", RunID: 6, Since: n.Clock.Now(), Until: n.Clock.Now().Add(20 * time.Hour)}}, guards)
+		equal(t, "guards", []task.Guard{{Task: "a", RunID: 5, Since: n.Clock.Now(), Until: n.Clock.Now().Add(20 * time.Hour)}}, guards)
 		n.Must(n.Tasks.ResetGuard(t.Context(), "a"))
 		equal(t, "after a reset", task.OK, n.Run("a").Status)
 	})
@@ -212,5 +214,24 @@ func TestRetentionRemovesOldRunsButNoLiveOne(t *testing.T) {
 		output, err := n.Runs.Output(t.Context(), old.ID)
 		n.Must(err)
 		equal(t, "old output", "", output)
+	})
+}
+
+func TestHoursCountEachRunWhereItEnded(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		err := errors.New("down")
+		n.Define(task.Task{Name: "a", AtMostOncePer: time.Hour, Action: failWith(&err)})
+		n.Run("a")
+		n.Clock.Advance(2 * time.Hour)
+		err = nil
+		for range 3 {
+			n.Run("a")
+		}
+
+		hours, listErr := n.Runs.Hours(t.Context(), 3)
+
+		n.Must(listErr)
+		now := n.Clock.Now()
+		equal(t, "hours", []task.Hour{{Start: now.Add(-2 * time.Hour), Failed: 1}, {Start: now.Add(-time.Hour)}, {Start: now, OK: 1, Skipped: 2}}, hours)
 	})
 }

@@ -48,8 +48,8 @@ func (e *execution) recordStart(ctx context.Context, left []string) (run Run, er
 			run.Reason = RanRecently
 			return err
 		}
-		if run.Message, err = e.checkDate(ctx, tx); err != nil || run.Message != "" {
-			if run.Reason = AlreadyRan; err == nil && e.backfill != nil && e.backfill.ID != 0 {
+		if run.Reason, run.Message, err = e.checkDate(ctx, tx); err != nil || run.Reason != "" {
+			if run.Reason == AlreadyRan && e.backfill != nil && e.backfill.ID != 0 {
 				_, err = e.noteDays(ctx, tx, left[1:], e.backfill.RunID)
 			}
 			return err
@@ -107,6 +107,9 @@ func (e *execution) skip(ctx context.Context, reason, message string) (Run, erro
 		} else {
 			run.ID, err = e.insertRun(ctx, tx, run)
 		}
+		if err == nil {
+			err = countRun(ctx, tx, run)
+		}
 		if err == nil && reason != AlreadyRunning && reason != LockError {
 			err = e.noteRan(ctx, tx, run.ID)
 		}
@@ -156,6 +159,9 @@ func (s *Set) recordEnd(ctx context.Context, run Run) (stored Run, err error) {
 		}
 		if err == nil {
 			err = endDate(ctx, tx, run)
+		}
+		if err == nil {
+			err = countRun(ctx, tx, run)
 		}
 		if err != nil {
 			return err

@@ -15,9 +15,9 @@ import (
 const retryChunk = 5000
 
 // Retry makes the matching parked items due and counts them. For those of a
-// task it starts a run with the params that they failed under, and for a dated
-// task their date. That run waits for the lock, passes guard and date, and
-// reports in its message what became of them.
+// task it starts a run with the date and params that they last failed under,
+// since those may decide what is selected. That run waits for the lock, passes
+// guard and date, and reports in its message what became of them.
 func (s *Set) Retry(ctx context.Context, f failure.Filter, who string) (due int, tickets []*Ticket, err error) {
 	items, err := s.failures.MakeDue(ctx, f)
 	if err != nil {
@@ -29,10 +29,8 @@ func (s *Set) Retry(ctx context.Context, f failure.Filter, who string) (due int,
 		if !ok || t.Items == nil {
 			continue
 		}
-		req := Request{Task: t.Name, Trigger: Manual, Who: who, Params: t.stillDeclared(item.Params), Date: s.node.DB.Now().In(t.Location).Format(time.DateOnly)}
-		if t.IsDated() {
-			req.Date = cmp.Or(item.Date, req.Date)
-		}
+		req := Request{Task: t.Name, Trigger: Manual, Who: who, Date: item.Date, Params: t.stillDeclared(item.Params)}
+		req.Date = cmp.Or(req.Date, s.node.DB.Now().In(t.Location).Format(time.DateOnly))
 		key := fmt.Sprintf("%s %s %q", req.Task, req.Date, req.Params)
 		requests[key], ids[key] = req, append(ids[key], item.ItemID)
 	}
