@@ -27,6 +27,10 @@ var (
 	pages []byte
 	//go:embed css/jobs.css
 	jobs []byte
+	//go:embed css/dates.css
+	dates []byte
+	//go:embed calendar.js
+	calendar []byte
 	//go:embed refresh.js
 	refresh []byte
 	//go:embed controls.js
@@ -37,8 +41,8 @@ var (
 
 // The files that pages load.
 var (
-	Styles = newFile("belfry.css", "text/css; charset=utf-8", tokens, layout, controls, components, pages, jobs)
-	Script = newFile("belfry.js", "text/javascript; charset=utf-8", refresh, controlScript)
+	Styles = newFile("belfry.css", "text/css; charset=utf-8", tokens, layout, controls, components, pages, jobs, dates)
+	Script = newFile("belfry.js", "text/javascript; charset=utf-8", refresh, controlScript, calendar)
 	Icon   = newFile("icon.svg", "image/svg+xml", icon)
 )
 

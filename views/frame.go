@@ -24,6 +24,7 @@ type Section string
 
 // The sections. The zero value marks none.
 const (
+	SectionOverview      Section = "overview"
 	SectionTasks         Section = "tasks"
 	SectionRuns          Section = "runs"
 	SectionJobs          Section = "jobs"

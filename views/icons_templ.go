@@ -22,6 +22,9 @@ const (
 	glyphPaused   glyph = ring + "M6.5 6v4M9.5 6v4"
 	glyphClock    glyph = ring + "M8 4.8V8l2.2 1.4"
 	glyphInfo     glyph = ring + "M8 7.5V11M8 5.1v.1"
+	glyphHalf     glyph = ring + "M8 1.75v12.5M8 5h5M8 8h6M8 11h5"
+	glyphEye      glyph = "M1.5 8C3 5 5.2 3.5 8 3.5S13 5 14.5 8C13 11 10.8 12.5 8 12.5S3 11 1.5 8zM8 6.2a1.8 1.8 0 1 0 0 3.6a1.8 1.8 0 1 0 0-3.6z"
+	glyphHome     glyph = "M2.5 7L8 2.3 13.5 7v5.5a1 1 0 0 1-1 1h-9a1 1 0 0 1-1-1zM6.3 13.5V9.3h3.4v4.2"
 	glyphSpinner  glyph = "M14 8a6 6 0 1 1-6-6"
 	glyphWarning  glyph = "M7.1 2.5a1 1 0 0 1 1.8 0l5.5 9.8a1 1 0 0 1-.9 1.5h-11a1 1 0 0 1-.9-1.5zM8 6.3v2.7M8 11.3v.1"
 	glyphFailed   glyph = "M5.4 1.75h5.2l3.65 3.65v5.2l-3.65 3.65H5.4L1.75 10.6V5.4zM6 6l4 4M10 6l-4 4"
@@ -103,7 +106,7 @@ func icon(g glyph) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(g)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 38, Col: 118}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 41, Col: 118}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 		if templ_7745c5c3_Err != nil {

@@ -23,6 +23,12 @@ type TasksPage struct {
 	Schedules []Schedule
 }
 
+// OverviewPage is the argument of [Overview].
+type OverviewPage struct {
+	TasksPage
+	Backfills []task.BackfillState
+}
+
 // TaskPage is the argument of [Task].
 type TaskPage struct {
 	State        task.State
@@ -31,6 +37,10 @@ type TaskPage struct {
 	Schedules    []Schedule      // all but the task's own are ignored
 	BaseURL      string          // scheme, host and prefix, with no final slash
 	HasCronToken bool
+	Calendar     *Calendar // nil leaves it out
+	Pick         Pick
+	Backfills    []task.BackfillState // the task's own
+	Advice       []string
 }
 
 // RunsPage is the argument of [Runs].
@@ -123,8 +133,9 @@ type SchedulesPage struct {
 // NotificationsPage is the argument of [Notifications].
 type NotificationsPage struct {
 	Notifications []bell.Notification
-	After         int64 // 0 on the first page
-	Next          int64 // After of the next page; 0 on the last
+	Channels      []string // where alerts go
+	After         int64    // 0 on the first page
+	Next          int64    // After of the next page; 0 on the last
 }
 
 // ErrorPage is the argument of [Error]. Its frame needs no user.

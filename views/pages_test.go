@@ -35,12 +35,16 @@ func everyPage(f Frame, text string) map[string]templ.Component {
 	groups := []failure.Group{{Queue: expire.Name, State: failure.Waiting, Cause: text, Example: text, Count: 2}}
 	failed := job.Job{ID: 5, Type: text, Status: job.Failed, Payload: []byte(text), Result: []byte(text), UniqueKey: text, LastError: text, EndedAt: &noon}
 	types := []job.Stats{{Type: text, Failed: 1, Served: true}}
+	month := &Calendar{Month: noon.AddDate(0, 0, -1), Today: "2026-03-02", Days: map[string]task.Day{"2026-03-01": {Status: task.DayFailed, RunID: 7}}}
+	backfills := []task.BackfillState{{ID: 1, Task: expire.Name, Total: 2, Left: []string{"2026-03-01"}, Who: text, Message: text}}
 	return map[string]templ.Component{
 		"jobs":   Jobs(f, JobsPage{Types: types, Causes: []job.Cause{{Type: text, Cause: text, Example: text}}, Jobs: []job.Job{failed}, Next: 5}),
 		"job":    Job(f, JobPage{Job: failed, Attempts: []job.Attempt{{Number: 1, Message: text, Output: text}}}),
 		"login":  Login(f, LoginPage{Username: text, Next: text, Error: text}),
 		"tasks":  Tasks(f, TasksPage{States: []task.State{state}, Parked: groups}),
-		"task":   Task(f, TaskPage{State: state, Parked: groups, Guard: &task.Guard{}}),
+		"task":   Task(f, TaskPage{State: state, Parked: groups, Guard: &task.Guard{}, Advice: []string{text}}),
+		"dated":  Task(f, TaskPage{State: state, Calendar: month, Pick: Pick{text, text}, Backfills: backfills}),
+		"home":   Overview(f, OverviewPage{Backfills: backfills}),
 		"runs":   Runs(f, RunsPage{Runs: state.Recent, Filter: task.Filter{Task: text, After: 9}, Next: 7}),
 		"run":    Run(f, RunPage{Run: run, Output: text, Defined: true, Items: []task.TriedItem{{ItemID: text, Status: action.Failed, ParkedID: 3}}}),
 		"locks":  Locks(f, LocksPage{Locks: []lock.Row{{Name: text, Holder: text}}, Guards: []task.Guard{{Task: expire.Name, RunID: 7}}, Tasks: []task.Task{expire, expire}}),

@@ -23,7 +23,8 @@ const (
 // Form actions, all POST. Every form also carries FieldBack.
 const (
 	PathLogout      = "/logout"
-	PathReleaseLock = "/locks/release"      // FieldName
+	PathReleaseLock = "/locks/release" // FieldName
+	PathTestAlert   = "/notifications/test"
 	PathMarkAllRead = "/notifications/read" // FieldThrough
 
 	// These three act on the items named by FieldID, which may repeat, or, when
@@ -43,6 +44,7 @@ const (
 	FieldPassword = "password"
 	FieldNext     = "next"
 	FieldDate     = "date"
+	FieldMonth    = "month"
 	FieldForce    = "force"  // "1" or absent
 	FieldParam    = "param." // followed by the param's name
 	FieldName     = "name"
@@ -57,17 +59,17 @@ const (
 	FieldCause    = "cause"
 	FieldSearch   = "q"
 	FieldConfirm  = "confirm" // "1" or absent
-	FieldThrough  = "through" // the newest notification that the user was shown
+	FieldThrough  = "through" // the last day of a range, or the newest notification that the user was shown
 )
 
 // RefreshHeader is set to "1" when a page fetches itself again. Such a request
 // must not use up the flash.
 const RefreshHeader = "X-Belfry-Refresh"
 
-// TaskPath is a task's page.
+// TaskPath is a task's page. Its query: FieldMonth, FieldDate, FieldThrough.
 func TaskPath(name string) string { return PathTasks + "/" + url.PathEscape(name) }
 
-// RunNowPath starts a run, with FieldDate, FieldForce and FieldParam, all optional.
+// RunNowPath starts a run, with FieldDate, FieldThrough, FieldForce and FieldParam, all optional.
 func RunNowPath(name string) string { return TaskPath(name) + "/run" }
 
 // PausePath pauses a task.
@@ -78,6 +80,8 @@ func ResumePath(name string) string { return TaskPath(name) + "/resume" }
 
 // ResetGuardPath resets a task's guard.
 func ResetGuardPath(name string) string { return TaskPath(name) + "/reset-guard" }
+
+func backfillPath(id int64, action string) string { return "/backfills/" + itoa(id) + "/" + action }
 
 // RunPath is a run's page.
 func RunPath(id int64) string { return PathRuns + "/" + itoa(id) }

@@ -23,7 +23,7 @@ var triggerNames = map[task.Trigger]string{
 var skipReasons = map[string]string{
 	task.AlreadyRunning: "Its lock was held",
 	task.RanRecently:    "It ran recently",
-	"already_ran":       "That date is done",
+	task.AlreadyRan:     "That date has had its run",
 	task.Paused:         "The task was paused",
 }
 
@@ -45,6 +45,14 @@ func outcome(run task.Run) string {
 		return strings.TrimSpace(fmt.Sprintf("%s (%s times in a row)", why, number(run.Count)))
 	}
 	return why
+}
+
+// remark is a run's outcome in a list.
+func remark(run task.Run, withDate bool) string {
+	if !withDate || run.Status == task.Skipped {
+		return outcome(run)
+	}
+	return strings.TrimSuffix("For "+run.Date+": "+outcome(run), ": ")
 }
 
 // rowsChanged words the result of an SQL action.
@@ -85,6 +93,10 @@ func (p RunsPage) tabs() []tab {
 		tabs = append(tabs, tab{link: link{t.label, path}, current: t.status == p.Filter.Status})
 	}
 	return tabs
+}
+
+func (p RunsPage) isDated(name string) bool {
+	return slices.ContainsFunc(p.Tasks, func(t task.Task) bool { return t.Name == name && t.IsDated() })
 }
 
 func (p RunsPage) pathAfter(id int64) string {

@@ -24,6 +24,8 @@ var (
 	statusFailing   = status{"Failing", glyphFailed, Bad}
 	statusHasParked = status{"Items parked", glyphWarning, Warning}
 	statusNeverRun  = status{"Not run yet", glyphEmpty, Neutral}
+	statusLate      = status{"Late", glyphClock, Warning}
+	statusMissed    = status{"Missed", glyphWarning, Bad}
 	statusLive      = status{"Live", glyphSpinner, Busy}
 	statusStale     = status{"No live holder", glyphWarning, Warning}
 	statusExpired   = status{"Expired", glyphEmpty, Neutral}
@@ -56,21 +58,27 @@ func runStatus(run task.Run) status {
 	switch {
 	case run.FailedItems > 0:
 		return statusPartly
+	case run.Unfinished:
+		return statusUnfinished
 	case run.Warning != "":
 		return status{"Warning", glyphWarning, Warning}
 	}
 	return statusOK
 }
 
-func taskStatus(state task.State, parked int) status {
+func (f Frame) taskStatus(state task.State, parked int, timing *Schedule) status {
 	last, ran := lastRun(state)
 	switch {
 	case ran && last.Status == task.Running:
 		return statusRunning
 	case state.Paused:
 		return statusPaused
+	case timing != nil && timing.missed(f.Now):
+		return statusMissed
 	case state.Failures > 0:
 		return statusFailing
+	case timing != nil && timing.late(f.Now):
+		return statusLate
 	case parked > 0:
 		return statusHasParked
 	case !ran:

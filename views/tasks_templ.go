@@ -54,7 +54,7 @@ func Tasks(f Frame, p TasksPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = f.attention(troubles(p.States, p.Parked)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.attention(f.troubles(p.States, p.Parked, p.Schedules)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -219,7 +219,7 @@ func (f Frame) taskRow(state task.State, parked int, timing *Schedule) templ.Com
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if s := taskStatus(state, parked); s != statusHasParked {
+		if s := f.taskStatus(state, parked, timing); s != statusHasParked {
 			templ_7745c5c3_Err = badge(s).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -64,7 +64,7 @@ func TestATasksStateLooksPastSkips(t *testing.T) {
 		{task.State{Recent: []task.Run{ok}}, 3, statusHasParked},
 		{task.State{Recent: []task.Run{skip, {Status: task.Failed}}, Failures: 1}, 3, statusFailing},
 	} {
-		if got := taskStatus(c.state, c.parked); got != c.want {
+		if got := operator.taskStatus(c.state, c.parked, nil); got != c.want {
 			t.Errorf("%+v is %q, want %q", c.state, got.word, c.want.word)
 		}
 	}

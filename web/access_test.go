@@ -62,7 +62,7 @@ func TestSignInAndOut(t *testing.T) {
 		if cookie := signedIn.header.Get("Set-Cookie"); !strings.Contains(cookie, "HttpOnly") || !strings.Contains(cookie, "SameSite=Lax") || strings.Contains(cookie, "Secure") {
 			t.Errorf("cookie: %s", cookie)
 		}
-		browser.get("/").redirectsTo("/tasks").says("ops")
+		browser.get("/").want(200, "ops", "No task needs attention")
 		browser.get("/nothing").want(404, "ops")
 
 		onOtherNode := newSite(t, address, tokens).stranger()
@@ -134,7 +134,7 @@ func TestBehindAProxyWithAPrefix(t *testing.T) {
 			session, _, _ := strings.Cut(cookie, ";")
 			browser.header.Set("Cookie", session)
 
-			browser.get(kept + "/").redirectsTo(prefix + "/tasks")
+			browser.get(kept+"/").want(200, "Overview", prefix+"/tasks")
 			browser.get(kept + "/cron/feed" + withCronToken).want(200)
 			page := browser.get(kept+"/tasks/feed").want(200, "https://ops.example.com"+prefix+"/cron/feed").without(cronSecret)
 			for _, link := range regexp.MustCompile(`(href|src|action)="(/[^"]*)"`).FindAllStringSubmatch(page.body, -1) {

@@ -18,6 +18,7 @@ type taskJSON struct {
 	Params      map[string]string `json:"params"`
 	Paused      bool              `json:"paused"`
 	Failures    int               `json:"failures"`
+	Missed      bool              `json:"missed"`
 	LastOKAt    *time.Time        `json:"last_ok_at"`
 	LastRun     *task.Run         `json:"last_run"`
 }
@@ -36,6 +37,7 @@ func (s *server) apiTasks(c echo.Context) error {
 			Params:      map[string]string{},
 			Paused:      state.Paused,
 			Failures:    state.Failures,
+			Missed:      state.Missed,
 			LastOKAt:    state.LastOK,
 		}
 		for name, param := range state.Task.Params {
@@ -49,10 +51,11 @@ func (s *server) apiTasks(c echo.Context) error {
 }
 
 type runRequest struct {
-	Date   string                `json:"date"`
-	Params map[string]paramValue `json:"params"`
-	Force  bool                  `json:"force"`
-	Wait   bool                  `json:"wait"`
+	Date    string                `json:"date"`
+	Through string                `json:"through"`
+	Params  map[string]paramValue `json:"params"`
+	Force   bool                  `json:"force"`
+	Wait    bool                  `json:"wait"`
 }
 
 // paramValue is a JSON string, or a number as it was written.
@@ -77,6 +80,9 @@ func (s *server) apiRunTask(c echo.Context) error {
 		return err
 	}
 	body := runRequest{Date: field(c, "date")}
+	if _, isParam := t.Params["through"]; !isParam {
+		body.Through = field(c, "through")
+	}
 	if body.Wait, err = boolField(c, "wait", true); err != nil {
 		return err
 	}
@@ -90,7 +96,7 @@ func (s *server) apiRunTask(c echo.Context) error {
 	for name, value := range body.Params {
 		params[name] = string(value)
 	}
-	ticket, err := s.start(c, task.Request{Task: t.Name, Trigger: task.API, Date: body.Date, Params: params, Force: body.Force})
+	ticket, err := s.start(c, task.Request{Task: t.Name, Trigger: task.API, Date: body.Date, Through: body.Through, Params: params, Force: body.Force})
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,8 @@ func runFlash(run task.Run) views.Flash {
 		verdict, why = "was skipped", cmp.Or(run.Message, strings.ReplaceAll(run.Reason, "_", " "))
 	case run.FailedItems > 0:
 		why = cmp.Or(run.Message, count(run.FailedItems, "item")+" failed")
+	case run.Unfinished:
+		verdict, why = "ended with work left for "+run.Date, ""
 	case run.Warning != "":
 		why = cmp.Or(run.Message, run.Warning)
 	default:
@@ -42,6 +44,9 @@ func runFlash(run task.Run) views.Flash {
 	flash.Text = run.Task + " " + verdict + "."
 	if why != "" {
 		flash.Text = run.Task + " " + verdict + ": " + strings.TrimSuffix(why, ".") + "."
+	}
+	if run.Reason == task.AlreadyRan {
+		flash.Text += " To run it again, tick Force on the task's page."
 	}
 	if run.ID != 0 {
 		flash.Link, flash.LinkText = views.RunPath(run.ID), "See the run"

@@ -1,12 +1,16 @@
 package web
 
 import (
+	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/bell"
+	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/views"
 )
 
@@ -25,6 +29,7 @@ func (s *server) notificationsPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	page.Channels = s.runner.AlertChannels()
 	return show(s, c, views.SectionNotifications, views.Notifications, page)
 }
 
@@ -58,6 +63,25 @@ func (s *server) markAllRead(c echo.Context) error {
 	}
 	s.record(c, "notification.read", "all through "+strconv.FormatInt(through, 10), "")
 	return s.report(c, back(c, views.PathNotifications), goodNews("All notifications are marked as read."))
+}
+
+func (s *server) testAlert(c echo.Context) error {
+	ctx, to := c.Request().Context(), back(c, views.PathNotifications)
+	ids, err := s.runner.TestAlert(ctx, who(c))
+	if errors.Is(err, runner.ErrNoAlerts) {
+		return s.report(c, to, views.Flash{Tone: views.Warning, Text: "Nothing was sent: belfry.yaml has no webhook or email under alerts. Add one and restart Belfry."})
+	}
+	if err != nil {
+		return err
+	}
+	channels := strings.Join(s.runner.AlertChannels(), " and ")
+	s.record(c, "alert.test", channels, "")
+	flash := goodNews("A test alert is on its way by %s.", channels)
+	flash.Link, flash.LinkText = views.JobsPath(job.Filter{}, 0), "See the jobs"
+	if len(ids) == 1 {
+		flash.Link, flash.LinkText = views.JobPath(ids[0]), fmt.Sprintf("See job #%d", ids[0])
+	}
+	return s.report(c, to, flash)
 }
 
 func (s *server) apiNotifications(c echo.Context) error {

@@ -10,7 +10,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/static"
-	"github.com/belfry-cron/belfry/views"
 )
 
 // route is one line of the table. A GET route also answers HEAD.
@@ -29,13 +28,15 @@ func (s *server) routes() []route {
 		{post, "/login", anyone, s.signIn},
 		{post, "/logout", viewer, s.signOut},
 
-		{get, "/", viewer, func(c echo.Context) error { return s.redirect(c, views.PathTasks) }},
+		{get, "/", viewer, s.overviewPage},
 		{get, "/tasks", viewer, s.tasksPage},
 		{get, "/tasks/:name", viewer, s.taskPage},
 		{post, "/tasks/:name/run", operator, s.runNow},
 		{post, "/tasks/:name/pause", operator, s.pauseTask},
 		{post, "/tasks/:name/resume", operator, s.resumeTask},
 		{post, "/tasks/:name/reset-guard", operator, s.resetGuard},
+		{post, "/backfills/:id/resume", operator, s.resumeBackfill},
+		{post, "/backfills/:id/discard", operator, s.discardBackfill},
 		{get, "/runs", viewer, s.runsPage},
 		{get, "/runs/:id", viewer, s.runPage},
 		{post, "/runs/:id/cancel", operator, s.cancelRun},
@@ -57,6 +58,7 @@ func (s *server) routes() []route {
 		{post, "/parked/clear", operator, s.clearParked},
 		{post, "/parked/dismiss", operator, s.dismissParked},
 		{get, "/notifications", viewer, s.notificationsPage},
+		{post, "/notifications/test", operator, s.testAlert},
 		{post, "/notifications/read", viewer, s.markAllRead},
 		{post, "/notifications/:id/read", viewer, s.markRead},
 

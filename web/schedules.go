@@ -23,6 +23,11 @@ func (s *server) listSchedules(ctx context.Context, tasks []task.State, types []
 		if state.Kind == schedule.Task {
 			paused = slices.ContainsFunc(tasks, func(t task.State) bool { return t.Paused && t.Task.Name == state.Name })
 		}
+		// Belfry fires nothing for an expected task, so its last time is that of its last run.
+		if at := slices.IndexFunc(tasks, func(t task.State) bool { return t.Task.Name == state.Name && len(t.Recent) > 0 }); at >= 0 && state.Expect {
+			last := tasks[at].Recent[0]
+			state.LastAt, state.LastRunID = &last.StartedAt, last.ID
+		}
 		schedules[i] = views.Schedule{State: state, Paused: paused}
 	}
 	return schedules, err
@@ -91,18 +96,20 @@ func (s *server) runSchedule(c echo.Context) error {
 
 // scheduleJSON leaves the payload out: it may hold secrets.
 type scheduleJSON struct {
-	Kind      schedule.Kind `json:"kind"`
-	Name      string        `json:"name"`
-	Schedule  string        `json:"schedule"`
-	Words     string        `json:"words"`
-	Timezone  string        `json:"timezone"`
-	Enabled   bool          `json:"enabled"`
-	LastAt    *time.Time    `json:"last_at"`
-	NextAt    *time.Time    `json:"next_at"`
-	RetryAt   *time.Time    `json:"retry_at"`
-	Missed    int           `json:"missed"`
-	LastRunID int64         `json:"last_run_id,omitempty"`
-	LastJobID int64         `json:"last_job_id,omitempty"`
+	Kind         schedule.Kind `json:"kind"`
+	Name         string        `json:"name"`
+	Schedule     string        `json:"schedule"`
+	Words        string        `json:"words"`
+	Timezone     string        `json:"timezone"`
+	Enabled      bool          `json:"enabled"`
+	LastAt       *time.Time    `json:"last_at"`
+	NextAt       *time.Time    `json:"next_at"`
+	RetryAt      *time.Time    `json:"retry_at"`
+	Missed       int           `json:"missed"`
+	Expect       bool          `json:"expect"`
+	OverdueSince *time.Time    `json:"overdue_since"`
+	LastRunID    int64         `json:"last_run_id,omitempty"`
+	LastJobID    int64         `json:"last_job_id,omitempty"`
 }
 
 func (s *server) apiSchedules(c echo.Context) error {
@@ -115,7 +122,7 @@ func (s *server) apiSchedules(c echo.Context) error {
 		items[i] = scheduleJSON{
 			Kind: each.Kind, Name: each.Name, Schedule: each.Spec.String(), Words: each.Spec.Words(), Timezone: each.Location.String(),
 			Enabled: each.Enabled, LastAt: each.LastAt, NextAt: each.NextAt, RetryAt: each.RetryAt, Missed: each.Missed,
-			LastRunID: each.LastRunID, LastJobID: each.LastJobID,
+			Expect: each.Expect, OverdueSince: each.OverdueSince, LastRunID: each.LastRunID, LastJobID: each.LastJobID,
 		}
 	}
 	return answerByName(c, items, func(item scheduleJSON) string { return string(item.Kind) + "/" + item.Name })

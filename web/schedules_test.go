@@ -36,9 +36,9 @@ func TestSchedulesAreShownAndSwitched(t *testing.T) {
 		ops.get("/tasks").want(200, words, "next <time", "in 10 min")
 		ops.get("/tasks/feed").want(200, words, "Asia/Tokyo", "JST")
 		s.advance(35 * time.Minute)
-		ops.get("/schedules").want(200, words, "Late")
+		ops.get("/schedules").want(200, words, "Missed")
 		cron.get(tickPath).want(200, `"runs":1`)
-		ops.get("/schedules").want(200, "2 missed", "/runs/1").without("Late")
+		ops.get("/schedules").want(200, "2 missed", "/runs/1").without("Missed")
 
 		ops.post("/schedules/task/feed/disable").says("is disabled", "Disabled")
 		s.wantAudit("operator", "schedule.disable", "feed")

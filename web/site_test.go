@@ -49,9 +49,15 @@ func eachSite(t *testing.T, test func(*testing.T, *site)) {
 
 func newSite(t *testing.T, address string, options Options) *site {
 	t.Helper()
+	return newAlertingSite(t, address, options, runner.Alerts{})
+}
+
+func newAlertingSite(t *testing.T, address string, options Options, alerts runner.Alerts) *site {
+	t.Helper()
 	clock, log := dbtest.NewClock(), &syncBuffer{}
 	r, err := runner.Open(t.Context(), runner.Options{
 		Database:        address,
+		Alerts:          alerts,
 		Logger:          slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 		Clock:           clock.Now,
 		ShutdownTimeout: time.Millisecond,

@@ -22,26 +22,28 @@ func (s *server) findTask(name string) (task.Task, error) {
 	return t, nil
 }
 
+func (s *server) listTasks(ctx context.Context) (page views.TasksPage, err error) {
+	if page.States, err = s.runner.Tasks.States(ctx); err != nil {
+		return page, err
+	}
+	if page.Parked, err = s.runner.Failures.Groups(ctx); err != nil {
+		return page, err
+	}
+	page.Schedules, err = s.listSchedules(ctx, page.States, nil)
+	return page, err
+}
+
 func (s *server) tasksPage(c echo.Context) error {
-	ctx := c.Request().Context()
-	states, err := s.runner.Tasks.States(ctx)
+	page, err := s.listTasks(c.Request().Context())
 	if err != nil {
 		return err
 	}
-	groups, err := s.runner.Failures.Groups(ctx)
-	if err != nil {
-		return err
-	}
-	schedules, err := s.listSchedules(ctx, states, nil)
-	if err != nil {
-		return err
-	}
-	return show(s, c, views.SectionTasks, views.Tasks, views.TasksPage{States: states, Parked: groups, Schedules: schedules})
+	return show(s, c, views.SectionTasks, views.Tasks, page)
 }
 
 func (s *server) taskPage(c echo.Context) (err error) {
 	ctx := c.Request().Context()
-	page := views.TaskPage{BaseURL: s.publicURL(c), HasCronToken: s.options.CronToken != ""}
+	page := views.TaskPage{BaseURL: s.publicURL(c), HasCronToken: s.options.CronToken != "", Pick: pickFields(c)}
 	if page.State, err = s.runner.Tasks.State(ctx, c.Param("name")); err != nil {
 		return err
 	}
@@ -58,6 +60,14 @@ func (s *server) taskPage(c echo.Context) (err error) {
 	if i := slices.IndexFunc(guards, func(g task.Guard) bool { return g.Task == page.State.Task.Name }); i >= 0 {
 		page.Guard = &guards[i]
 	}
+	if page.Calendar, err = s.calendar(c, page.State.Task); err != nil {
+		return err
+	}
+	if page.Backfills, err = s.runner.Tasks.Backfills(ctx); err != nil {
+		return err
+	}
+	page.Backfills = slices.DeleteFunc(page.Backfills, func(b task.BackfillState) bool { return b.Task != page.State.Task.Name })
+	page.Advice = s.advise(ctx, page.State)
 	return show(s, c, views.SectionTasks, views.Task, page)
 }
 
@@ -70,35 +80,51 @@ func (s *server) runNow(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	ticket, err := s.start(c, task.Request{
-		Task:    t.Name,
-		Trigger: task.Manual,
-		Date:    textField(c, views.FieldDate),
-		Params:  declaredParams(c, t, views.FieldParam),
-		Force:   force,
-	})
+	pick := pickFields(c)
+	request := task.Request{
+		Task: t.Name, Trigger: task.Manual, Date: pick.Date, Through: pick.Through, Params: declaredParams(c, t, views.FieldParam), Force: force,
+	}
+	if pick.Through != "" || pick.Date == "" && t.Dates != "" && t.Dates != task.Yesterday {
+		return s.runDays(c, request)
+	}
+	ticket, err := s.start(c, request)
 	if err != nil {
 		return err
 	}
-	started, err := ticket.Started(c.Request().Context())
+	run, err := s.awaitMoment(c, ticket)
 	if err != nil {
 		return err
+	}
+	if run.Status == task.Running {
+		return s.report(c, views.RunPath(run.ID), views.Flash{Tone: views.Busy, Text: t.Name + " has started."})
+	}
+	return s.report(c, back(c, views.TaskPath(t.Name)), runFlash(run))
+}
+
+// awaitMoment returns the request's last run if it ends within a moment, and otherwise its first as it started.
+func (s *server) awaitMoment(c echo.Context, ticket *task.Ticket) (task.Run, error) {
+	started, err := ticket.Started(c.Request().Context())
+	if err != nil {
+		return started, err
 	}
 	moment, cancel := context.WithTimeout(c.Request().Context(), s.moment)
 	defer cancel()
 	run, err := ticket.Wait(moment)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return s.report(c, views.RunPath(started.ID), views.Flash{Tone: views.Busy, Text: t.Name + " has started."})
+		return started, nil
 	}
-	if err != nil {
-		return err
-	}
-	return s.report(c, back(c, views.TaskPath(t.Name)), runFlash(run))
+	return run, err
 }
 
 // start begins a run that a user or the API asked for, and audits the request.
 func (s *server) start(c echo.Context, request task.Request) (*task.Ticket, error) {
 	request.Who = who(c)
+	if request.Through != "" {
+		if request.Date == "" {
+			return nil, fmt.Errorf("%w: a range needs its first day as the date", task.ErrInvalidDate)
+		}
+		request.Trigger = task.Backfill
+	}
 	ticket, err := s.runner.Tasks.Start(c.Request().Context(), request)
 	if err != nil {
 		return nil, err
@@ -109,6 +135,9 @@ func (s *server) start(c echo.Context, request task.Request) (*task.Ticket, erro
 	}
 	if request.Date != "" {
 		detail = append(detail, "date="+request.Date)
+	}
+	if request.Through != "" {
+		detail = append(detail, "through="+request.Through)
 	}
 	for _, name := range slices.Sorted(maps.Keys(request.Params)) {
 		detail = append(detail, fmt.Sprintf("%s=%q", name, request.Params[name]))

@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gorilla/sessions"
@@ -52,6 +53,8 @@ type server struct {
 
 	echo  *echo.Echo
 	roots map[string]bool // the first segments of the routes' paths
+
+	databaseAdvice atomic.Pointer[databaseAdvice]
 
 	// moment is how long a button waits for its run before it leads to the run's page.
 	moment time.Duration
