@@ -81,13 +81,13 @@ func (q *Queries) InsertJobEnds(ctx context.Context, rows []BelfryJobEnd) error 
 
 // JobInput is what a worker needs of a job's row.
 type JobInput struct {
-	Attempts           int64
-	UniqueKey, Payload []byte
+	Attempts, CreatedAt int64
+	UniqueKey, Payload  []byte
 }
 
 // GetJobInputs reads the jobs with these ids, of which there is at least one.
 func (q *Queries) GetJobInputs(ctx context.Context, ids []int64) (map[int64]JobInput, error) {
-	v := values{text: []byte("SELECT id, attempts, unique_key, payload FROM belfry_jobs WHERE id IN (")}
+	v := values{text: []byte("SELECT id, attempts, created_at, unique_key, payload FROM belfry_jobs WHERE id IN (")}
 	v.int(ids...)
 	v.text[len(v.text)-1] = ')'
 	rows, err := q.db.QueryContext(ctx, string(v.text))
@@ -99,7 +99,7 @@ func (q *Queries) GetJobInputs(ctx context.Context, ids []int64) (map[int64]JobI
 	var id int64
 	var in JobInput
 	for rows.Next() {
-		if err := rows.Scan(&id, &in.Attempts, &in.UniqueKey, &in.Payload); err != nil {
+		if err := rows.Scan(&id, &in.Attempts, &in.CreatedAt, &in.UniqueKey, &in.Payload); err != nil {
 			return nil, err
 		}
 		inputs[id] = in

@@ -63,6 +63,23 @@ func (q *Queries) DeleteEmptyJobCause(ctx context.Context, arg DeleteEmptyJobCau
 	return err
 }
 
+const getJobDigest = `-- name: GetJobDigest :one
+SELECT type_id, quiet_until, total, last_id, last_error FROM belfry_job_digests WHERE type_id = ?
+`
+
+func (q *Queries) GetJobDigest(ctx context.Context, typeID int64) (BelfryJobDigest, error) {
+	row := q.db.QueryRowContext(ctx, getJobDigest, typeID)
+	var i BelfryJobDigest
+	err := row.Scan(
+		&i.TypeID,
+		&i.QuietUntil,
+		&i.Total,
+		&i.LastID,
+		&i.LastError,
+	)
+	return i, err
+}
+
 const getJobType = `-- name: GetJobType :one
 SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled FROM belfry_job_types WHERE id = ?
 `
@@ -118,6 +135,33 @@ type InsertJobTypeParams struct {
 func (q *Queries) InsertJobType(ctx context.Context, arg InsertJobTypeParams) error {
 	_, err := q.db.ExecContext(ctx, insertJobType, arg.Name, arg.Priority, arg.MaxAttempts)
 	return err
+}
+
+const listDueJobDigests = `-- name: ListDueJobDigests :many
+SELECT type_id FROM belfry_job_digests WHERE total > 0 AND quiet_until <= ?
+`
+
+func (q *Queries) ListDueJobDigests(ctx context.Context, quietUntil int64) ([]int64, error) {
+	rows, err := q.db.QueryContext(ctx, listDueJobDigests, quietUntil)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var type_id int64
+		if err := rows.Scan(&type_id); err != nil {
+			return nil, err
+		}
+		items = append(items, type_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listJobCauses = `-- name: ListJobCauses :many
@@ -235,6 +279,29 @@ func (q *Queries) SaveJobCounts(ctx context.Context, arg SaveJobCountsParams) er
 		arg.Failed,
 		arg.Cancelled,
 		arg.ID,
+	)
+	return err
+}
+
+const saveJobDigest = `-- name: SaveJobDigest :exec
+REPLACE INTO belfry_job_digests (type_id, quiet_until, total, last_id, last_error) VALUES (?, ?, ?, ?, ?)
+`
+
+type SaveJobDigestParams struct {
+	TypeID     int64
+	QuietUntil int64
+	Total      int64
+	LastID     int64
+	LastError  string
+}
+
+func (q *Queries) SaveJobDigest(ctx context.Context, arg SaveJobDigestParams) error {
+	_, err := q.db.ExecContext(ctx, saveJobDigest,
+		arg.TypeID,
+		arg.QuietUntil,
+		arg.Total,
+		arg.LastID,
+		arg.LastError,
 	)
 	return err
 }

@@ -6,6 +6,16 @@ import (
 	"time"
 )
 
+type BelfryAlertWindow struct {
+	Kind    string
+	Subject string
+	EndsAt  time.Time
+	Held    int64
+	Message string
+	Path    string
+	LastAt  time.Time
+}
+
 type BelfryAudit struct {
 	ID        int64
 	Who       string
@@ -109,6 +119,14 @@ type BelfryJobClaim struct {
 	Jobs       []byte
 }
 
+type BelfryJobDigest struct {
+	TypeID     int64
+	QuietUntil int64
+	Total      int64
+	LastID     int64
+	LastError  string
+}
+
 type BelfryJobEnd struct {
 	TypeID    int64
 	Status    int16
@@ -173,6 +191,7 @@ type BelfryNotification struct {
 	Path      string
 	FailureID int64
 	CreatedAt time.Time
+	Alerted   bool
 }
 
 type BelfryRun struct {

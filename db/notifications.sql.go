@@ -96,7 +96,7 @@ func (q *Queries) InsertNotification(ctx context.Context, arg InsertNotification
 }
 
 const listNotifications = `-- name: ListNotifications :many
-SELECT n.id, n.kind, n.subject, n.message, n.path, n.failure_id, n.created_at, f.id AS parked_id, r.user_id AS read_by
+SELECT n.id, n.kind, n.subject, n.message, n.path, n.failure_id, n.created_at, n.alerted, f.id AS parked_id, r.user_id AS read_by
 FROM belfry_notifications n
 LEFT JOIN belfry_failures f ON f.id = n.failure_id
 LEFT JOIN belfry_reads r ON r.notification_id = n.id AND r.user_id = ?
@@ -132,6 +132,7 @@ func (q *Queries) ListNotifications(ctx context.Context, arg ListNotificationsPa
 			&i.BelfryNotification.Path,
 			&i.BelfryNotification.FailureID,
 			&i.BelfryNotification.CreatedAt,
+			&i.BelfryNotification.Alerted,
 			&i.ParkedID,
 			&i.ReadBy,
 		); err != nil {

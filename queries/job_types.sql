@@ -34,3 +34,12 @@ DELETE FROM belfry_job_causes WHERE type_id = ? AND cause = ? AND total <= 0;
 -- name: ListJobCauses :many
 SELECT t.name, c.cause, c.example, c.total FROM belfry_job_causes c JOIN belfry_job_types t ON t.id = c.type_id
 ORDER BY c.total DESC, t.name, c.cause;
+
+-- name: GetJobDigest :one
+SELECT * FROM belfry_job_digests WHERE type_id = ?;
+
+-- name: SaveJobDigest :exec
+REPLACE INTO belfry_job_digests (type_id, quiet_until, total, last_id, last_error) VALUES (?, ?, ?, ?, ?);
+
+-- name: ListDueJobDigests :many
+SELECT type_id FROM belfry_job_digests WHERE total > 0 AND quiet_until <= ?;

@@ -1,5 +1,5 @@
 // Package runner opens Belfry's database and wires together what runs on it:
-// tasks, jobs, schedules, locks, parked items and the bell.
+// tasks, jobs, schedules, locks, parked items, the bell and alerts.
 package runner
 
 import (
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/alert"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/bell"
 	"github.com/belfry-cron/belfry/runner/failure"
@@ -45,6 +46,8 @@ type Options struct {
 	Retention time.Duration
 	// ShutdownTimeout is how long Close waits before it cancels live work: 30s unless set.
 	ShutdownTimeout time.Duration
+	// Alerts says where Serve and Tick send the bell's notifications: nowhere unless set.
+	Alerts Alerts
 	// Secrets are kept out of stored errors and output, as is the database's password.
 	Secrets []string
 	// Role and Version describe this process in the list of nodes.
@@ -66,6 +69,7 @@ type Runner struct {
 	Schedules *schedule.Scheduler
 
 	node    *node.Node
+	alerts  *alert.Sender
 	options Options
 
 	stopBeating context.CancelFunc
@@ -76,6 +80,9 @@ type Runner struct {
 // Open connects to the database, migrates it, and joins it as a node that
 // stays alive until Close.
 func Open(ctx context.Context, options Options) (*Runner, error) {
+	if err := options.Alerts.Validate(); err != nil {
+		return nil, err
+	}
 	database, err := db.Open(ctx, cmp.Or(options.Database, defaultDatabase), db.Options{Clock: options.Clock})
 	if err != nil {
 		return nil, err
@@ -96,6 +103,9 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	r.Tasks = task.NewSet(n, r.Locks, r.Failures, r.Location())
 	r.Jobs = job.New(n, max(cmp.Or(options.Workers, defaultWorkers), 0))
 	r.Schedules = schedule.New(n, r.Tasks, r.Jobs, r.Location())
+	if r.alerts, err = alert.Open(ctx, n, r.Jobs, options.Alerts, r.Location()); err != nil {
+		return nil, errors.Join(err, n.Leave(ctx), database.Close())
+	}
 	r.close = sync.OnceValue(r.shutDown)
 
 	beat, stop := context.WithCancel(context.WithoutCancel(ctx))

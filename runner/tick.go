@@ -12,11 +12,19 @@ type TickReport struct {
 }
 
 // Tick does one round of Serve, for a host with no resident process: the
-// upkeep, the due schedules, and then up to limit jobs. It waits for what it
-// starts. An error in one part does not keep the others from their turn.
+// upkeep, the due schedules, up to limit jobs, and then the alerts. It waits
+// for what it starts. An error in one part does not keep the others from their
+// turn, but only a round without one calls the heartbeat.
 func (r *Runner) Tick(ctx context.Context, limit int) (TickReport, error) {
 	upkeepErr := r.Upkeep(ctx)
 	runs, runsErr := r.Schedules.Tick(ctx)
 	jobs, jobsErr := r.Jobs.Work(ctx, limit)
-	return TickReport{Runs: runs, Jobs: jobs}, errors.Join(upkeepErr, runsErr, jobsErr)
+	err := errors.Join(upkeepErr, runsErr, jobsErr, r.alerts.Tick(ctx))
+	if err == nil {
+		// The round is done, whether or not the outside hears of it.
+		if err := r.alerts.Beat(ctx); err != nil {
+			r.node.Log.Error("the outside heartbeat failed", "error", err)
+		}
+	}
+	return TickReport{Runs: runs, Jobs: jobs}, err
 }

@@ -10,14 +10,15 @@ import (
 
 const cleanInterval = time.Minute
 
-// Serve fires schedules, works jobs and does the upkeep until ctx ends. It
-// outlasts a database that goes away.
+// Serve fires schedules, works jobs, sends alerts and does the upkeep until
+// ctx ends. It outlasts a database that goes away.
 func (r *Runner) Serve(ctx context.Context) error {
 	var loops sync.WaitGroup
 	loops.Go(func() { r.node.Every(ctx, r.node.Pulse(), "recovery", r.recover) })
 	loops.Go(func() { r.node.Every(ctx, cleanInterval, "clean-up", r.clean) })
 	loops.Go(func() { r.Schedules.Serve(ctx) })
 	loops.Go(func() { r.Jobs.Serve(ctx) })
+	loops.Go(func() { r.alerts.Serve(ctx, r.Schedules.Healthy) })
 	loops.Wait()
 	return nil
 }
@@ -38,5 +39,5 @@ func (r *Runner) recover(ctx context.Context) error {
 
 func (r *Runner) clean(ctx context.Context) error {
 	before := r.node.DB.Now().Add(-cmp.Or(r.options.Retention, defaultRetention))
-	return errors.Join(r.Runs.Clean(ctx, before), r.Jobs.Clean(ctx, before), r.Bell.Clean(ctx, before))
+	return errors.Join(r.Runs.Clean(ctx, before), r.Jobs.Clean(ctx, before), r.Bell.Clean(ctx, before), r.alerts.Clean(ctx))
 }

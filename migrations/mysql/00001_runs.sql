@@ -169,7 +169,10 @@ CREATE TABLE IF NOT EXISTS belfry_notifications (
   message    TEXT NOT NULL,
   path       VARCHAR(500) NOT NULL,
   failure_id BIGINT NOT NULL,
-  created_at DATETIME(6) NOT NULL
+  created_at DATETIME(6) NOT NULL,
+  -- Set once it has become an alert, or never will.
+  alerted    BOOLEAN NOT NULL DEFAULT FALSE,
+  KEY belfry_notifications_alerted (alerted, id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 -- A user has read everything through read_through, and the single ones in belfry_reads.

@@ -106,6 +106,15 @@ CREATE TABLE IF NOT EXISTS belfry_job_causes (
   PRIMARY KEY (type_id, cause)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
+-- The failed jobs of a type that the bell has not yet told of.
+CREATE TABLE IF NOT EXISTS belfry_job_digests (
+  type_id     BIGINT NOT NULL PRIMARY KEY,
+  quiet_until BIGINT NOT NULL,
+  total       BIGINT NOT NULL,
+  last_id     BIGINT NOT NULL,
+  last_error  VARCHAR(500) NOT NULL
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
 CREATE TABLE IF NOT EXISTS belfry_job_imports (
   fingerprint VARCHAR(64) NOT NULL PRIMARY KEY,
   created_at  DATETIME(6) NOT NULL

@@ -160,8 +160,10 @@ CREATE TABLE belfry_notifications (
   message    TEXT NOT NULL,
   path       TEXT NOT NULL,
   failure_id INTEGER NOT NULL,
-  created_at DATETIME NOT NULL
+  created_at DATETIME NOT NULL,
+  alerted    BOOLEAN NOT NULL DEFAULT FALSE
 );
+CREATE INDEX belfry_notifications_alerted ON belfry_notifications (alerted, id);
 
 CREATE TABLE belfry_readers (
   user_id      INTEGER PRIMARY KEY,

@@ -94,6 +94,14 @@ CREATE TABLE belfry_job_causes (
   PRIMARY KEY (type_id, cause)
 ) WITHOUT ROWID;
 
+CREATE TABLE belfry_job_digests (
+  type_id     INTEGER PRIMARY KEY,
+  quiet_until INTEGER NOT NULL,
+  total       INTEGER NOT NULL,
+  last_id     INTEGER NOT NULL,
+  last_error  TEXT NOT NULL
+);
+
 CREATE TABLE belfry_job_imports (
   fingerprint TEXT NOT NULL PRIMARY KEY,
   created_at  DATETIME NOT NULL

@@ -68,10 +68,14 @@ func (s *shelf) reopen(ctx context.Context, job *facts) (bool, error) {
 	return true, err
 }
 
-// Cancel ends pending jobs, and asks the nodes of processing ones to stop them.
-// One that succeeds all the same is completed.
+// Cancel ends pending jobs, puts failed ones away as cancelled, and asks the
+// nodes of processing ones to stop them. One that succeeds all the same is completed.
 func (q *Queue) Cancel(ctx context.Context, f Filter) (Report, error) {
 	return q.change(ctx, f, func(s *shelf, job facts, report *Report) (bool, error) {
+		if job.Cause != "" {
+			report.Done++
+			return true, s.putAway(ctx, job)
+		}
 		found, err := s.withdraw(ctx, job)
 		if err == nil && found {
 			err = s.finish(ctx, job, db.BelfryJobEnd{Status: endCancelled, EndedAt: s.Now.UnixMicro()})
@@ -83,6 +87,22 @@ func (q *Queue) Cancel(ctx context.Context, f Filter) (Report, error) {
 		}
 		return found, err
 	})
+}
+
+// putAway makes a failed job cancelled. It keeps its error and its times.
+func (s *shelf) putAway(ctx context.Context, job facts) error {
+	ends, err := s.GetJobEnds(ctx, db.GetJobEndsParams{TypeID: s.row.ID, Ids: []int64{job.ID}})
+	if err != nil || len(ends) == 0 {
+		return err
+	}
+	if _, err := s.unend(ctx, endFailed, job.ID); err != nil {
+		return err
+	}
+	if err := s.countCause(ctx, job, -1); err != nil {
+		return err
+	}
+	job.Cause, ends[0].Status = "", endCancelled
+	return s.finish(ctx, job, ends[0])
 }
 
 func (s *shelf) askToStop(ctx context.Context, id int64) (bool, error) {

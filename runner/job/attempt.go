@@ -25,16 +25,18 @@ type attempt struct {
 	typeID  int64
 	def     *Type
 	payload []byte
-	cancel  context.CancelCauseFunc
-	output  action.Output
-	verdict verdict
+	// createdAt tells the job from one with the same id in another installation.
+	createdAt int64
+	cancel    context.CancelCauseFunc
+	output    action.Output
+	verdict   verdict
 }
 
 // do runs the action and works out the verdict.
 func (a *attempt) do(ctx context.Context, n *node.Node) {
 	outcome := action.Run(ctx, a.def.Action, action.Input{
 		Task: a.def.Name, JobID: a.id, Attempt: int(a.attempt), Payload: a.payload, Output: &a.output,
-		IdempotencyKey: "job-" + a.def.Name + "-" + strconv.FormatInt(a.id, 10),
+		IdempotencyKey: "job-" + a.def.Name + "-" + strconv.FormatInt(a.id, 10) + "-" + strconv.FormatInt(a.createdAt, 36),
 	}, a.def.Timeout)
 	v := verdict{Outcome: outcome, endedAt: n.DB.Now()}
 	if a.output.Written() > 0 {

@@ -152,7 +152,7 @@ func (s *shelf) take(ctx context.Context, jobs []db.QueuedJob, into *claim, t *T
 			}
 		}
 		into.entries = append(into.entries, e)
-		attempts[i] = &attempt{ticket: e.ticket, typeID: s.row.ID, def: t, payload: in.Payload}
+		attempts[i] = &attempt{ticket: e.ticket, typeID: s.row.ID, def: t, createdAt: in.CreatedAt, payload: in.Payload}
 	}
 	s.row.Pending -= int64(len(jobs))
 	s.row.Processing += int64(len(jobs))

@@ -29,6 +29,8 @@ type crew struct {
 	// budget is how many more jobs may start. A resident crew has no end of it.
 	budget   int
 	resident bool
+	// forOwn makes it work Belfry's own types, and no others.
+	forOwn bool
 
 	running, finished map[ticket]*attempt
 	// touched has the types whose claim the next exchange must look at.
@@ -172,9 +174,13 @@ func (c *crew) rest(open context.Context, failed bool) {
 	if c.resident {
 		closing = open.Done()
 	}
+	wake := c.wake
+	if c.forOwn {
+		wake = c.wakeOwn
+	}
 	select {
 	case <-c.anyDone:
-	case <-c.wake:
+	case <-wake:
 	case <-closing:
 	case <-time.After(wait):
 	}

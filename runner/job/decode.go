@@ -30,6 +30,9 @@ func Decode(r io.Reader) (reqs []Request, single bool, err error) {
 	}
 	for d.More() {
 		req, err := d.request()
+		if err != nil && array {
+			err = fmt.Errorf("job %d, %w", len(reqs)+1, err)
+		}
 		if err != nil {
 			return nil, false, err
 		}
@@ -144,7 +147,7 @@ func (r *Request) set(name string, value json.RawMessage) error {
 			return errors.New("max_attempts is at least 1")
 		}
 	case "scheduled_at":
-		want, err = `a time such as "2026-03-01T09:30:00Z"`, json.Unmarshal(value, &r.ScheduledAt)
+		want, err = `a time such as "2026-03-01T09:30:00Z", with its zone`, r.ScheduledAt.UnmarshalJSON(bytes.Replace(value, []byte(" "), []byte("T"), 1))
 	case "delay_seconds":
 		var seconds int64
 		err = json.Unmarshal(value, &seconds)

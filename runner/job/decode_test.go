@@ -26,7 +26,7 @@ func TestDecodeNamesTheLineAndTheField(t *testing.T) {
 	const good = `{"type":"a"}` + "\n"
 	for text, want := range map[string]string{
 		good + `{"type":"a","prio":1}`:                            `line 2: invalid job: unknown field "prio"`,
-		"[{\"type\":\"a\",\n\n\"priority\":\"high\"}]":            `line 3: invalid job: priority is a whole number, not "high"`,
+		"[{\"type\":\"a\",\n\n\"priority\":\"high\"}]":            `job 1, line 3: invalid job: priority is a whole number, not "high"`,
 		good + `{"type":"a","type":"b"}`:                          "line 2: invalid job: type is given twice",
 		good + `{"payload":{}}`:                                   "line 2: invalid job: type is missing",
 		good + `{"type":"a"` + "\n" + good:                        "line 2: invalid job: not JSON",
@@ -35,6 +35,8 @@ func TestDecodeNamesTheLineAndTheField(t *testing.T) {
 		good + `{"type":"a","unique_key":"` + "\xe1" + `"}`:       "line 2: invalid job: unique_key is not UTF-8",
 		good + `{"type":"a","scheduled_at":"tomorrow"}`:           "scheduled_at is a time such as",
 		good + `{"type":"a","delay_seconds":9223372036854775807}`: "delay_seconds is between",
+		`[{"type":"a"},{"type":"a","prio":1}]`:                    "job 2, line 1: invalid job: unknown field",
+		`{"type":"a","scheduled_at":"2026-03-01 09:30:00"}`:       "with its zone",
 		good + `7`:  "line 2: invalid job: a job is an object",
 		"[" + good:  "invalid job",
 		"[]" + good: "more text after",
@@ -45,4 +47,12 @@ func TestDecodeNamesTheLineAndTheField(t *testing.T) {
 			t.Errorf("%.60q: got %v, want %q", text, err, want)
 		}
 	}
+}
+
+func TestDecodeTakesASpaceForTheT(t *testing.T) {
+	reqs, _, err := job.Decode(strings.NewReader(`{"type":"a","scheduled_at": "2026-03-01 09:30:00+01:00"}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "time", "2026-03-01 08:30:00 +0000 UTC", reqs[0].ScheduledAt.UTC().String())
 }

@@ -63,6 +63,9 @@ func (c *crew) dueTypes(ctx context.Context, free int) (map[int64]*Type, error) 
 		return nil, fmt.Errorf("list job types: %w", err)
 	}
 	due, defined, now := map[int64]*Type{}, c.defined(), c.node.DB.Now()
+	if c.forOwn {
+		defined = c.ownTypes()
+	}
 	for _, row := range rows {
 		t := defined[row.Name]
 		if t == nil {

@@ -26,6 +26,8 @@ type Filter struct {
 	Cause     string
 	// Search is a job's id, or is looked for in its key, error and payload, in any letter case.
 	Search string
+	// SearchError is Search for those who may not see keys and payloads: it looks at the id and the error only.
+	SearchError string
 }
 
 func (f Filter) matches(job Job) bool {
@@ -33,15 +35,21 @@ func (f Filter) matches(job Job) bool {
 		(f.Status == "" || f.Status == job.Status) &&
 		(f.UniqueKey == "" || f.UniqueKey == job.UniqueKey) &&
 		(f.Cause == "" || f.Cause == job.Cause) &&
-		(f.Search == "" || f.Search == strconv.FormatInt(job.ID, 10) ||
-			strings.Contains(strings.ToLower(job.UniqueKey+"\n"+job.LastError+"\n"+string(job.Payload)), strings.ToLower(f.Search)))
+		(f.Search == "" || finds(f.Search, job.ID, job.UniqueKey+"\n"+job.LastError+"\n"+string(job.Payload))) &&
+		(f.SearchError == "" || finds(f.SearchError, job.ID, job.LastError))
 }
+
+func finds(search string, id int64, text string) bool {
+	return search == strconv.FormatInt(id, 10) || strings.Contains(strings.ToLower(text), strings.ToLower(search))
+}
+
+func (f Filter) searches() bool { return f.Search != "" || f.SearchError != "" }
 
 // List returns up to limit jobs from behind the id after: newest first, but
 // pending ones in the order in which they start.
 func (q *Queue) List(ctx context.Context, f Filter, after int64, limit int) ([]Job, error) {
 	size := min(max(limit, 1), pageSize)
-	if f.Search != "" {
+	if f.searches() {
 		size = pageSize
 	}
 	list := []Job{}

@@ -220,7 +220,7 @@ func (w *world) cancel() {
 	job, f := w.pick()
 	_, err := w.crews[0].Cancel(w.t.Context(), f)
 	w.must(err)
-	if job.Cancelling = job.Status == Processing; job.Status == Pending {
+	if job.Cancelling = job.Status == Processing; job.Status == Pending || job.Status == Failed {
 		job.Status = Cancelled
 	}
 }

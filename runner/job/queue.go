@@ -19,8 +19,8 @@ var errShutdown = errors.New("this node is shutting down")
 type Queue struct {
 	node    *node.Node
 	workers int
-	// wake tells a crew that there may be work.
-	wake chan struct{}
+	// wake tells a crew that there may be work, and wakeOwn the crew of Belfry's own types.
+	wake, wakeOwn chan struct{}
 
 	// open ends when Drain begins, and working when its time is up.
 	open, working context.Context
@@ -28,14 +28,15 @@ type Queue struct {
 	crewsDone     sync.WaitGroup
 
 	mu sync.Mutex
-	// types is replaced, never changed.
-	types map[string]*Type
-	crews map[string]bool
+	// types and own are replaced, never changed.
+	types, own map[string]*Type
+	crews      map[string]bool
 }
 
 // New is for package runner; use Runner.Jobs.
 func New(n *node.Node, workers int) *Queue {
-	q := &Queue{node: n, workers: workers, wake: make(chan struct{}, 1), types: map[string]*Type{}, crews: map[string]bool{}}
+	q := &Queue{node: n, workers: workers, types: map[string]*Type{}, crews: map[string]bool{}}
+	q.wake, q.wakeOwn = make(chan struct{}, 1), make(chan struct{}, 1)
 	q.open, q.close = context.WithCancelCause(context.Background())
 	q.working, q.abort = context.WithCancelCause(context.Background())
 	return q

@@ -19,6 +19,8 @@ type shelf struct {
 	// queued and ended are written in bulk by flush.
 	queued []db.QueuedJob
 	ended  []db.BelfryJobEnd
+	// failed has the jobs that this transaction ends as failed.
+	failed []facts
 }
 
 // facts is the part of a job's row that changes.
@@ -26,8 +28,8 @@ type facts = db.GetJobFactsRow
 
 // write runs fn with the shelves of these types.
 func (q *Queue) write(ctx context.Context, typeIDs map[int64]bool, fn func(*db.Tx, map[int64]*shelf) error) error {
-	return q.node.DB.Tx(ctx, func(tx *db.Tx) error {
-		shelves := make(map[int64]*shelf, len(typeIDs))
+	shelves := make(map[int64]*shelf, len(typeIDs))
+	err := q.node.DB.Tx(ctx, func(tx *db.Tx) error {
 		for _, id := range slices.Sorted(maps.Keys(typeIDs)) {
 			if err := tx.LockJobType(ctx, id); err != nil {
 				return err
@@ -50,6 +52,15 @@ func (q *Queue) write(ctx context.Context, typeIDs map[int64]bool, fn func(*db.T
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	for _, s := range shelves {
+		for _, job := range s.failed {
+			q.node.Log.Error("job failed", "type", s.row.Name, "job", job.ID, "attempts", job.Attempts, "code", job.Code, "message", job.LastError)
+		}
+	}
+	return nil
 }
 
 // writeOne runs fn with the shelf of one type.
@@ -67,6 +78,11 @@ func (s *shelf) flush(ctx context.Context) error {
 }
 
 func (s *shelf) save(ctx context.Context) error {
+	if len(s.failed) > 0 && !isOwn(s.row.Name) {
+		if err := s.digest(ctx, s.failed); err != nil {
+			return err
+		}
+	}
 	if err := s.flush(ctx); err != nil || s.row == s.stored {
 		return err
 	}

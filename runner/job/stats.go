@@ -91,7 +91,7 @@ func (q *Queue) Causes(ctx context.Context) ([]Cause, error) {
 // Count is exact. It reads no jobs for a filter of type, status and cause.
 func (q *Queue) Count(ctx context.Context, f Filter) (count int, err error) {
 	switch {
-	case f.IDs != nil || f.UniqueKey != "" || f.Search != "":
+	case f.IDs != nil || f.UniqueKey != "" || f.searches():
 		for jobs, err := range q.pages(ctx, f, 0, pageSize) {
 			if err != nil {
 				return 0, err

@@ -12,7 +12,8 @@ import (
 const cleanBatch = 500
 
 // Recover makes the jobs of dead nodes pending again. The attempt counts, so a
-// job that kills its node does not go round for ever. Runner.Upkeep calls it.
+// job that kills its node does not go round for ever. It also rings for the
+// failed jobs that were held back. Runner.Upkeep calls it.
 func (q *Queue) Recover(ctx context.Context) error {
 	rows, err := q.node.DB.ListClaims(ctx)
 	if err != nil {
@@ -28,7 +29,7 @@ func (q *Queue) Recover(ctx context.Context) error {
 		}
 		q.wakeUp()
 	}
-	return nil
+	return q.ringDigests(ctx)
 }
 
 func (q *Queue) hasCrew(name string) bool {

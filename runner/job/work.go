@@ -13,8 +13,11 @@ const tickWorkers = 10
 // Serve moves the inbox and works jobs until ctx ends. Jobs that are
 // processing then go on until Drain. Runner.Serve calls it.
 func (q *Queue) Serve(ctx context.Context) {
-	if q.workers > 0 {
-		c := &crew{size: q.workers, budget: math.MaxInt, resident: true}
+	for _, c := range []*crew{{size: q.workers}, q.ownCrew()} {
+		if c.size == 0 {
+			continue
+		}
+		c.budget, c.resident = math.MaxInt, true
 		q.hire(ctx, c, func(err error) {
 			if err != nil && len(c.finished) > 0 {
 				q.node.Log.Error("jobs whose outcome was not recorded will run again", "jobs", len(c.finished), "error", err)
@@ -30,7 +33,12 @@ func (q *Queue) Work(ctx context.Context, limit int) (started int, err error) {
 	if err := q.moveInbox(ctx); err != nil {
 		return 0, err
 	}
-	c, ended := &crew{size: cmp.Or(q.workers, tickWorkers), budget: max(limit, 0)}, make(chan error, 1)
+	return q.workOff(ctx, &crew{size: cmp.Or(q.workers, tickWorkers)}, limit)
+}
+
+func (q *Queue) workOff(ctx context.Context, c *crew, limit int) (started int, err error) {
+	c.budget = max(limit, 0)
+	ended := make(chan error, 1)
 	q.hire(ctx, c, func(err error) { ended <- err })
 	select {
 	case err := <-ended:

@@ -1,0 +1,138 @@
+package alert
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/runner/bell"
+	"github.com/belfry-cron/belfry/runner/job"
+)
+
+const (
+	// window is how long after an alert like ones are held for its follow-up.
+	window        = 10 * time.Minute
+	dispatchBatch = 200
+)
+
+// dispatch makes jobs of the follow-ups that are due and of new notifications.
+// A notification is marked in the transaction that adds its jobs, so it is
+// taken once, however late it was committed.
+func (s *Sender) dispatch(ctx context.Context) error {
+	for {
+		waiting, err := s.isWaiting(ctx)
+		if err == nil && waiting {
+			_, err = s.jobs.Enqueue(ctx, func(tx *db.Tx) ([]job.Request, error) { return s.compose(ctx, tx) })
+		}
+		if err != nil {
+			return fmt.Errorf("make alerts of notifications: %w", err)
+		}
+		if !waiting {
+			return nil
+		}
+	}
+}
+
+// isWaiting looks without locking.
+func (s *Sender) isWaiting(ctx context.Context) (bool, error) {
+	if fresh, err := s.node.DB.ListUnalerted(ctx, 1); err != nil || len(fresh) > 0 {
+		return true, err
+	}
+	ended, err := s.node.DB.ListEndedAlertWindows(ctx, s.node.DB.Now())
+	return len(ended) > 0, err
+}
+
+func (s *Sender) compose(ctx context.Context, tx *db.Tx) ([]job.Request, error) {
+	if err := tx.LockAlerts(ctx); err != nil {
+		return nil, err
+	}
+	reqs, err := s.followUps(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+	fresh, err := tx.ListUnalerted(ctx, dispatchBatch)
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range fresh {
+		if err := tx.MarkAlerted(ctx, n.ID); err != nil {
+			return nil, err
+		}
+		if s.isMuted(n.Kind) {
+			continue
+		}
+		first, err := admit(ctx, tx, n, window)
+		if err != nil {
+			return nil, err
+		}
+		if first {
+			reqs = append(reqs, s.requests(s.message(n.Kind, n.Subject, n.Message, n.Path, 1))...)
+		}
+	}
+	return reqs, nil
+}
+
+func (s *Sender) isMuted(kind string) bool {
+	return bell.Kind(kind) == bell.AlertFailed || slices.Contains(s.config.Mute, bell.Kind(kind))
+}
+
+// admit holds a notification in the open window of its kind and subject. If
+// there is none it opens one, and reports that this is the first.
+func admit(ctx context.Context, tx *db.Tx, n db.BelfryNotification, length time.Duration) (first bool, err error) {
+	w, err := tx.GetAlertWindow(ctx, db.GetAlertWindowParams{Kind: n.Kind, Subject: n.Subject})
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return false, err
+	}
+	if first = !w.EndsAt.After(tx.Now); first {
+		w = db.BelfryAlertWindow{Kind: n.Kind, Subject: n.Subject, EndsAt: tx.Now.Add(length)}
+	} else {
+		w.Held++
+	}
+	w.Message, w.Path, w.LastAt = n.Message, n.Path, n.CreatedAt
+	return first, tx.SaveAlertWindow(ctx, db.SaveAlertWindowParams(w))
+}
+
+// followUps closes the windows that have ended.
+func (s *Sender) followUps(ctx context.Context, tx *db.Tx) (reqs []job.Request, err error) {
+	ended, err := tx.ListEndedAlertWindows(ctx, tx.Now)
+	if err != nil || len(ended) == 0 {
+		return nil, err
+	}
+	for _, w := range ended {
+		if w.Held == 0 || s.isMuted(w.Kind) {
+			continue
+		}
+		// The time matters: the task may have recovered, or failed again, since.
+		at := w.LastAt.In(s.location).Format("15:04 MST")
+		text := fmt.Sprintf("Once more, at %s: %s", at, w.Message)
+		if w.Held > 1 {
+			text = fmt.Sprintf("%d more times, the last at %s: %s", w.Held, at, w.Message)
+		}
+		reqs = append(reqs, s.requests(s.message(w.Kind, w.Subject, text, w.Path, w.Held))...)
+	}
+	return reqs, tx.DeleteEndedAlertWindows(ctx, tx.Now)
+}
+
+func (s *Sender) message(kind, subject, text, path string, count int64) message {
+	// The process that wrote the text may not have known this node's secrets.
+	m := message{Kind: bell.Kind(kind), Subject: subject, Message: s.node.Secrets.Scrub(text), Count: count}
+	if s.config.BaseURL != "" {
+		m.URL = strings.TrimRight(s.config.BaseURL, "/") + path
+	}
+	return m
+}
+
+// requests has a job for each channel.
+func (s *Sender) requests(m message) (reqs []job.Request) {
+	payload, _ := json.Marshal(m) // strings and a number always encode
+	for _, c := range s.channels {
+		reqs = append(reqs, job.Request{Type: c.typeName(), Payload: payload})
+	}
+	return reqs
+}

@@ -1,0 +1,69 @@
+package job
+
+import (
+	"context"
+	"strings"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// Own is for package alert. It is the way to Belfry's own types, whose names
+// are reserved. They have a worker each, apart from the node's workers, and
+// their failures ring no bell.
+type Own struct {
+	q       *Queue
+	typeIDs map[int64]bool
+	rows    map[string]db.BelfryJobType
+}
+
+// DefineOwn is for package alert, which calls it once, before Serve. It is not API.
+func DefineOwn(ctx context.Context, q *Queue, types []Type) (*Own, error) {
+	ready := map[string]*Type{}
+	for _, t := range types {
+		ready[t.Name] = new(t.withDefaults())
+	}
+	if err := q.publish(ctx, ready); err != nil {
+		return nil, err
+	}
+	rows, err := q.ensureTypes(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	own := &Own{q: q, typeIDs: map[int64]bool{}, rows: rows}
+	for name := range ready {
+		own.typeIDs[rows[name].ID] = true
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.own = ready
+	return own, nil
+}
+
+// Enqueue adds the jobs that compose returns, in the transaction that it is given.
+func (o *Own) Enqueue(ctx context.Context, compose func(*db.Tx) ([]Request, error)) (ids []int64, err error) {
+	err = o.q.write(ctx, o.typeIDs, func(tx *db.Tx, shelves map[int64]*shelf) error {
+		reqs, err := compose(tx)
+		if err == nil {
+			ids, err = batch{reqs: reqs, types: o.rows, tx: tx, shelves: shelves}.add(ctx)
+		}
+		return err
+	})
+	signal(o.q.wakeOwn)
+	return ids, err
+}
+
+// Work starts up to limit due jobs, and waits until they are recorded.
+func (o *Own) Work(ctx context.Context, limit int) error {
+	_, err := o.q.workOff(ctx, o.q.ownCrew(), limit)
+	return err
+}
+
+func (q *Queue) ownCrew() *crew { return &crew{size: len(q.ownTypes()), forOwn: true} }
+
+func (q *Queue) ownTypes() map[string]*Type {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.own
+}
+
+func isOwn(name string) bool { return strings.HasPrefix(name, reserved) && name != invalidType }
