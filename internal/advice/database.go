@@ -15,8 +15,8 @@ import (
 	"github.com/belfry-cron/belfry/db"
 )
 
-// minPacket holds a payload or an output of 1 MiB that escaping has doubled, and its statement.
-const minPacket = 4 << 20
+// minPacket holds a batch of 1 MiB payloads, as Belfry inserts them, once escaping has doubled it.
+const minPacket = 8 << 20
 
 const rowLayerOnly = ", so only the rows of locks keep runs apart; "
 
@@ -68,7 +68,7 @@ func forSettings(settings map[string]string) (all []string) {
 		add("sync_binlog is %s, so after a power cut a replica can lack the latest jobs and runs; set it to 1.", settings["sync_binlog"])
 	}
 	if packet, err := strconv.ParseUint(settings["max_allowed_packet"], 10, 64); err == nil && packet < minPacket {
-		add("max_allowed_packet is %s, too little to store a payload or an output of 1 MiB; set it to 16M or more.", humanize.IBytes(packet))
+		add("max_allowed_packet is %s, too little for statements that store payloads or outputs of 1 MiB; set it to 16M or more.", humanize.IBytes(packet))
 	}
 	return all
 }
