@@ -157,3 +157,24 @@ func TestExampleMeetsAGuard(t *testing.T) {
 	s.belfry("run", "shop.log.clean", "--force", "--param", "days=7").want(t, 0, "rows_affected")
 	wantSet(t, "lines older than 7 days", olderThan("7"))
 }
+
+func TestExampleFillsInPastDays(t *testing.T) {
+	t.Parallel()
+	s, shop := newExampleShop(t)
+
+	s.belfry("run", "shop.commission.book").want(t, 0, "rows_affected")
+	s.belfry("run", "shop.commission.book").want(t, 0, "already_ran")
+	week := openShop(t, "sqlite:"+s.path("belfry.db")).column("SELECT business_date FROM belfry_runs WHERE status = 'ok' ORDER BY id")
+	if len(week) != 7 {
+		t.Fatalf("the runs were for %v, want a week", week)
+	}
+	wantSet(t, "commissions", shop.column("SELECT order_id || ' ' || amount_cents FROM commissions"),
+		shop.column("SELECT order_id || ' ' || (total_cents / 20) FROM sales WHERE state = 'paid' AND day BETWEEN ? AND ?", week[0], week[6])...)
+	if len(shop.column("SELECT order_id FROM commissions")) == 0 {
+		t.Error("no commission was booked")
+	}
+
+	days := shop.column("SELECT day FROM sales WHERE order_id IN (1051, 1053) ORDER BY day")
+	s.belfry("backfill", "shop.sales.total", "--from", days[0], "--to", days[1]).want(t, 0, "3 ok")
+	wantSet(t, "the totals", shop.column("SELECT orders || ' ' || revenue_cents FROM daily_sales"), "1 1100", "1 6400", "1 1440")
+}

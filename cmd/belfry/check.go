@@ -13,7 +13,7 @@ func checkCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "check",
 		Short: "Check the configuration and reach its databases",
-		Long: "Check the configuration, reach the database and each source, and try each items.select.\n\n" +
+		Long: "Check the configuration, reach the database and each source, try each items.select, and give advice.\n\n" +
 			"Nothing is created, migrated or run. The exit code is 1 if there is an error.",
 		Args: needs(),
 		RunE: configured(func(ctx context.Context, c *config.Config, _ []string) (err error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belfry-cron/belfry/internal/config"
+	"github.com/belfry-cron/belfry/internal/duration"
 	"github.com/belfry-cron/belfry/runner/job"
 )
 
@@ -53,7 +54,7 @@ func enqueueCommand() *cobra.Command {
 		}
 		if flags.Changed("delay") {
 			var ok bool
-			if request.Delay, ok = config.ParseDuration(delay); !ok {
+			if request.Delay, ok = duration.Parse(delay); !ok {
 				return badUse("--delay: %q is not a duration; write a number and its unit, such as 90s, 5m or 7d", delay)
 			}
 		}

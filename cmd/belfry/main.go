@@ -69,6 +69,7 @@ func rootCommand() *cobra.Command {
 		initCommand(),
 		serveCommand(),
 		runCommand(),
+		backfillCommand(),
 		tickCommand(),
 		enqueueCommand(),
 		importCommand(),

@@ -37,6 +37,7 @@ func openRunner(ctx context.Context, c *config.Config, role string, level slog.L
 		Retention:       c.Retention,
 		ShutdownTimeout: c.ShutdownTimeout,
 		Secrets:         c.Secrets,
+		Alerts:          c.Alerts,
 		Role:            role,
 		Version:         version(),
 	})

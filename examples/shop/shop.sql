@@ -30,11 +30,29 @@ CREATE TABLE reorders (
   quantity INTEGER NOT NULL
 );
 
+CREATE TABLE daily_sales (
+  day           TEXT PRIMARY KEY,
+  orders        INTEGER NOT NULL,
+  revenue_cents INTEGER NOT NULL
+);
+
+-- No key keeps an order from being paid for twice. That is left to once_per_date.
+CREATE TABLE commissions (
+  order_id     INTEGER NOT NULL,
+  day          TEXT NOT NULL,
+  amount_cents INTEGER NOT NULL
+);
+
 CREATE TABLE log (
   id         INTEGER PRIMARY KEY,
   message    TEXT NOT NULL,
   created_at TEXT NOT NULL DEFAULT (datetime('now'))
 );
+
+-- An order is placed 14 days before it is due.
+CREATE VIEW sales AS
+SELECT id AS order_id, date(due_at, '-14 days') AS day, state, quantity * price_cents AS total_cents
+FROM orders JOIN products USING (sku);
 
 -- The shop's rules: an order expires only if its buyer can be told and its
 -- goods can go back in stock.

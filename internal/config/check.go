@@ -15,8 +15,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/advice"
 	"github.com/belfry-cron/belfry/internal/redact"
-	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/source"
 	"github.com/belfry-cron/belfry/runner/task"
@@ -40,8 +40,8 @@ type Finding struct {
 
 const probeTimeout = 15 * time.Second
 
-// Check reaches the database and each source, and tries each items.select. It
-// creates nothing, migrates nothing and runs no action.
+// Check reaches the database and each source, and tries each items.select, then
+// gives advice. It creates nothing, migrates nothing and runs no action.
 func (c *Config) Check(ctx context.Context) []Finding {
 	var (
 		findings []Finding
@@ -71,7 +71,8 @@ func (c *Config) Check(ctx context.Context) []Finding {
 
 	note(OK, fmt.Sprintf("%s: %s, %s, %s", c.Path, english.Plural(len(c.Tasks), "task", ""),
 		english.Plural(len(c.Jobs), "job type", ""), english.Plural(len(c.Sources), "source", "")))
-	probe("database", c.probeDatabase)
+	var seen observations
+	probe("database", func(ctx context.Context) (string, error) { return c.probeDatabase(ctx, &seen) })
 	reached := map[*source.Source]bool{}
 	for _, name := range slices.Sorted(maps.Keys(c.Sources)) {
 		s := c.Sources[name]
@@ -88,18 +89,19 @@ func (c *Config) Check(ctx context.Context) []Finding {
 		checkDir("job type "+t.Name, t.Action)
 	}
 	for _, s := range c.Schedules {
-		note(OK, fmt.Sprintf("schedule of %s %s: %s (%s)", s.Kind, s.Name, s.Spec.Words(), s.Location))
+		what := "schedule"
+		if s.Expect {
+			what = "expected runs"
+		}
+		note(OK, fmt.Sprintf("%s of %s %s: %s (%s)", what, s.Kind, s.Name, s.Spec.Words(), s.Location))
 	}
-	if c.Workers == runner.NoWorkers && len(c.Jobs) > 0 {
-		note(Advice, "workers is 0, so jobs wait for `belfry tick` or a node that has workers")
-	}
-	if c.CronToken == "" {
-		note(Advice, "cron_token is empty, so the trigger URL refuses every call")
+	for _, sentence := range c.advise(seen) {
+		note(Advice, sentence)
 	}
 	return findings
 }
 
-func (c *Config) probeDatabase(ctx context.Context) (string, error) {
+func (c *Config) probeDatabase(ctx context.Context, seen *observations) (string, error) {
 	address, err := db.ParseAddress(c.Database)
 	if err != nil {
 		return "", err
@@ -116,8 +118,12 @@ func (c *Config) probeDatabase(ctx context.Context) (string, error) {
 		return "", err
 	}
 	defer database.Close()
+	if seen.database, err = advice.ForDatabase(ctx, database); err != nil {
+		return "", err
+	}
 	pending, err := database.Pending(ctx)
-	if pending == 0 {
+	if err == nil && pending == 0 {
+		seen.runs, err = c.recentRuns(ctx, database)
 		return address.String() + " is up to date", err
 	}
 	return fmt.Sprintf("%s has %s pending; the next start migrates it", address, english.Plural(pending, "migration", "")), err

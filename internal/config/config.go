@@ -14,9 +14,11 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"time"
 
+	"github.com/belfry-cron/belfry/internal/alert"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/source"
@@ -44,6 +46,7 @@ type Config struct {
 	Retention       time.Duration
 	NodeTimeout     time.Duration
 	ShutdownTimeout time.Duration
+	Alerts          alert.Config
 
 	Sources   map[string]*source.Source
 	Tasks     []task.Task         // in the order of the file
@@ -99,6 +102,7 @@ func (c *Config) NeedsRestart(next *Config) []string {
 		"retention":        c.Retention == next.Retention,
 		"node_timeout":     c.NodeTimeout == next.NodeTimeout,
 		"shutdown_timeout": c.ShutdownTimeout == next.ShutdownTimeout,
+		"alerts":           reflect.DeepEqual(c.Alerts, next.Alerts),
 	}
 	maps.DeleteFunc(same, func(_ string, same bool) bool { return same })
 	return slices.Sorted(maps.Keys(same))

@@ -15,8 +15,9 @@ const onlyTasks = "under a task; a job type does not take it"
 
 var notJobKeys = map[string]string{
 	"url": underHTTP, "method": underHTTP, "headers": underHTTP,
-	"workers": atTheTop, "sources": atTheTop, "tasks": atTheTop, "retention": atTheTop,
-	"items": onlyTasks, "at_most_once_per": onlyTasks,
+	"workers": atTheTop, "sources": atTheTop, "tasks": atTheTop, "retention": atTheTop, "alerts": atTheTop,
+	"items": onlyTasks, "at_most_once_per": onlyTasks, "once_per_date": onlyTasks, "dates": onlyTasks,
+	"expect": onlyTasks, "grace": onlyTasks, "alert_after": onlyTasks,
 	"params":     "under a task; a job gets its input from its payload",
 	"lock":       "under a task; `concurrency: 1` keeps the jobs of a type apart",
 	"retries":    "under a task; a job type has `max_attempts` and `backoff`",
@@ -47,6 +48,7 @@ func (r *reader) jobType(v value) {
 	}, when.fields(
 		field{"timezone", into(&when.Location, value.location)},
 		field{"payload", into(&when.Payload, value.payload)},
+		field{"catch_up", into(&when.CatchUp, choice(schedule.Once, schedule.None))},
 	))
 	if !r.clean(func() { v.fields(table, notJobKeys) }) {
 		return

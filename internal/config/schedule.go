@@ -10,11 +10,10 @@ type scheduleKeys struct {
 	expression value
 }
 
-// fields returns `schedule`, then the keys that mean nothing without it:
-// `catch_up` and the owner's own.
+// fields returns `schedule`, then the owner's keys that mean nothing without it.
 func (k *scheduleKeys) fields(own ...field) []field {
 	table := []field{{"schedule", func(v value) { k.expression, k.Spec = v, v.spec() }}}
-	for _, f := range append(own, field{"catch_up", into(&k.CatchUp, value.catchUp)}) {
+	for _, f := range own {
 		table = append(table, field{f.key, func(v value) {
 			if k.isScheduled() {
 				f.read(v)
@@ -24,6 +23,25 @@ func (k *scheduleKeys) fields(own ...field) []field {
 		}})
 	}
 	return table
+}
+
+// watchFields returns the keys for missed runs. They follow those of fields,
+// to which an `expect` is then no schedule.
+func (k *scheduleKeys) watchFields() []field {
+	return []field{
+		{"expect", func(v value) {
+			if k.isScheduled() {
+				v.fail("there is already a `schedule` on line %d; keep that if Belfry starts the task, or this if an outside cron does", k.expression.line)
+				return
+			}
+			k.expression, k.Spec, k.Expect = v, v.spec(), true
+		}},
+		{"grace", func(v value) {
+			if k.Grace = v.duration(); !k.isScheduled() {
+				v.fail("this is how late a run may be, and nothing says when one is due; add `schedule` or `expect`, or remove the key")
+			}
+		}},
+	}
 }
 
 func (k *scheduleKeys) isScheduled() bool { return k.expression.given() }
@@ -48,8 +66,4 @@ func (v value) spec() (spec schedule.Spec) {
 		v.fail(`%.60q is not a schedule; write five cron fields, @daily or "every 5m"`, v.node.Value)
 	}
 	return spec
-}
-
-func (v value) catchUp() schedule.CatchUp {
-	return schedule.CatchUp(v.oneOf(string(schedule.Once), string(schedule.None)))
 }

@@ -27,6 +27,8 @@ var notSettings = map[string]string{
 	"command": underATask, "http": underATask, "sql": underATask, "items": underATask,
 	"timeout": underATask, "lock_ttl": underATask, "on_lock_error": underATask,
 	"schedule": underATask, "catch_up": underATask, "retries": underATask,
+	"expect": underATask, "grace": underATask, "alert_after": underATask, "once_per_date": underATask, "dates": underATask,
+	"webhook": underAlerts, "email": underAlerts, "heartbeat": underAlerts, "mute": underAlerts,
 	"priority": underAJobType, "max_attempts": underAJobType,
 }
 
@@ -47,6 +49,7 @@ func (r *reader) settings(root value) {
 		{"retention", into(&c.Retention, value.duration)},
 		{"node_timeout", into(&c.NodeTimeout, value.duration)},
 		{"shutdown_timeout", into(&c.ShutdownTimeout, value.duration)},
+		{"alerts", r.alerts},
 		{"sources", keep(&sources)},
 		{"tasks", keep(&tasks)},
 		{"jobs", keep(&jobs)},

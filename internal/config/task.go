@@ -26,7 +26,7 @@ var notTaskKeys = map[string]string{
 	"backoff": underItems, "exhausted_after": underItems, "done": underItems,
 	"url": underHTTP, "method": underHTTP, "headers": underHTTP,
 	"sources": atTheTop, "retention": atTheTop, "node_timeout": atTheTop, "shutdown_timeout": atTheTop,
-	"jobs": atTheTop, "workers": atTheTop,
+	"jobs": atTheTop, "workers": atTheTop, "alerts": atTheTop,
 	"priority": underAJobType, "unique": underAJobType, "payload": underAJobType,
 	"max_attempts": underAJobType + "; a scheduled task has `retries`",
 }
@@ -53,10 +53,16 @@ func (r *reader) task(v value) {
 		{"on_lock_error", func(v value) { t.SkipOnLockError = v.oneOf("run", "skip") == "skip" }},
 		{"app_lock", into(&t.AppLock, value.appLock)},
 		{"at_most_once_per", into(&t.AtMostOncePer, value.duration)},
+		{"once_per_date", into(&t.OncePerDate, choice(task.OnceAny, task.OnceSuccess))},
+		{"dates", into(&t.Dates, choice(task.Yesterday, task.PreviousWeek, task.PreviousMonth))},
+		{"alert_after", into(&t.AlertAfter, value.count)},
 		{"max_batches", into(&t.MaxBatches, value.count)},
 		{"time_budget", into(&t.TimeBudget, value.duration)},
 		{"items", keep(&items)},
-	}, when.fields(field{"retries", into(&when.Retries, each(value.duration))}))
+	}, when.fields(
+		field{"retries", into(&when.Retries, each(value.duration))},
+		field{"catch_up", into(&when.CatchUp, choice(schedule.Once, schedule.None, schedule.Dates))},
+	), when.watchFields())
 	if !r.clean(func() { v.fields(table, notTaskKeys) }) {
 		return
 	}

@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/belfry-cron/belfry/internal/duration"
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
@@ -110,6 +110,15 @@ func (v value) oneOf(words ...string) string {
 	})
 }
 
+// choice makes the reader of a key that takes one of a type's constants.
+func choice[T ~string](options ...T) func(value) T {
+	words := make([]string, len(options))
+	for i, option := range options {
+		words[i] = string(option)
+	}
+	return func(v value) T { return T(v.oneOf(words...)) }
+}
+
 const aDuration = "a duration above zero; write a number and its unit, such as 90s, 5m, 20h or 7d"
 
 func (v value) duration() time.Duration {
@@ -125,27 +134,9 @@ func (v value) timeout() time.Duration {
 	})
 }
 
-var leadingDays = regexp.MustCompile(`^(\d+(?:\.\d+)?)d(\d.*)?$`)
-
 func positiveDuration(s string) (time.Duration, bool) {
-	d, ok := ParseDuration(s)
+	d, ok := duration.Parse(s)
 	return d, ok && d > 0
-}
-
-// ParseDuration reads Go's durations from zero up, with days allowed in front: 7d, 1d12h.
-func ParseDuration(s string) (time.Duration, bool) {
-	var days float64
-	if m := leadingDays.FindStringSubmatch(s); m != nil {
-		days, _ = strconv.ParseFloat(m[1], 64) // too large a number is +Inf, refused below
-		s = "0s" + m[2]
-	}
-	rest, err := time.ParseDuration(s)
-	whole := days * float64(24*time.Hour)
-	if err != nil || whole+float64(rest) >= math.MaxInt64 {
-		return 0, false
-	}
-	d := time.Duration(whole) + rest
-	return d, d >= 0
 }
 
 func (v value) location() *time.Location {

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belfry-cron/belfry/internal/audit"
+	"github.com/belfry-cron/belfry/internal/config"
+	"github.com/belfry-cron/belfry/runner"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+// cancelTimeout is how long Ctrl-C waits for the database before it stops the run without it.
+const cancelTimeout = 3 * time.Second
+
+// taskRequest is what `run` and `backfill` ask for.
+type taskRequest struct {
+	task.Request
+	params []string
+	quiet  bool
+	// started, if set, hears of the first run.
+	started func(task.Run)
+}
+
+func (req *taskRequest) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&req.params, "param", nil, "a param of the task, as `name=value`; may be repeated")
+	cmd.Flags().BoolVar(&req.Force, "force", false, "pass the guard and a date that is done; this goes into the audit log")
+	cmd.Flags().BoolVarP(&req.quiet, "quiet", "q", false, "print nothing unless a run fails")
+}
+
+func (req *taskRequest) complete(name string) error {
+	req.Task, req.Who, req.Params = strings.ToLower(name), who(), map[string]string{}
+	for _, param := range req.params {
+		name, value, ok := strings.Cut(param, "=")
+		if _, twice := req.Params[name]; !ok || twice {
+			return badUse("write each param once, as --param name=value")
+		}
+		req.Params[name] = value
+	}
+	return nil
+}
+
+// perform does the request on a node of its own, and cancels it when ctx ends. It returns the last run.
+func (req *taskRequest) perform(ctx context.Context, c *config.Config) (task.Run, error) {
+	level := slog.LevelWarn
+	if req.quiet {
+		level = slog.LevelError
+	}
+	r, err := openRunner(ctx, c, "cli", level)
+	if err != nil {
+		return task.Run{}, err
+	}
+	defer signOff(r)
+	// Where no server runs, nothing else would free the lock of a dead node.
+	if err := r.Upkeep(ctx); err != nil {
+		r.Node().Log.Warn("upkeep failed", "error", err)
+	}
+	if ctx.Err() != nil {
+		return task.Run{}, context.Cause(ctx)
+	}
+	ticket, err := r.Tasks.Start(ctx, req.Request)
+	if err != nil {
+		return task.Run{}, err
+	}
+	steady := context.WithoutCancel(ctx)
+	if req.Force {
+		req.audit(steady, r)
+	}
+	first, err := ticket.Started(steady)
+	if err == nil && first.Status == task.Running {
+		if req.started != nil {
+			req.started(first)
+		}
+		if _, err := ticket.Wait(ctx); err != nil && ctx.Err() != nil {
+			req.cancel(steady, r, first.Node)
+		}
+	}
+	return ticket.Wait(steady)
+}
+
+func (req *taskRequest) audit(ctx context.Context, r *runner.Runner) {
+	action, detail := "task.run", "force"
+	if req.Through != "" {
+		action, detail = "task.backfill", "force from="+req.Date+" to="+req.Through
+	} else if req.Date != "" {
+		detail += " date=" + req.Date
+	}
+	if err := audit.New(r.Node().DB).Record(ctx, req.Who, action, req.Task, detail); err != nil {
+		r.Node().Log.Error("the forced run is missing from the audit log", "task", req.Task, "error", err)
+	}
+}
+
+// cancel stops whichever day is running on this node, in the user's name.
+// Draining keeps the next day from starting, and ends a run that the cancel missed.
+func (req *taskRequest) cancel(ctx context.Context, r *runner.Runner, node string) {
+	ctx, stop := context.WithTimeout(ctx, cancelTimeout)
+	defer stop()
+	var draining sync.WaitGroup
+	defer draining.Wait()
+	draining.Go(func() { r.Tasks.Drain(ctx) })
+
+	runs, err := r.Runs.List(ctx, task.Filter{Task: req.Task, Status: task.Running})
+	for _, run := range runs {
+		if run.Node == node {
+			err = r.Tasks.Cancel(ctx, run.ID, req.Who)
+		}
+	}
+	if err != nil && !errors.Is(err, task.ErrNotRunning) {
+		r.Node().Log.Warn("could not record the cancel", "task", req.Task, "error", err)
+		stop()
+	}
+}
+
+func succeeded(run task.Run) bool { return run.Status == task.OK || run.Status == task.Skipped }
+
+// refusalCode is the exit code for a request that ended in an error and not in a run.
+func refusalCode(err error) int {
+	if errors.Is(err, task.ErrUnknown) || errors.Is(err, task.ErrInvalidDate) || errors.Is(err, task.ErrInvalidParam) {
+		return exitBadUse
+	}
+	return exitFailure
+}

@@ -1,0 +1,59 @@
+package config
+
+import (
+	"context"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/advice"
+	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/runner"
+	"github.com/belfry-cron/belfry/runner/schedule"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+// observations are what Check learns from the database, if it reaches it.
+type observations struct {
+	database []string              // advice on the server
+	runs     map[string][]task.Run // each task's latest
+}
+
+func (c *Config) recentRuns(ctx context.Context, database *db.DB) (runs map[string][]task.Run, err error) {
+	// Reading the history takes only the database: Check does not join as a node.
+	history := task.NewHistory(&node.Node{DB: database})
+	runs = map[string][]task.Run{}
+	for _, t := range c.Tasks {
+		if runs[t.Name], err = history.List(ctx, task.Filter{Task: t.Name, Limit: advice.Recent}); err != nil {
+			return nil, err
+		}
+	}
+	return runs, nil
+}
+
+func (c *Config) advise(seen observations) (all []string) {
+	for _, sentence := range seen.database {
+		all = append(all, "database: "+sentence)
+	}
+	schedules := map[string]*schedule.Schedule{}
+	for _, s := range c.Schedules {
+		if s.Kind == schedule.Task {
+			schedules[s.Name] = &s
+		}
+	}
+	for _, t := range c.Tasks {
+		for _, sentence := range advice.ForTask(t, schedules[t.Name], seen.runs[t.Name], time.Now()) {
+			all = append(all, "task "+t.Name+": "+sentence)
+		}
+	}
+	sendsAlerts := c.Alerts.Webhook != "" || c.Alerts.Email != nil
+	if c.Workers == runner.NoWorkers && (len(c.Jobs) > 0 || sendsAlerts) {
+		all = append(all, "workers is 0, so jobs and alerts wait; run `belfry tick` or a node that has workers.")
+	}
+	if sendsAlerts && c.BaseURL == "" {
+		all = append(all, "base_url is empty, so alerts cannot link to the dashboard; set it to the address at which browsers reach Belfry.")
+	}
+	if c.CronToken == "" {
+		all = append(all, advice.NoCronToken)
+	}
+	return all
+}
