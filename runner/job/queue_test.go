@@ -125,8 +125,8 @@ func TestDefaultBackOffUntilTheLastAttempt(t *testing.T) {
 		id := q.add(job.Request{Type: "sync"})
 		q.work()
 
-		for _, seconds := range []time.Duration{60, 120, 240, 480, 960, 1920, 3600, 3600, 3600} {
-			q.Clock.Advance((seconds - 1) * time.Second)
+		for _, seconds := range []int{60, 120, 240, 480, 960, 1920, 3600, 3600, 3600} {
+			q.Clock.Advance(time.Duration(seconds-1) * time.Second)
 			equal(t, "started a second early", 0, q.work())
 			q.Clock.Advance(time.Second)
 			equal(t, "started when due", 1, q.work())
