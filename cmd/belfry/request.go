@@ -85,13 +85,14 @@ func (req *taskRequest) perform(ctx context.Context, c *config.Config) (task.Run
 }
 
 func (req *taskRequest) audit(ctx context.Context, r *runner.Runner) {
-	action, detail := "task.run", "force"
-	if req.Through != "" {
-		action, detail = "task.backfill", "force from="+req.Date+" to="+req.Through
-	} else if req.Date != "" {
+	detail := "force"
+	if req.Date != "" {
 		detail += " date=" + req.Date
 	}
-	if err := audit.New(r.Node().DB).Record(ctx, req.Who, action, req.Task, detail); err != nil {
+	if req.Through != "" {
+		detail += " through=" + req.Through
+	}
+	if err := audit.New(r.Node().DB).Record(ctx, req.Who, "task.run", req.Task, detail); err != nil {
 		r.Node().Log.Error("the forced run is missing from the audit log", "task", req.Task, "error", err)
 	}
 }
