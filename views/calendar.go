@@ -65,7 +65,7 @@ func (s square) label() string {
 
 // squares fills whole weeks, from Monday.
 func (c Calendar) squares() []square {
-	squares := make([]square, (c.Month.Weekday()+6)%7)
+	squares := slices.Repeat([]square{{}}, int(c.Month.Weekday()+6)%7)
 	for day := c.Month; day.Month() == c.Month.Month(); day = day.AddDate(0, 0, 1) {
 		s := square{day: day, date: day.Format(time.DateOnly)}
 		if record, tried := c.Days[s.date]; tried {
