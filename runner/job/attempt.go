@@ -43,7 +43,7 @@ func (a *attempt) do(ctx context.Context, n *node.Node) {
 		v.output = []byte(n.Secrets.Scrub(redact.Text(a.output.Bytes())))
 	}
 	if len(v.Result) > 0 {
-		if v.Result = []byte(n.Secrets.Scrub(redact.Text(v.Result))); !json.Valid(v.Result) {
+		if v.Result = []byte(n.Secrets.Scrub(redact.Text(v.Result))); len(v.Result) > maxPayload || !json.Valid(v.Result) {
 			v.Result = nil
 		}
 	}

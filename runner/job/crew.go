@@ -68,7 +68,7 @@ func (c *crew) run(open context.Context) error {
 			c.node.Log.Error("the workers cannot use the database, and keep trying", "error", err)
 		}
 		if !c.resident && len(c.running) == 0 && started == 0 {
-			if err == nil || len(c.finished) == 0 || time.Since(failingSince) > lastChance && (c.working.Err() != nil || time.Since(failingSince) > c.node.Timeout) {
+			if err == nil || len(c.touched) == 0 || time.Since(failingSince) > lastChance && (c.working.Err() != nil || time.Since(failingSince) > c.node.Timeout) {
 				return err
 			}
 		}
