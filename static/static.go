@@ -29,6 +29,8 @@ var (
 	jobs []byte
 	//go:embed css/dates.css
 	dates []byte
+	//go:embed css/overview.css
+	overview []byte
 	//go:embed calendar.js
 	calendar []byte
 	//go:embed refresh.js
@@ -41,7 +43,7 @@ var (
 
 // The files that pages load.
 var (
-	Styles = newFile("belfry.css", "text/css; charset=utf-8", tokens, layout, controls, components, pages, jobs, dates)
+	Styles = newFile("belfry.css", "text/css; charset=utf-8", tokens, layout, controls, components, pages, jobs, dates, overview)
 	Script = newFile("belfry.js", "text/javascript; charset=utf-8", refresh, controlScript, calendar)
 	Icon   = newFile("icon.svg", "image/svg+xml", icon)
 )

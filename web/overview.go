@@ -3,17 +3,47 @@ package web
 import (
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/runner/job"
+	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
 
+// overviewPage reads only kept counts and the heads of indexes, so a long history does not slow it.
 func (s *server) overviewPage(c echo.Context) (err error) {
 	ctx := c.Request().Context()
-	var page views.OverviewPage
-	if page.TasksPage, err = s.listTasks(ctx); err != nil {
+	var page views.HomePage
+	if page.States, err = s.runner.Tasks.States(ctx); err != nil {
+		return err
+	}
+	if page.Types, err = s.runner.Jobs.Stats(ctx); err != nil {
+		return err
+	}
+	if page.Schedules, err = s.listSchedules(ctx, page.States, page.Types); err != nil {
+		return err
+	}
+	if page.Parked, err = s.runner.Failures.Groups(ctx); err != nil {
+		return err
+	}
+	if page.Causes, err = s.runner.Jobs.Causes(ctx); err != nil {
 		return err
 	}
 	if page.Backfills, err = s.runner.Tasks.Backfills(ctx); err != nil {
 		return err
 	}
-	return show(s, c, views.SectionOverview, views.Overview, page)
+	if page.Locks, err = s.runner.Locks.List(ctx); err != nil {
+		return err
+	}
+	if page.Nodes, err = s.node.Members(ctx); err != nil {
+		return err
+	}
+	if page.Running, err = s.runner.Runs.List(ctx, task.Filter{Status: task.Running, Limit: views.HomeRows + 1}); err != nil {
+		return err
+	}
+	if page.Processing, err = s.runner.Jobs.List(ctx, job.Filter{Status: job.Processing}, 0, views.HomeRows); err != nil {
+		return err
+	}
+	if page.Hours, err = s.runner.Runs.Hours(ctx, 24); err != nil {
+		return err
+	}
+	return show(s, c, views.SectionOverview, views.Home, page)
 }

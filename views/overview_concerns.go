@@ -1,0 +1,220 @@
+package views
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/job"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+const (
+	// maxOfAKind keeps a flood of one kind of concern from hiding the others.
+	maxOfAKind = 4
+	longWait   = 10 * time.Minute
+)
+
+// concern is a trouble on the overview, where a button may put it right on the spot.
+type concern struct {
+	trouble
+	note     string
+	shape    glyph // the tone's unless set
+	fix      fix
+	backfill *task.BackfillState // shown in place of the rest
+}
+
+type fix struct {
+	label, action string
+	glyph         glyph
+	fields        []field
+}
+
+var urgency = map[Tone]int{Bad: 2, Warning: 1}
+
+func worstFirst(a, b concern) int { return cmp.Compare(urgency[b.tone], urgency[a.tone]) }
+
+// concerns returns what needs a person, worst first, and links to what was left out.
+func (f Frame) concerns(p HomePage) (shown []concern, rest []link) {
+	for _, kind := range []struct {
+		found      []concern
+		noun, path string
+	}{
+		{f.silentNodes(p), "silent node", pathNodes},
+		{f.taskConcerns(p), "failed or missed task", PathTasks},
+		{parkedConcerns(p.Parked), "parked group", PathParked},
+		{failedJobs(p.Causes), "failed job group", JobsPath(job.Filter{Status: job.Failed}, 0)},
+		{f.stuckTypes(p.Types), "waiting job type", PathJobs},
+		{stoppedBackfills(p.Backfills), "stopped backfill", ""},
+		{f.staleLocks(p), "stale lock", PathLocks},
+		{pausedTasks(p.States), "paused task", PathTasks},
+		{pausedTypes(p.Types), "paused job type", PathJobs},
+	} {
+		slices.SortStableFunc(kind.found, worstFirst)
+		if over := len(kind.found) - maxOfAKind; over > 0 {
+			// Backfills have no list but their task's.
+			if b := kind.found[maxOfAKind].backfill; b != nil {
+				kind.path = TaskPath(b.Task)
+			}
+			rest = append(rest, link{count(over, "more "+kind.noun), kind.path})
+			kind.found = kind.found[:maxOfAKind]
+		}
+		shown = append(shown, kind.found...)
+	}
+	slices.SortStableFunc(shown, worstFirst)
+	return shown, rest
+}
+
+func (f Frame) silentNodes(p HomePage) (found []concern) {
+	for _, m := range p.Nodes {
+		if m.Silent && !m.Self {
+			found = append(found, concern{
+				trouble: trouble{
+					id: "node-" + itoa(m.ID), tone: Bad, remedy: link{"See the nodes", pathNodes},
+					what: fmt.Sprintf("Node %s has been silent for %s", m.Name, span(f.Now.Sub(m.SeenAt).Truncate(time.Second))),
+				},
+				note: "Unless it comes back, it will count as dead and lose its work.",
+			})
+		}
+	}
+	return found
+}
+
+func (f Frame) taskConcerns(p HomePage) (found []concern) {
+	for _, state := range p.States {
+		name := state.Task.Name
+		run := fix{label: "Run now", action: RunNowPath(name), glyph: glyphPlay}
+		// Run now would not repeat the date or the params of the run that failed.
+		if state.Task.IsDated() || len(state.Task.Params) > 0 {
+			run = fix{}
+		}
+		if s := taskSchedule(p.Schedules, name); s != nil && s.missed(f.Now) {
+			c := concern{trouble: f.missedRun(*s), shape: glyphClock, fix: run}
+			c.note, c.because = c.because, ""
+			found = append(found, c)
+		}
+		if state.Failures > 0 {
+			c := concern{trouble: failing(state), note: "It has never succeeded.", fix: run}
+			if state.LastOK != nil {
+				c.note = "It last succeeded " + relative(*state.LastOK, f.Now) + "."
+			}
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+var parkedNotes = map[failure.State]string{
+	failure.Waiting:   "Waiting: a later run tries again.",
+	failure.Exhausted: "Exhausted: trying again has not helped so far.",
+	failure.Permanent: "Permanent: only Retry tries again.",
+}
+
+func parkedConcerns(groups []failure.Group) (found []concern) {
+	for _, g := range groups {
+		if g.State == failure.Dismissed {
+			continue
+		}
+		c := concern{note: parkedNotes[g.State], shape: glyphParked, trouble: trouble{
+			id: groupID(g), tone: parkedStatus(g.State).tone, because: g.Example, remedy: link{"Review", ParkedPath(groupFilter(g), 0)},
+			what: fmt.Sprintf("%s of %s %s parked", count(g.Count, "item"), g.Queue, english.PluralWord(g.Count, "is", "are")),
+		}}
+		// An empty cause is no filter, so its button would act on other groups too.
+		if g.Cause != "" {
+			c.fix = fix{"Retry", PathRetryParked, glyphAgain, targetFields(groupFilter(g))}
+		}
+		found = append(found, c)
+	}
+	return found
+}
+
+func failedJobs(causes []job.Cause) (found []concern) {
+	for _, cause := range causes {
+		c := concern{note: "A failed job stays as it is until it is retried.", shape: glyphJobs, trouble: trouble{
+			id: causeID(cause), tone: Bad, because: cause.Example, remedy: link{"Review", JobsPath(causeFilter(cause), 0)},
+			what: fmt.Sprintf("%s of %s failed", count(cause.Count, "job"), cause.Type),
+		}}
+		if cause.Cause != "" {
+			c.fix = fix{"Retry", PathRetryJobs, glyphAgain, jobFields(causeFilter(cause))}
+		}
+		found = append(found, c)
+	}
+	return found
+}
+
+func pendingJobs(t job.Stats) link {
+	return link{"See the jobs", JobsPath(job.Filter{Type: t.Type, Status: job.Pending}, 0)}
+}
+
+func (f Frame) stuckTypes(types []job.Stats) (found []concern) {
+	for _, t := range types {
+		c := concern{trouble: trouble{id: "stuck-" + t.Type, tone: Warning, remedy: pendingJobs(t)}, shape: glyphClock}
+		switch {
+		case t.Paused || t.Pending == 0:
+			continue
+		case !t.Served:
+			c.what, c.because = count(t.Pending, "job")+" of "+t.Type+" cannot start", "no node has this type"
+			c.note = "Start a node that defines it and has workers."
+		case t.OldestDue != nil && f.Now.Sub(*t.OldestDue) >= longWait:
+			c.what = "The oldest job of " + t.Type + " has waited " + span(f.Now.Sub(*t.OldestDue).Truncate(time.Minute))
+			c.note = number(t.Pending) + " pending, " + number(t.Processing) + " processing."
+		default:
+			continue
+		}
+		found = append(found, c)
+	}
+	return found
+}
+
+func stoppedBackfills(backfills []task.BackfillState) (found []concern) {
+	for _, b := range backfills {
+		if !b.Running {
+			found = append(found, concern{trouble: trouble{tone: Warning}, backfill: &b})
+		}
+	}
+	return found
+}
+
+// staleLocks leaves out the expired ones, which hold nothing up.
+func (f Frame) staleLocks(p HomePage) (found []concern) {
+	for _, row := range p.Locks {
+		if f.lockStatus(row) == statusStale {
+			found = append(found, concern{
+				trouble: trouble{id: "lock-" + row.Name, tone: Warning, what: "The lock " + row.Name + " has no live holder", remedy: link{"See the locks", PathLocks}},
+				note:    "Its tasks cannot start until it is released, or expires " + relative(row.ExpiresAt, f.Now) + ".",
+				shape:   glyphLock,
+				fix:     fix{label: "Release", action: PathReleaseLock, fields: []field{{FieldName, row.Name}}},
+			})
+		}
+	}
+	return found
+}
+
+func paused(id, name, note, resume string, page link) concern {
+	return concern{
+		trouble: trouble{id: id + name, tone: Neutral, what: name + " is paused", remedy: page},
+		note:    note, shape: glyphPause, fix: fix{label: "Resume", action: resume, glyph: glyphPlay},
+	}
+}
+
+func pausedTasks(states []task.State) (found []concern) {
+	for _, state := range states {
+		if name := state.Task.Name; state.Paused {
+			found = append(found, paused("paused-task-", name, "Its triggers are skipped.", ResumePath(name), link{"See the task", TaskPath(name)}))
+		}
+	}
+	return found
+}
+
+func pausedTypes(types []job.Stats) (found []concern) {
+	for _, t := range types {
+		if t.Paused {
+			found = append(found, paused("paused-type-", t.Type, count(t.Pending, "job")+" pending.", jobTypePath(t.Type, "resume"), pendingJobs(t)))
+		}
+	}
+	return found
+}
