@@ -214,6 +214,24 @@ func (q *Queries) LockAdmins(ctx context.Context) error {
 	return err
 }
 
+const replaceUserPassword = `-- name: ReplaceUserPassword :execrows
+UPDATE belfry_users SET password_hash = ?, password_version = password_version + 1 WHERE id = ? AND password_version = ?
+`
+
+type ReplaceUserPasswordParams struct {
+	PasswordHash    string
+	ID              int64
+	PasswordVersion int64
+}
+
+func (q *Queries) ReplaceUserPassword(ctx context.Context, arg ReplaceUserPasswordParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, replaceUserPassword, arg.PasswordHash, arg.ID, arg.PasswordVersion)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const setUserPassword = `-- name: SetUserPassword :execrows
 UPDATE belfry_users SET password_hash = ?, password_version = password_version + 1 WHERE name = ?
 `
@@ -229,4 +247,18 @@ func (q *Queries) SetUserPassword(ctx context.Context, arg SetUserPasswordParams
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const setUserRole = `-- name: SetUserRole :exec
+UPDATE belfry_users SET role = ? WHERE id = ?
+`
+
+type SetUserRoleParams struct {
+	Role string
+	ID   int64
+}
+
+func (q *Queries) SetUserRole(ctx context.Context, arg SetUserRoleParams) error {
+	_, err := q.db.ExecContext(ctx, setUserRole, arg.Role, arg.ID)
+	return err
 }

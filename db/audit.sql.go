@@ -31,6 +31,33 @@ func (q *Queries) InsertAuditEntry(ctx context.Context, arg InsertAuditEntryPara
 	return err
 }
 
+const listAuditAuthors = `-- name: ListAuditAuthors :many
+SELECT DISTINCT who FROM belfry_audit ORDER BY who
+`
+
+func (q *Queries) ListAuditAuthors(ctx context.Context) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listAuditAuthors)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var who string
+		if err := rows.Scan(&who); err != nil {
+			return nil, err
+		}
+		items = append(items, who)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listAuditEntries = `-- name: ListAuditEntries :many
 SELECT id, who, action, target, detail, created_at FROM belfry_audit WHERE id < ? ORDER BY id DESC LIMIT ?
 `
@@ -42,6 +69,148 @@ type ListAuditEntriesParams struct {
 
 func (q *Queries) ListAuditEntries(ctx context.Context, arg ListAuditEntriesParams) ([]BelfryAudit, error) {
 	rows, err := q.db.QueryContext(ctx, listAuditEntries, arg.BeforeID, arg.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BelfryAudit
+	for rows.Next() {
+		var i BelfryAudit
+		if err := rows.Scan(
+			&i.ID,
+			&i.Who,
+			&i.Action,
+			&i.Target,
+			&i.Detail,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listAuditEntriesByAction = `-- name: ListAuditEntriesByAction :many
+SELECT id, who, action, target, detail, created_at FROM belfry_audit WHERE action = ? AND id < ? ORDER BY id DESC LIMIT ?
+`
+
+type ListAuditEntriesByActionParams struct {
+	Action   string
+	BeforeID int64
+	Limit    int32
+}
+
+func (q *Queries) ListAuditEntriesByAction(ctx context.Context, arg ListAuditEntriesByActionParams) ([]BelfryAudit, error) {
+	rows, err := q.db.QueryContext(ctx, listAuditEntriesByAction, arg.Action, arg.BeforeID, arg.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BelfryAudit
+	for rows.Next() {
+		var i BelfryAudit
+		if err := rows.Scan(
+			&i.ID,
+			&i.Who,
+			&i.Action,
+			&i.Target,
+			&i.Detail,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listAuditEntriesByTarget = `-- name: ListAuditEntriesByTarget :many
+SELECT id, who, action, target, detail, created_at FROM belfry_audit
+WHERE target = ? AND (who = ? OR ? = '')
+  AND (action = ? OR ? = '') AND id < ?
+ORDER BY id DESC LIMIT ?
+`
+
+type ListAuditEntriesByTargetParams struct {
+	Target   string
+	Who      string
+	Action   string
+	BeforeID int64
+	Limit    int32
+}
+
+func (q *Queries) ListAuditEntriesByTarget(ctx context.Context, arg ListAuditEntriesByTargetParams) ([]BelfryAudit, error) {
+	rows, err := q.db.QueryContext(ctx, listAuditEntriesByTarget,
+		arg.Target,
+		arg.Who,
+		arg.Who,
+		arg.Action,
+		arg.Action,
+		arg.BeforeID,
+		arg.Limit,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BelfryAudit
+	for rows.Next() {
+		var i BelfryAudit
+		if err := rows.Scan(
+			&i.ID,
+			&i.Who,
+			&i.Action,
+			&i.Target,
+			&i.Detail,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listAuditEntriesByWho = `-- name: ListAuditEntriesByWho :many
+SELECT id, who, action, target, detail, created_at FROM belfry_audit
+WHERE who = ? AND (action = ? OR ? = '') AND id < ?
+ORDER BY id DESC LIMIT ?
+`
+
+type ListAuditEntriesByWhoParams struct {
+	Who      string
+	Action   string
+	BeforeID int64
+	Limit    int32
+}
+
+func (q *Queries) ListAuditEntriesByWho(ctx context.Context, arg ListAuditEntriesByWhoParams) ([]BelfryAudit, error) {
+	rows, err := q.db.QueryContext(ctx, listAuditEntriesByWho,
+		arg.Who,
+		arg.Action,
+		arg.Action,
+		arg.BeforeID,
+		arg.Limit,
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,12 @@ UPDATE belfry_users SET role = 'admin' WHERE role = 'admin';
 -- name: SetUserPassword :execrows
 UPDATE belfry_users SET password_hash = ?, password_version = password_version + 1 WHERE name = ?;
 
+-- name: ReplaceUserPassword :execrows
+UPDATE belfry_users SET password_hash = ?, password_version = password_version + 1 WHERE id = ? AND password_version = ?;
+
+-- name: SetUserRole :exec
+UPDATE belfry_users SET role = ? WHERE id = ?;
+
 -- name: DeleteUser :exec
 DELETE FROM belfry_users WHERE id = ?;
 

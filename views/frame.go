@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/a-h/templ"
+
+	"github.com/belfry-cron/belfry/internal/auth"
 )
 
 // Frame is what every page knows about the request that it answers.
@@ -12,7 +14,8 @@ type Frame struct {
 	URL     string // this page's path and query, without Prefix
 	Section Section
 	User    string // "" when nobody is signed in
-	MayAct  bool   // false hides every control that changes something, and output and results
+	Role    auth.Role
+	MayAct  bool // false hides every control that changes something, and output and results
 	Unread  int
 	Flash   Flash
 	Now     time.Time
@@ -32,6 +35,10 @@ const (
 	SectionParked        Section = "parked"
 	SectionLocks         Section = "locks"
 	SectionNotifications Section = "notifications"
+	SectionNodes         Section = "nodes"
+	SectionAudit         Section = "audit"
+	SectionUsers         Section = "users"
+	SectionAccount       Section = "account"
 )
 
 // Flash tells the user what their last action did. With no Text it is not shown.

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/task"
 )
@@ -17,7 +18,11 @@ const (
 	PathLocks         = "/locks"
 	PathParked        = "/parked"        // query: FieldQueue, FieldState, FieldCause, FieldSearch, FieldAfter
 	PathNotifications = "/notifications" // query: FieldAfter
-	PathStatic        = "/static/"       // static.Handler, open to strangers
+	PathNodes         = "/nodes"
+	PathAudit         = "/audit"   // query: FieldWho, FieldAction, FieldTarget, FieldAfter
+	PathUsers         = "/users"   // also POST: FieldUsername, FieldPassword, FieldRole
+	PathAccount       = "/account" // also POST: FieldOldPassword, FieldPassword, FieldRepeat
+	PathStatic        = "/static/" // static.Handler, open to strangers
 )
 
 // Form actions, all POST. Every form also carries FieldBack.
@@ -60,6 +65,13 @@ const (
 	FieldSearch   = "q"
 	FieldConfirm  = "confirm" // "1" or absent
 	FieldThrough  = "through" // the last day of a range, or the newest notification that the user was shown
+
+	FieldOldPassword = "old_password"
+	FieldRepeat      = "repeat" // the new password again
+	FieldRole        = "role"
+	FieldWho         = "who"
+	FieldAction      = "action"
+	FieldTarget      = "target"
 )
 
 // RefreshHeader is set to "1" when a page fetches itself again. Such a request
@@ -109,6 +121,14 @@ func ParkedPath(filter failure.Filter, after int64) string {
 // NotificationsPath is a page of notifications.
 func NotificationsPath(after int64) string {
 	return withQuery(PathNotifications, afterField(after))
+}
+
+// UserPath is a user's page. Below it, /role takes FieldRole, /password takes
+// FieldPassword, and /remove asks first unless FieldConfirm is set.
+func UserPath(id int64) string { return PathUsers + "/" + itoa(id) }
+
+func auditPath(filter audit.Filter) string {
+	return withQuery(PathAudit, field{FieldWho, filter.Who}, field{FieldAction, filter.Action}, field{FieldTarget, filter.Target}, afterField(filter.After))
 }
 
 // field is a form field or a query parameter. One with no value is left out.

@@ -21,6 +21,7 @@ const (
 	apiToken  access = "API token"
 	viewer           = access(auth.Viewer)
 	operator         = access(auth.Operator)
+	admin            = access(auth.Admin)
 )
 
 var (

@@ -18,10 +18,10 @@ import (
 func TestEveryRouteRefusesThoseItIsNotFor(t *testing.T) {
 	s := newSite(t, dbtest.SQLite(t), tokens)
 	s.define(task.Task{Name: "feed", Action: succeed})
-	reader, admin := s.signedIn(auth.Viewer), s.signedIn(auth.Admin)
+	reader, actor, admin := s.signedIn(auth.Viewer), s.signedIn(auth.Operator), s.signedIn(auth.Admin)
 	otherSite := &client{site: s, jar: admin.jar, header: http.Header{"Sec-Fetch-Site": {"cross-site"}}}
 	open := map[string]bool{"/healthz": true, "/static/*": true, "/login": true}
-	personal := map[string]bool{"/login": true, "/logout": true, "/notifications/read": true, "/notifications/:id/read": true}
+	personal := map[string]bool{"/login": true, "/logout": true, "/account": true, "/notifications/read": true, "/notifications/:id/read": true}
 
 	for _, rt := range s.routes() {
 		path := strings.NewReplacer(":name", "feed", ":kind", "task", ":id", "1", "*", "feed").Replace(rt.path)
@@ -40,9 +40,13 @@ func TestEveryRouteRefusesThoseItIsNotFor(t *testing.T) {
 		}
 		if rt.method != http.MethodGet {
 			otherSite.do(rt.method, path, "").want(403, "another site")
-			if !personal[rt.path] {
-				reader.do(rt.method, path, "").want(403, "operator role")
-			}
+		}
+		switch {
+		case root(path) == "users":
+			reader.do(rt.method, path, "").want(403, "admin role")
+			actor.do(rt.method, path, "").want(403, "admin role")
+		case root(path) == "audit", rt.method != http.MethodGet && !personal[rt.path]:
+			reader.do(rt.method, path, "").want(403, "operator role")
 		}
 	}
 	s.withToken(cronSecret).get("/api/v1/tasks").want(403)

@@ -5,6 +5,9 @@ import (
 	"context"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/internal/audit"
+	"github.com/belfry-cron/belfry/views"
 )
 
 // who names the author of a change: a user, or else the holder of the API token.
@@ -23,4 +26,25 @@ func (s *server) record(c echo.Context, action, target, detail string) {
 		s.node.Log.Error("a change is missing from the audit log",
 			"who", who(c), "action", action, "target", target, "detail", detail, "error", err)
 	}
+}
+
+func (s *server) auditPage(c echo.Context) (err error) {
+	ctx := c.Request().Context()
+	page := views.AuditPage{Filter: audit.Filter{
+		Who:    textField(c, views.FieldWho),
+		Action: textField(c, views.FieldAction),
+		Target: textField(c, views.FieldTarget),
+	}}
+	if page.Filter.After, err = idField(c, views.FieldAfter); err != nil {
+		return err
+	}
+	entries, err := s.audit.List(ctx, page.Filter, pageSize+1)
+	if err != nil {
+		return err
+	}
+	page.Entries, page.Next = cutPage(entries, pageSize, func(e audit.Entry) int64 { return e.ID })
+	if page.Authors, err = s.audit.Authors(ctx); err != nil {
+		return err
+	}
+	return show(s, c, views.SectionAudit, views.Audit, page)
 }

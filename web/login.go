@@ -48,12 +48,8 @@ func (s *server) signIn(c echo.Context) error {
 		return render(c, status, views.Login(s.bareFrame(c), views.LoginPage{Username: name, Next: afterSignIn(c), Error: why}))
 	}
 
-	// Peers with no IP address, as on a Unix socket, share the zero one.
-	from, _ := netip.ParseAddr(c.RealIP())
-	if wait := s.throttle.Try(s.node.DB.Now(), name, from); wait > 0 {
-		c.Response().Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
-		minutes := count(int(math.Ceil(wait.Minutes())), "minute")
-		return refuse(http.StatusTooManyRequests, fmt.Sprintf("Too many wrong passwords. Try again in %s.", minutes))
+	if why := s.tryPassword(c, name); why != "" {
+		return refuse(http.StatusTooManyRequests, why)
 	}
 	token, err := s.users.SignIn(c.Request().Context(), name, password)
 	if errors.Is(err, auth.ErrWrongPassword) {
@@ -61,7 +57,7 @@ func (s *server) signIn(c echo.Context) error {
 		s.node.Log.Warn("sign-in refused", "address", c.RealIP())
 		return refuse(http.StatusUnauthorized, sentence(err.Error()))
 	}
-	s.throttle.Forgive(name, from)
+	s.throttle.Forgive(name, peer(c))
 	if err != nil {
 		return err
 	}
@@ -72,6 +68,22 @@ func (s *server) signIn(c echo.Context) error {
 	c.Set(userKey, auth.User{Name: name})
 	s.record(c, "user.sign_in", name, "from "+c.RealIP())
 	return s.redirect(c, afterSignIn(c))
+}
+
+// tryPassword counts an attempt at a user's password, or says why it is refused.
+func (s *server) tryPassword(c echo.Context, name string) (refusal string) {
+	wait := s.throttle.Try(s.node.DB.Now(), name, peer(c))
+	if wait <= 0 {
+		return ""
+	}
+	c.Response().Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
+	return fmt.Sprintf("Too many wrong passwords. Try again in %s.", count(int(math.Ceil(wait.Minutes())), "minute"))
+}
+
+// peer is the zero address for all who have none, as on a Unix socket.
+func peer(c echo.Context) netip.Addr {
+	from, _ := netip.ParseAddr(c.RealIP())
+	return from
 }
 
 func (s *server) signOut(c echo.Context) error {

@@ -23,6 +23,7 @@ func (s *server) bareFrame(c echo.Context) views.Frame {
 		Prefix: s.link(""),
 		URL:    c.Request().URL.RequestURI(),
 		User:   user.Name,
+		Role:   user.Role,
 		MayAct: user.Role.Includes(auth.Operator),
 		Now:    s.node.DB.Now(),
 		Zone:   s.runner.Location(),

@@ -61,6 +61,16 @@ func (s *server) routes() []route {
 		{post, "/notifications/test", operator, s.testAlert},
 		{post, "/notifications/read", viewer, s.markAllRead},
 		{post, "/notifications/:id/read", viewer, s.markRead},
+		{get, "/nodes", viewer, s.nodesPage},
+		{get, "/audit", operator, s.auditPage}, // entries can quote params, and searches of payloads
+		{get, "/account", viewer, s.accountPage},
+		{post, "/account", viewer, s.changePassword},
+		{get, "/users", admin, s.usersPage},
+		{post, "/users", admin, s.addUser},
+		{get, "/users/:id", admin, s.userPage},
+		{post, "/users/:id/role", admin, s.setRole},
+		{post, "/users/:id/password", admin, s.setPassword},
+		{post, "/users/:id/remove", admin, s.removeUser},
 
 		{get, "/cron/belfry/tick", cronToken, s.tick},
 		{post, "/cron/belfry/tick", cronToken, s.tick},

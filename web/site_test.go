@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/crypto/bcrypt"
 
+	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/dbtest"
 	"github.com/belfry-cron/belfry/runner"
@@ -109,7 +110,7 @@ func (s *site) awaitStatus(want task.Status) {
 // wantAudit checks the newest entry of the audit log.
 func (s *site) wantAudit(who, action string, texts ...string) {
 	s.t.Helper()
-	entries, err := s.audit.List(s.t.Context(), 0, 1)
+	entries, err := s.audit.List(s.t.Context(), audit.Filter{}, 1)
 	must(s.t, err)
 	if len(entries) == 0 || entries[0].Who != who || entries[0].Action != action {
 		s.t.Fatalf("newest audit entry: %+v, want %s by %s", entries, action, who)

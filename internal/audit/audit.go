@@ -2,6 +2,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -46,12 +47,16 @@ func (l *Log) Record(ctx context.Context, who, action, target, detail string) er
 	return nil
 }
 
-// List returns up to limit entries, newest first. after is the last id seen, or 0.
-func (l *Log) List(ctx context.Context, after int64, limit int32) ([]Entry, error) {
-	if after == 0 {
-		after = math.MaxInt64
-	}
-	rows, err := l.db.ListAuditEntries(ctx, db.ListAuditEntriesParams{BeforeID: after, Limit: limit})
+// Filter picks the entries that match all of its set fields exactly.
+type Filter struct {
+	Who, Action, Target string
+	// After is the last id of the page before.
+	After int64
+}
+
+// List returns up to limit entries, newest first.
+func (l *Log) List(ctx context.Context, f Filter, limit int32) ([]Entry, error) {
+	rows, err := l.rows(ctx, f, limit)
 	if err != nil {
 		return nil, fmt.Errorf("list the audit log: %w", err)
 	}
@@ -60,6 +65,29 @@ func (l *Log) List(ctx context.Context, after int64, limit int32) ([]Entry, erro
 		entries[i] = Entry(row)
 	}
 	return entries, nil
+}
+
+// rows picks the query whose index narrows the filter most.
+func (l *Log) rows(ctx context.Context, f Filter, limit int32) ([]db.BelfryAudit, error) {
+	before := cmp.Or(f.After, math.MaxInt64)
+	switch {
+	case f.Target != "":
+		return l.db.ListAuditEntriesByTarget(ctx, db.ListAuditEntriesByTargetParams{Target: f.Target, Who: f.Who, Action: f.Action, BeforeID: before, Limit: limit})
+	case f.Who != "":
+		return l.db.ListAuditEntriesByWho(ctx, db.ListAuditEntriesByWhoParams{Who: f.Who, Action: f.Action, BeforeID: before, Limit: limit})
+	case f.Action != "":
+		return l.db.ListAuditEntriesByAction(ctx, db.ListAuditEntriesByActionParams{Action: f.Action, BeforeID: before, Limit: limit})
+	}
+	return l.db.ListAuditEntries(ctx, db.ListAuditEntriesParams{BeforeID: before, Limit: limit})
+}
+
+// Authors returns everyone who has an entry, by name.
+func (l *Log) Authors(ctx context.Context) ([]string, error) {
+	names, err := l.db.ListAuditAuthors(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list the audit log's authors: %w", err)
+	}
+	return names, nil
 }
 
 func fit(text string, chars int) string {

@@ -18,11 +18,11 @@ func TestEntriesAreListedNewestFirstInPages(t *testing.T) {
 			}
 		}
 
-		first, err := log.List(t.Context(), 0, 2)
+		first, err := log.List(t.Context(), audit.Filter{}, 2)
 		if err != nil || len(first) != 2 || first[0].Target != "c" || first[1].Target != "b" {
 			t.Fatalf("first page = %+v, %v; want c and b", first, err)
 		}
-		rest, err := log.List(t.Context(), first[1].ID, 2)
+		rest, err := log.List(t.Context(), audit.Filter{After: first[1].ID}, 2)
 		if err != nil || len(rest) != 1 || rest[0].Target != "a" || rest[0].Who != "admin" {
 			t.Errorf("second page = %+v, %v; want a by admin", rest, err)
 		}
@@ -36,7 +36,7 @@ func TestAnyTextIsRecorded(t *testing.T) {
 			t.Fatal(err)
 		}
 
-		entries, err := log.List(t.Context(), 0, 1)
+		entries, err := log.List(t.Context(), audit.Filter{}, 1)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,11 +9,12 @@ import (
 	"golang.org/x/crypto/bcrypt"
 )
 
-const minPasswordChars = 8
+// MinPasswordChars is the length of the shortest password that can be set.
+const MinPasswordChars = 8
 
 func checkPassword(password string) error {
-	if utf8.RuneCountInString(password) < minPasswordChars {
-		return fmt.Errorf("%w: use at least %d characters", ErrShortPassword, minPasswordChars)
+	if utf8.RuneCountInString(password) < MinPasswordChars {
+		return fmt.Errorf("%w: use at least %d characters", ErrShortPassword, MinPasswordChars)
 	}
 	return nil
 }

@@ -42,6 +42,41 @@ func (u *Users) SignIn(ctx context.Context, name, password string) (token string
 	if !matches(user.PasswordHash, password) {
 		return "", ErrWrongPassword
 	}
+	return u.startSession(ctx, user.ID, user.PasswordVersion)
+}
+
+// ChangePassword replaces a password for someone who knows it. That ends all of
+// the user's sessions, so it returns the token of a new one.
+func (u *Users) ChangePassword(ctx context.Context, name, old, password string) (token string, err error) {
+	if err := checkPassword(password); err != nil {
+		return "", err
+	}
+	user, err := u.db.GetUser(ctx, NormalName(name))
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", ErrNoSession
+	}
+	if err != nil {
+		return "", fmt.Errorf("change the password: %w", err)
+	}
+	if !matches(user.PasswordHash, old) {
+		return "", ErrWrongPassword
+	}
+	hash, err := u.hash(password)
+	if err != nil {
+		return "", err
+	}
+	// The version keeps this from undoing an admin's reset in the meantime.
+	n, err := u.db.ReplaceUserPassword(ctx, db.ReplaceUserPasswordParams{ID: user.ID, PasswordVersion: user.PasswordVersion, PasswordHash: hash})
+	if err != nil {
+		return "", fmt.Errorf("change the password: %w", err)
+	}
+	if n == 0 {
+		return "", ErrNoSession
+	}
+	return u.startSession(ctx, user.ID, user.PasswordVersion+1)
+}
+
+func (u *Users) startSession(ctx context.Context, userID, passwordVersion int64) (token string, err error) {
 	now := u.db.Now()
 	if _, err := u.db.DeleteExpiredSessions(ctx, now); err != nil {
 		return "", fmt.Errorf("delete expired sessions: %w", err)
@@ -49,8 +84,8 @@ func (u *Users) SignIn(ctx context.Context, name, password string) (token string
 	token = rand.Text()
 	err = u.db.InsertSession(ctx, db.InsertSessionParams{
 		TokenHash:       hashToken(token),
-		UserID:          user.ID,
-		PasswordVersion: user.PasswordVersion,
+		UserID:          userID,
+		PasswordVersion: passwordVersion,
 		ExpiresAt:       now.Add(SessionLifetime),
 	})
 	if err != nil {

@@ -23,7 +23,7 @@ var (
 	ErrShortPassword = errors.New("the password is too short")
 	ErrExists        = errors.New("the user already exists")
 	ErrNotFound      = errors.New("no such user")
-	ErrLastAdmin     = errors.New("the last admin cannot be removed; add another admin first")
+	ErrLastAdmin     = errors.New("the last admin cannot be removed or demoted; add another admin first")
 )
 
 // FirstAdmin is the name of the user that EnsureAdmin creates.
@@ -131,25 +131,37 @@ func (u *Users) SetPassword(ctx context.Context, name, password string) error {
 	return nil
 }
 
+// SetRole changes a user's role, from their next request on, and returns the
+// one they had. The last admin stays one.
+func (u *Users) SetRole(ctx context.Context, name string, role Role) (was Role, err error) {
+	if role, err = ParseRole(string(role)); err != nil {
+		return "", err
+	}
+	err = u.db.Tx(ctx, func(tx *db.Tx) error {
+		user, lastAdmin, err := lockUser(ctx, tx, name)
+		if err != nil {
+			return err
+		}
+		if lastAdmin && role != Admin {
+			return ErrLastAdmin
+		}
+		was = Role(user.Role)
+		return tx.SetUserRole(ctx, db.SetUserRoleParams{ID: user.ID, Role: string(role)})
+	})
+	if err != nil {
+		return "", fmt.Errorf("set the role of %q: %w", name, err)
+	}
+	return was, nil
+}
+
 // Remove deletes a user and ends their sessions. The last admin stays.
 func (u *Users) Remove(ctx context.Context, name string) error {
 	err := u.db.Tx(ctx, func(tx *db.Tx) error {
-		// Without the lock, two admins could remove each other at once.
-		if err := tx.LockAdmins(ctx); err != nil {
-			return err
-		}
-		user, err := tx.GetUser(ctx, NormalName(name))
-		if errors.Is(err, sql.ErrNoRows) {
-			return ErrNotFound
-		}
+		user, lastAdmin, err := lockUser(ctx, tx, name)
 		if err != nil {
 			return err
 		}
-		admins, err := tx.CountAdmins(ctx)
-		if err != nil {
-			return err
-		}
-		if Role(user.Role) == Admin && admins == 1 {
+		if lastAdmin {
 			return ErrLastAdmin
 		}
 		if err := tx.DeleteUserSessions(ctx, user.ID); err != nil {
@@ -161,6 +173,23 @@ func (u *Users) Remove(ctx context.Context, name string) error {
 		return fmt.Errorf("remove user %q: %w", name, err)
 	}
 	return nil
+}
+
+// lockUser reads a user under the lock that keeps two admins from removing or
+// demoting each other at once.
+func lockUser(ctx context.Context, tx *db.Tx, name string) (user db.BelfryUser, lastAdmin bool, err error) {
+	if err := tx.LockAdmins(ctx); err != nil {
+		return user, false, err
+	}
+	user, err = tx.GetUser(ctx, NormalName(name))
+	if errors.Is(err, sql.ErrNoRows) {
+		err = ErrNotFound
+	}
+	if err != nil {
+		return user, false, err
+	}
+	admins, err := tx.CountAdmins(ctx)
+	return user, Role(user.Role) == Admin && admins == 1, err
 }
 
 // List returns all users by name.

@@ -31,5 +31,8 @@ CREATE TABLE IF NOT EXISTS belfry_audit (
     action     VARCHAR(64)   NOT NULL,
     target     VARCHAR(255)  NOT NULL,
     detail     VARCHAR(1000) NOT NULL,
-    created_at DATETIME(6)   NOT NULL
+    created_at DATETIME(6)   NOT NULL,
+    KEY belfry_audit_who (who, id),
+    KEY belfry_audit_action (action, id),
+    KEY belfry_audit_target (target, id)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

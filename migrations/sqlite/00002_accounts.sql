@@ -33,3 +33,6 @@ CREATE TABLE belfry_audit (
     detail     TEXT     NOT NULL,
     created_at DATETIME NOT NULL
 );
+CREATE INDEX belfry_audit_who ON belfry_audit (who, id);
+CREATE INDEX belfry_audit_action ON belfry_audit (action, id);
+CREATE INDEX belfry_audit_target ON belfry_audit (target, id);

@@ -1,0 +1,62 @@
+package web
+
+import (
+	"slices"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/runner/job"
+	"github.com/belfry-cron/belfry/runner/task"
+	"github.com/belfry-cron/belfry/views"
+)
+
+// maxNodeWork bounds the runs, and the jobs, that the list of nodes reads.
+const maxNodeWork = 1000
+
+func (s *server) nodesPage(c echo.Context) error {
+	ctx := c.Request().Context()
+	members, err := s.node.Members(ctx)
+	if err != nil {
+		return err
+	}
+	runs, err := s.runner.Runs.List(ctx, task.Filter{Status: task.Running, Limit: maxNodeWork})
+	if err != nil {
+		return err
+	}
+	jobs, err := s.runner.Jobs.List(ctx, job.Filter{Status: job.Processing}, 0, maxNodeWork)
+	if err != nil {
+		return err
+	}
+	nodes := make([]views.Node, len(members))
+	for i, member := range members {
+		nodes[i] = views.Node{Member: member, Jobs: map[string]int{}}
+	}
+	for _, run := range runs {
+		if n := holder(nodes, run.Node, run.StartedAt); n != nil {
+			n.Runs = append(n.Runs, run)
+		}
+	}
+	for _, j := range jobs {
+		if j.StartedAt == nil {
+			continue
+		}
+		if n := holder(nodes, j.Node, *j.StartedAt); n != nil {
+			n.Jobs[j.Type]++
+		}
+	}
+	page := views.NodesPage{Nodes: nodes, Partial: max(len(runs), len(jobs)) == maxNodeWork}
+	return show(s, c, views.SectionNodes, views.Nodes, page)
+}
+
+// holder finds the node that started some work. A restarted container has the
+// name of the one before it, so the time tells them apart.
+func holder(nodes []views.Node, name string, started time.Time) *views.Node {
+	for i, n := range slices.Backward(nodes) {
+		// A job's start is kept to the millisecond.
+		if n.Name == name && !n.StartedAt.Truncate(time.Millisecond).After(started) {
+			return &nodes[i]
+		}
+	}
+	return nil
+}
