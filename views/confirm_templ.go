@@ -93,7 +93,7 @@ func ConfirmParked(f Frame, p ConfirmParkedPage) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if len(p.Filter.IDs) > 0 {
+				if len(p.Filter.IDs) > 0 && p.Filter.Search == "" {
 					templ_7745c5c3_Err = textFact("Items", "The ones you selected").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

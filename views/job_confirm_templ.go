@@ -9,12 +9,23 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/belfry-cron/belfry/runner/job"
+)
+
+var cancelEffects = map[job.Status]string{
+	"":             "Pending jobs will not start, those being processed are asked to stop, and failed ones are put away.",
+	job.Pending:    "They will not start.",
+	job.Processing: "They are asked to stop.",
+	job.Failed:     "They are put away under Cancelled, with their errors, and ask for no more attention.",
+}
 
 func (p ConfirmJobsPage) words() (deed, effect, look string) {
 	jobs := count(p.Count, "job")
 	if p.Action == PathCancelJobs {
-		return "Cancel " + jobs, "Pending jobs will not start, and those being processed are asked to stop. A cancelled job can be retried later.", "primary danger"
+		return "Cancel " + jobs, cancelEffects[p.Filter.Status] + " A cancelled job can be retried later.", "primary danger"
 	}
 	return retryLabel(p.Filter.Status, " "+jobs), "All of them become due now, even those that were cancelled on purpose or are waiting for a later time.", "primary"
 }
@@ -57,7 +68,7 @@ func ConfirmJobs(f Frame, p ConfirmJobsPage) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(deed)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/job_confirm.templ`, Line: 18, Col: 13}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/job_confirm.templ`, Line: 29, Col: 13}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -70,7 +81,7 @@ func ConfirmJobs(f Frame, p ConfirmJobsPage) templ.Component {
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(effect)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/job_confirm.templ`, Line: 19, Col: 27}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/job_confirm.templ`, Line: 30, Col: 27}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 			if templ_7745c5c3_Err != nil {
@@ -92,7 +103,7 @@ func ConfirmJobs(f Frame, p ConfirmJobsPage) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if len(p.Filter.IDs) > 0 {
+				if len(p.Filter.IDs) > 0 && p.Filter.Search == "" {
 					templ_7745c5c3_Err = textFact("Jobs", "The ones you selected").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -174,7 +185,7 @@ func ConfirmJobs(f Frame, p ConfirmJobsPage) templ.Component {
 				var templ_7745c5c3_Var8 string
 				templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(f.href(p.Back)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/job_confirm.templ`, Line: 38, Col: 43}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/job_confirm.templ`, Line: 49, Col: 43}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 				if templ_7745c5c3_Err != nil {

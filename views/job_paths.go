@@ -52,8 +52,8 @@ func jobFilterFields(filter job.Filter) []field {
 
 // jobFields name the jobs that an action is for.
 func jobFields(filter job.Filter) []field {
-	if len(filter.IDs) > 0 {
+	if len(filter.IDs) > 0 && filter.Search == "" {
 		return idFields(filter.IDs)
 	}
-	return append(jobFilterFields(filter), field{FieldAll, "1"})
+	return append(jobFilterFields(filter), field{FieldAll, "1"}, foundField(filter.IDs))
 }

@@ -115,7 +115,7 @@ func (p JobsPage) tab(label string, s job.Status) tab {
 	return t
 }
 
-func (p JobsPage) pathAfter(id int64) string { return JobsPath(p.Filter, id) }
+func (p JobsPage) pathAfter(id int64) string { return p.Stretch.on(JobsPath(p.Filter, id)) }
 
 func (p JobsPage) withoutCause() string {
 	p.Filter.Cause = ""
@@ -134,7 +134,7 @@ func causeID(c job.Cause) string {
 // The statuses that each action applies to.
 var (
 	RetryStatuses  = []job.Status{job.Failed, job.Cancelled, job.Pending}
-	CancelStatuses = []job.Status{job.Pending, job.Processing}
+	CancelStatuses = []job.Status{job.Pending, job.Processing, job.Failed}
 )
 
 // applies takes the empty status for any.
@@ -154,12 +154,12 @@ func searchHint(mayAct bool) string {
 	if mayAct {
 		return "Id, error or payload"
 	}
-	return "Job id"
+	return "Id or error"
 }
 
 func attemptsOf(j job.Job) string { return number(j.Attempts) + " of " + number(j.MaxAttempts) }
 
-// pace leaves a search alone: it reads every job, too much to repeat unasked.
+// pace leaves a search alone: it reads too much to repeat unasked.
 func (p JobsPage) pace() time.Duration {
 	if p.Filter.Search != "" {
 		return never

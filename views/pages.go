@@ -57,6 +57,8 @@ type RunPage struct {
 	Output  string
 	Items   []task.TriedItem
 	Defined bool // the task still exists, so it can run again
+	// Tried counts the items so far of a run on this node, and Retrying those that a retry set out with. 0 is unknown.
+	Tried, Retrying int
 }
 
 // LocksPage is the argument of [Locks].
@@ -68,12 +70,14 @@ type LocksPage struct {
 
 // ParkedPage is the argument of [Parked].
 type ParkedPage struct {
-	Groups []failure.Group // all of them; the page applies the filter
-	Items  []failure.Item
-	Filter failure.Filter
-	Total  int   // items that match Filter, on all pages
-	After  int64 // 0 on the first page
-	Next   int64 // After of the next page; 0 on the last
+	Groups  []failure.Group // all of them; the page applies the filter
+	Items   []failure.Item
+	Filter  failure.Filter
+	Stretch Stretch
+	Bulks   []Bulk // those going on
+	Total   int    // items that match Filter, on all pages
+	After   int64  // 0 on the first page
+	Next    int64  // After of the next page; 0 on the last
 }
 
 // ParkedItemPage is the argument of [ParkedItem].
@@ -94,13 +98,15 @@ type ConfirmParkedPage struct {
 
 // JobsPage is the argument of [Jobs].
 type JobsPage struct {
-	Types  []job.Stats // all of them; the page applies the filter
-	Causes []job.Cause // likewise
-	Jobs   []job.Job
-	Filter job.Filter
-	Total  int   // jobs that match Filter, on all pages
-	After  int64 // 0 on the first page
-	Next   int64 // After of the next page; 0 on the last
+	Types   []job.Stats // all of them; the page applies the filter
+	Causes  []job.Cause // likewise
+	Jobs    []job.Job
+	Filter  job.Filter
+	Stretch Stretch
+	Bulks   []Bulk // those going on
+	Total   int    // jobs that match Filter, on all pages
+	After   int64  // 0 on the first page
+	Next    int64  // After of the next page; 0 on the last
 }
 
 // JobPage is the argument of [Job].

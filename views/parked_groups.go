@@ -2,6 +2,7 @@ package views
 
 import (
 	"slices"
+	"time"
 
 	"github.com/belfry-cron/belfry/runner/failure"
 )
@@ -69,7 +70,15 @@ func (p ParkedPage) queues() []string {
 	return slices.Compact(names)
 }
 
-func (p ParkedPage) pathAfter(id int64) string { return ParkedPath(p.Filter, id) }
+func (p ParkedPage) pathAfter(id int64) string { return p.Stretch.on(ParkedPath(p.Filter, id)) }
+
+// pace leaves a search alone: it reads too much to repeat unasked.
+func (p ParkedPage) pace() time.Duration {
+	if p.Filter.Search != "" {
+		return never
+	}
+	return usually
+}
 
 func (p ParkedPage) withoutCause() string {
 	p.Filter.Cause = ""
@@ -78,8 +87,8 @@ func (p ParkedPage) withoutCause() string {
 
 // targetFields name the items that an action is for.
 func targetFields(filter failure.Filter) []field {
-	if len(filter.IDs) == 0 {
-		return append(filterFields(filter), field{FieldAll, "1"})
+	if len(filter.IDs) == 0 || filter.Search != "" {
+		return append(filterFields(filter), field{FieldAll, "1"}, foundField(filter.IDs))
 	}
 	return idFields(filter.IDs)
 }

@@ -23,18 +23,22 @@ func jobFilter(c echo.Context) (job.Filter, error) {
 	}, err
 }
 
-// searchByID narrows a viewer's search to a job's id. A search of the text
-// would tell, guess by guess, what the payloads hold.
-func searchByID(filter job.Filter) job.Filter {
-	if filter.Search == "" {
-		return filter
+// searchJobs fills a page with one page of what its search finds.
+func (s *server) searchJobs(c echo.Context, page *views.JobsPage) (err error) {
+	filter := page.Filter
+	if !currentUser(c).Role.Includes(auth.Operator) {
+		// A search of all the text would tell, guess by guess, what the payloads hold.
+		filter.Search, filter.SearchError = "", filter.Search
 	}
-	filter.IDs = []int64{}
-	if id, ok := parseID(strings.TrimPrefix(filter.Search, "#")); ok {
-		filter.IDs = []int64{id}
+	var ids []int64
+	if ids, page.Stretch, err = search(s, c, s.runner.Jobs.Search, filter); err != nil {
+		return err
 	}
-	filter.Search = ""
-	return filter
+	page.Total = len(ids)
+	ids, page.Next = pageOfIDs(ids, page.After)
+	page.Jobs, err = s.runner.Jobs.List(c.Request().Context(), job.Filter{IDs: ids}, 0, pageSize)
+	sortLike(page.Jobs, ids, func(j job.Job) int64 { return j.ID })
+	return err
 }
 
 // listJobs returns one page of the jobs under a filter, and the cursor of the next.
@@ -57,6 +61,9 @@ func (s *server) findJob(c echo.Context) (job.Job, error) {
 }
 
 func (s *server) jobsPage(c echo.Context) (err error) {
+	if field(c, views.FieldBulk) != "" {
+		return s.bulkPage(c, views.SectionJobs, views.PathJobs)
+	}
 	ctx := c.Request().Context()
 	var page views.JobsPage
 	if page.Filter, err = jobFilter(c); err != nil {
@@ -65,21 +72,18 @@ func (s *server) jobsPage(c echo.Context) (err error) {
 	if page.After, err = idField(c, views.FieldAfter); err != nil {
 		return err
 	}
-	filter := page.Filter
-	if !currentUser(c).Role.Includes(auth.Operator) {
-		filter = searchByID(filter)
+	if page.Filter.Search != "" {
+		err = s.searchJobs(c, &page)
+	} else if page.Jobs, page.Next, err = s.listJobs(c, page.Filter, pageSize); err == nil {
+		page.Total, err = s.runner.Jobs.Count(ctx, page.Filter)
 	}
-	if page.Jobs, page.Next, err = s.listJobs(c, filter, pageSize); err != nil {
+	if err != nil {
 		return err
 	}
 	for i := range page.Jobs {
 		s.scrubPayload(&page.Jobs[i])
 	}
-	if page.Total = len(page.Jobs); page.After != 0 || page.Next != 0 {
-		if page.Total, err = s.runner.Jobs.Count(ctx, filter); err != nil {
-			return err
-		}
-	}
+	page.Bulks = s.bulks.running(views.PathJobs)
 	if page.Types, err = s.runner.Jobs.Stats(ctx); err != nil {
 		return err
 	}

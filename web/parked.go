@@ -40,18 +40,43 @@ func (s *server) findParked(c echo.Context) (failure.Item, error) {
 	return s.runner.Failures.Get(c.Request().Context(), id)
 }
 
-func (s *server) parkedPage(c echo.Context) error {
+// searchParked is listParked for a page's search, which is bounded.
+func (s *server) searchParked(c echo.Context) (page views.ParkedPage, err error) {
+	if page.Filter, err = parkedFilter(c); err != nil {
+		return page, err
+	}
+	if page.After, err = idField(c, views.FieldAfter); err != nil {
+		return page, err
+	}
+	var ids []int64
+	if ids, page.Stretch, err = search(s, c, s.runner.Failures.Search, page.Filter); err != nil {
+		return page, err
+	}
+	page.Total = len(ids)
+	ids, page.Next = pageOfIDs(ids, page.After)
+	page.Items, err = s.runner.Failures.List(c.Request().Context(), failure.Filter{IDs: ids}, 0, pageSize)
+	sortLike(page.Items, ids, func(item failure.Item) int64 { return item.ID })
+	return page, err
+}
+
+func (s *server) parkedPage(c echo.Context) (err error) {
+	if field(c, views.FieldBulk) != "" {
+		return s.bulkPage(c, views.SectionParked, views.PathParked)
+	}
 	ctx := c.Request().Context()
-	page, err := s.listParked(c, pageSize)
+	var page views.ParkedPage
+	if textField(c, views.FieldSearch) != "" {
+		page, err = s.searchParked(c)
+	} else if page, err = s.listParked(c, pageSize); err == nil {
+		page.Total, err = s.runner.Failures.Count(ctx, page.Filter)
+	}
 	if err != nil {
 		return err
 	}
 	if page.Groups, err = s.runner.Failures.Groups(ctx); err != nil {
 		return err
 	}
-	if page.Total, err = s.runner.Failures.Count(ctx, page.Filter); err != nil {
-		return err
-	}
+	page.Bulks = s.bulks.running(views.PathParked)
 	return show(s, c, views.SectionParked, views.Parked, page)
 }
 

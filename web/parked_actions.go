@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -18,16 +19,31 @@ var errNoneParked = &problem{http.StatusNotFound, "not_found", "nothing was chan
 
 // selection is the items that a form names. The empty filter matches
 // everything, so it is returned only when the form asks for all.
-func selection(c echo.Context) (failure.Filter, error) {
+func (s *server) selection(c echo.Context) (failure.Filter, error) {
 	all, err := boolField(c, views.FieldAll, false)
 	if err != nil {
 		return failure.Filter{}, err
 	}
-	if all {
-		return parkedFilter(c)
+	if !all {
+		ids, err := tickedIDs(c, "item")
+		return failure.Filter{IDs: ids}, err
 	}
-	ids, err := tickedIDs(c, "item")
-	return failure.Filter{IDs: ids}, err
+	filter, err := parkedFilter(c)
+	if err == nil && filter.Search != "" {
+		filter.IDs, err = searchToAct(s, c, s.runner.Failures.Search, filter)
+	}
+	return filter, err
+}
+
+// countedSelection refuses a selection that holds nothing.
+func (s *server) countedSelection(c echo.Context) (filter failure.Filter, matches int, err error) {
+	if filter, err = s.selection(c); err != nil {
+		return filter, 0, err
+	}
+	if matches, err = s.runner.Failures.Count(c.Request().Context(), filter); err == nil && matches == 0 {
+		err = errNoneParked
+	}
+	return filter, matches, err
 }
 
 // describeSelection is a selection as the audit log shows it. One item goes by
@@ -38,7 +54,7 @@ func (s *server) describeSelection(ctx context.Context, filter failure.Filter) s
 			return fmt.Sprintf("%s item %q", item.Queue, item.ItemID)
 		}
 	}
-	if len(filter.IDs) > 0 {
+	if len(filter.IDs) > 0 && filter.Search == "" {
 		return fmt.Sprint("records ", filter.IDs)
 	}
 	return fmt.Sprintf("queue=%q state=%q cause=%q search=%q", filter.Queue, filter.State, filter.Cause, filter.Search)
@@ -51,8 +67,8 @@ func (s *server) changeParked(c echo.Context, action string, filter failure.Filt
 	ctx := context.WithoutCancel(c.Request().Context())
 	target := s.describeSelection(ctx, filter)
 	n, err := change(ctx, filter)
-	if n > 0 {
-		s.record(c, action, target, count(n, "item"))
+	if note := bulkNote(c, err); n > 0 || note != "" {
+		s.record(c, action, target, count(n, "item")+note)
 	}
 	return n, err
 }
@@ -66,23 +82,37 @@ func (s *server) retry(c echo.Context, filter failure.Filter) (due int, tickets 
 }
 
 func (s *server) retryParked(c echo.Context) error {
-	filter, err := selection(c)
+	filter, matches, err := s.countedSelection(c)
 	if err != nil {
 		return err
 	}
+	b := s.beginBulk(c, views.PathParked, "Preparing to retry", "item", matches)
+	filter.Progress = b.advance
 	due, tickets, err := s.retry(c, filter)
 	if err != nil {
-		return err
-	}
-	if due == 0 {
-		return errNoneParked
+		return b.end("", views.Flash{}, err)
 	}
 	if len(tickets) == 0 {
-		return s.report(c, s.backToParked(c, filter), goodNews("Made %s due. No task here has that queue, so its owner's next batch does the retry.", count(due, "item")))
+		return b.end(s.backToParked(c, filter), goodNews("Made %s due. No task here has that queue, so its owner's next batch does the retry.", count(due, "item")), nil)
 	}
-
-	moment, cancel := context.WithTimeout(c.Request().Context(), s.moment)
+	if b.answered() {
+		b.answerBy = time.Now().Add(s.moment)
+	}
+	moment, cancel := context.WithDeadline(context.WithoutCancel(c.Request().Context()), b.answerBy)
 	defer cancel()
+	flash, runID, err := awaitRetries(moment, due, tickets)
+	if runID == 0 {
+		return b.end(s.backToParked(c, filter), flash, err)
+	}
+	path := views.RetryRunPath(runID, due)
+	if b.answered() {
+		flash = views.Flash{Tone: views.Good, Text: "A run is now retrying " + count(due, "item") + ".", Link: path, LinkText: "Follow the run"}
+	}
+	return b.end(path, flash, nil)
+}
+
+// awaitRetries words how a retry's runs stand when moment ends. runID is set if there is one, and it goes on.
+func awaitRetries(moment context.Context, due int, tickets []*task.Ticket) (flash views.Flash, runID int64, err error) {
 	var flashes []views.Flash
 	for _, ticket := range tickets {
 		// Each waits for its task's lock, so it may not even start in time.
@@ -92,50 +122,42 @@ func (s *server) retryParked(c echo.Context) error {
 		case err == nil:
 			flashes = append(flashes, runFlash(run))
 		case !errors.Is(err, context.DeadlineExceeded):
-			return err
+			return flash, 0, err
 		case len(tickets) == 1 && started.ID != 0:
-			return s.report(c, views.RunPath(started.ID), views.Flash{Tone: views.Busy, Text: "Retrying " + count(due, "item") + ". The report appears here when the run ends."})
+			return views.Flash{Tone: views.Good, Text: "Started a run to retry " + count(due, "item") + ". Its report appears here when it ends."}, started.ID, nil
 		default:
-			return s.report(c, s.backToParked(c, filter), views.Flash{
+			return views.Flash{
 				Tone: views.Busy, Link: views.PathRuns, LinkText: "See the runs",
 				Text: "Retrying " + count(due, "item") + ". A retry waits for its task's lock, and its run will have the report.",
-			})
+			}, 0, nil
 		}
 	}
-	return s.report(c, s.backToParked(c, filter), joinFlashes(flashes))
+	return joinFlashes(flashes), 0, nil
 }
 
 func (s *server) clearParked(c echo.Context) error {
-	return s.confirmThenChange(c, views.PathClearParked, "parked.clear", s.runner.Failures.Clear,
+	return s.confirmThenChange(c, views.PathClearParked, "parked.clear", "Clearing", s.runner.Failures.Clear,
 		"Cleared %s. A cleared item starts afresh in the next batch.")
 }
 
 func (s *server) dismissParked(c echo.Context) error {
-	return s.confirmThenChange(c, views.PathDismissParked, "parked.dismiss", s.runner.Failures.Dismiss,
+	return s.confirmThenChange(c, views.PathDismissParked, "parked.dismiss", "Dismissing", s.runner.Failures.Dismiss,
 		"Dismissed %s. A dismissed item stays out of batches until it is retried or cleared.")
 }
 
 // confirmThenChange asks first if the selection holds more than one item. news has a %s for the count.
-func (s *server) confirmThenChange(c echo.Context, path, action string, change func(context.Context, failure.Filter) (int, error), news string) error {
-	filter, err := selection(c)
+func (s *server) confirmThenChange(c echo.Context, path, action, doing string, change func(context.Context, failure.Filter) (int, error), news string) error {
+	filter, matches, err := s.countedSelection(c)
 	if err != nil {
 		return err
-	}
-	matches, err := s.runner.Failures.Count(c.Request().Context(), filter)
-	if err != nil {
-		return err
-	}
-	if matches == 0 {
-		return errNoneParked
 	}
 	if matches > 1 && field(c, views.FieldConfirm) != "1" {
 		return s.confirmPage(c, views.ConfirmParkedPage{Action: path, Filter: filter, Count: matches, Back: back(c, views.PathParked)})
 	}
+	b := s.beginBulk(c, views.PathParked, doing, "item", matches)
+	filter.Progress = b.advance
 	n, err := s.changeParked(c, action, filter, change)
-	if err != nil {
-		return err
-	}
-	return s.report(c, s.backToParked(c, filter), goodNews(news, count(n, "item")))
+	return b.end(s.backToParked(c, filter), goodNews(news, count(n, "item")), err)
 }
 
 func (s *server) confirmPage(c echo.Context, page views.ConfirmParkedPage) error {

@@ -56,11 +56,19 @@ type server struct {
 
 	databaseAdvice atomic.Pointer[databaseAdvice]
 
-	// moment is how long a button waits for its run before it leads to the run's page.
+	// searchDepth is how many rows a page's search reads.
+	searchDepth int
+
+	bulks bulks
+	// stopping is closed when the node begins to shut down.
+	stopping <-chan struct{}
+
+	// moment is how long a button waits for its work before it leads to a page that follows it.
 	moment time.Duration
 }
 
 // New returns the handler for r. It starts no goroutine and needs no closing.
+// When ctx ends, bulk actions stop after their current batch.
 func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, error) {
 	base, err := parseBaseURL(options.BaseURL)
 	if err != nil {
@@ -69,16 +77,18 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 	n := r.Node()
 	n.Secrets.Add(options.CronToken, options.APIToken)
 	s := &server{
-		runner:  r,
-		node:    n,
-		options: options,
-		base:    base,
-		users:   auth.New(n.DB),
-		audit:   audit.New(n.DB),
-		origins: http.NewCrossOriginProtection(),
-		echo:    echo.New(),
-		roots:   map[string]bool{},
-		moment:  1500 * time.Millisecond,
+		runner:      r,
+		node:        n,
+		options:     options,
+		base:        base,
+		users:       auth.New(n.DB),
+		audit:       audit.New(n.DB),
+		origins:     http.NewCrossOriginProtection(),
+		echo:        echo.New(),
+		roots:       map[string]bool{},
+		searchDepth: 10_000,
+		stopping:    ctx.Done(),
+		moment:      1500 * time.Millisecond,
 	}
 	if s.cookies, err = s.newCookieStore(ctx); err != nil {
 		return nil, err

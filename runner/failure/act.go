@@ -73,6 +73,11 @@ func (b *Book) change(ctx context.Context, f Filter, fn func(*ledger, db.BelfryF
 			}
 			changed = append(changed, rows...)
 		}
+		if f.Progress != nil {
+			if err := f.Progress(len(page)); err != nil {
+				return changed, err
+			}
+		}
 	}
 	return changed, nil
 }

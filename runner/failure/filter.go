@@ -3,6 +3,8 @@ package failure
 import (
 	"cmp"
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"iter"
 	"math"
@@ -24,6 +26,8 @@ type Filter struct {
 	Cause string
 	// Search is looked for in the item's id and its error, in any letter case.
 	Search string
+	// Progress, if set, is told after each batch of an action how many items it met. Its error ends the action.
+	Progress func(met int) error
 }
 
 func (f Filter) matches(row db.BelfryFailure) bool {
@@ -122,4 +126,53 @@ func (b *Book) page(ctx context.Context, f Filter, before int64, size int) (rows
 		next = rows[size-1].ID
 	}
 	return rows, next, err
+}
+
+// Search returns the records that match f among the next depth, from behind the
+// id after, that match its other fields. further is the after that goes on from
+// there, or 0 at the end. With no after, items whose id is f.Search come first, however old.
+func (b *Book) Search(ctx context.Context, f Filter, after int64, depth int) (ids []int64, further int64, err error) {
+	var exact []int64
+	if after == 0 {
+		if exact, err = b.named(ctx, f); err != nil {
+			return nil, 0, err
+		}
+	}
+	ids = append([]int64{}, exact...)
+	others := f
+	others.Search = ""
+	for rows, err := range b.pages(ctx, others, after, pageSize) {
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, row := range rows {
+			if depth--; depth < 0 {
+				return ids, after, nil
+			}
+			if after = row.ID; f.matches(row) && !slices.Contains(exact, row.ID) {
+				ids = append(ids, row.ID)
+			}
+		}
+	}
+	return ids, 0, nil
+}
+
+// named looks f.Search up as an item's id in each queue.
+func (b *Book) named(ctx context.Context, f Filter) (ids []int64, err error) {
+	groups, err := b.Groups(ctx)
+	asked := map[string]bool{}
+	for _, g := range groups {
+		if asked[g.Queue] {
+			continue
+		}
+		asked[g.Queue] = true
+		row, err := b.node.DB.GetFailureOfItem(ctx, db.GetFailureOfItemParams{Queue: g.Queue, ItemID: []byte(f.Search)})
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+			return nil, fmt.Errorf("look up a parked item: %w", err)
+		}
+		if err == nil && f.matches(row) {
+			ids = append(ids, row.ID)
+		}
+	}
+	return ids, err
 }

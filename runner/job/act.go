@@ -153,6 +153,11 @@ func (q *Queue) change(ctx context.Context, f Filter, fn func(*shelf, facts, *Re
 			return total, fmt.Errorf("change jobs: %w", err)
 		}
 		total = Report{total.Done + page.Done, append(total.Merged, page.Merged...), total.Unchanged + page.Unchanged}
+		if f.Progress != nil {
+			if err := f.Progress(len(jobs)); err != nil {
+				return total, err
+			}
+		}
 	}
 	return total, nil
 }

@@ -28,6 +28,8 @@ type Filter struct {
 	Search string
 	// SearchError is Search for those who may not see keys and payloads: it looks at the id and the error only.
 	SearchError string
+	// Progress, if set, is told after each batch of an action how many jobs it met. Its error ends the action.
+	Progress func(met int) error
 }
 
 func (f Filter) matches(job Job) bool {
@@ -40,7 +42,13 @@ func (f Filter) matches(job Job) bool {
 }
 
 func finds(search string, id int64, text string) bool {
-	return search == strconv.FormatInt(id, 10) || strings.Contains(strings.ToLower(text), strings.ToLower(search))
+	return idIn(search) == id || strings.Contains(strings.ToLower(text), strings.ToLower(search))
+}
+
+// idIn reads 17 or #17, and is 0 for other text.
+func idIn(search string) int64 {
+	id, _ := strconv.ParseInt(strings.TrimPrefix(search, "#"), 10, 64)
+	return id
 }
 
 func (f Filter) searches() bool { return f.Search != "" || f.SearchError != "" }
@@ -62,6 +70,62 @@ func (q *Queue) List(ctx context.Context, f Filter, after int64, limit int) ([]J
 		}
 	}
 	return list, nil
+}
+
+// Search returns the jobs that match f among the next depth, from behind the id
+// after, that match its other fields. further is the after that goes on from there,
+// or 0 at the end. With no after, jobs whose id or key is the search come first, however old.
+func (q *Queue) Search(ctx context.Context, f Filter, after int64, depth int) (ids []int64, further int64, err error) {
+	var exact []int64
+	if after == 0 {
+		if exact, err = q.named(ctx, f); err != nil {
+			return nil, 0, err
+		}
+	}
+	ids = append([]int64{}, exact...)
+	others := f
+	others.Search, others.SearchError = "", ""
+	for jobs, err := range q.pages(ctx, others, after, pageSize) {
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, job := range jobs {
+			if depth--; depth < 0 {
+				return ids, after, nil
+			}
+			if after = job.ID; f.matches(job) && !slices.Contains(exact, job.ID) {
+				ids = append(ids, job.ID)
+			}
+		}
+	}
+	return ids, 0, nil
+}
+
+// named looks the search up as an id and as a key.
+func (q *Queue) named(ctx context.Context, f Filter) (ids []int64, err error) {
+	var lookups []Filter
+	if id := idIn(cmp.Or(f.Search, f.SearchError)); id > 0 {
+		byID := f
+		byID.IDs = []int64{id}
+		lookups = append(lookups, byID)
+	}
+	if f.Search != "" && f.UniqueKey == "" {
+		byKey := f
+		byKey.UniqueKey = f.Search
+		lookups = append(lookups, byKey)
+	}
+	for _, lookup := range lookups {
+		jobs, err := q.List(ctx, lookup, 0, pageSize)
+		if err != nil {
+			return nil, err
+		}
+		for _, job := range jobs {
+			if !slices.Contains(ids, job.ID) {
+				ids = append(ids, job.ID)
+			}
+		}
+	}
+	return ids, nil
 }
 
 // pages yields the matching jobs. No query is open while a page is in use.

@@ -1,0 +1,214 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/dbtest"
+	"github.com/belfry-cron/belfry/runner/action"
+	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/job"
+	"github.com/belfry-cron/belfry/views"
+)
+
+// park parks items in a queue that no task has, each with the error "timed out".
+func (s *site) park(itemIDs ...string) {
+	s.t.Helper()
+	pass, err := s.runner.Failures.Begin(s.t.Context(), "orders", failure.Policy{}, failure.Origin{})
+	must(s.t, err)
+	for _, id := range itemIDs {
+		must(s.t, pass.Record(s.t.Context(), id, action.Outcome{Status: action.Failed, Message: "timed out"}))
+	}
+}
+
+func (s *site) enqueueMail(n int) {
+	s.t.Helper()
+	requests := make([]job.Request, n)
+	for i := range requests {
+		requests[i].Type = "mail"
+	}
+	s.enqueue(requests...)
+}
+
+func (r reply) capture(pattern string) string {
+	r.client.site.t.Helper()
+	match := regexp.MustCompile(pattern).FindStringSubmatch(r.body)
+	if match == nil {
+		r.client.site.t.Fatalf("%s: the body lacks %s", r.what, pattern)
+	}
+	return strings.ReplaceAll(match[1], "&amp;", "&")
+}
+
+func (r reply) eventuallySays(text string) reply {
+	r.client.site.t.Helper()
+	dbtest.Eventually(r.client.site.t, text, func() bool { return strings.Contains(r.says().body, text) })
+	return r.says()
+}
+
+func TestALongActionAnswersBeforeItEndsAndEveryNodeTellsOfIt(t *testing.T) {
+	dbtest.EachAddress(t, func(t *testing.T, address string) {
+		s, other := newSite(t, address, tokens), newSite(t, address, tokens)
+		s.defineJobs()
+		s.enqueueMail(450)
+		s.moment = 0
+		gate, open := context.WithCancel(t.Context())
+		defer open()
+		s.mount(route{http.MethodPost, "/held", operator, func(c echo.Context) error {
+			return s.changeJobsInBulk(c, "job.cancel", "Cancelling", job.Filter{Status: job.Pending}, func(ctx context.Context, f job.Filter) (job.Report, error) {
+				advance := f.Progress
+				f.Progress = func(met int) error {
+					defer func() { <-gate.Done() }()
+					return advance(met)
+				}
+				return s.runner.Jobs.Cancel(ctx, f)
+			}, "Cancelled %s.", "")
+		}})
+		ops, reader := s.signedIn(auth.Operator), other.signedIn(auth.Viewer)
+
+		answer := ops.post("/held")
+		path := answer.header.Get("Location")
+		answer.says("Cancelling 450 jobs", "200 of 450 done", `http-equiv="refresh"`)
+		ops.get("/jobs").want(200, "200 of 450 done", "Follow it")
+		reader.get(path).want(200, "Under way on the node")
+
+		open()
+		answer.eventuallySays("Cancelled 450 jobs.").without("http-equiv")
+		reader.get(path).want(200, "Finished: 450 jobs.")
+		ops.get("/jobs").without("Follow it")
+		s.wantAudit("operator", "job.cancel", "450 jobs")
+		reader.get("/jobs?bulk=999-GONE").want(200, "no report of this action")
+		reader.get("/jobs?bulk=nonsense").want(404)
+	})
+}
+
+func TestLongActionsOnParkedItems(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		ids := make([]string, 501)
+		for i := range ids {
+			ids[i] = fmt.Sprint(i)
+		}
+		s.park(ids...)
+		s.moment = 0
+		ops := s.signedIn(auth.Operator)
+
+		for _, step := range [][3]string{
+			{"/parked/dismiss", "Dismissing 501 items", "Dismissed 501 items"},
+			{"/parked/retry", "Preparing to retry 501 items", "Made 501 items due"},
+			{"/parked/clear", "Clearing 501 items", "Cleared 501 items"},
+		} {
+			ops.post(step[0], "all", "1", "confirm", "1").eventuallySays(step[2]).want(200, step[1])
+		}
+		ops.get("/parked").want(200, "Nothing is parked")
+	})
+}
+
+func TestShutdownStopsABulkActionAfterItsBatch(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.defineJobs()
+		s.enqueueMail(450)
+		stopped := make(chan struct{})
+		close(stopped)
+		s.stopping = stopped
+
+		s.signedIn(auth.Operator).post("/jobs/cancel", "all", "1", "confirm", "1").says("Stopped after 200 of 450", "shutting down")
+
+		s.wantAudit("operator", "job.cancel", "200 jobs")
+	})
+}
+
+func TestARetryRunShowsHowFarItIs(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		parkOrders(s)
+		held, open := gated()
+		expire, _ := s.runner.Tasks.Get("expire")
+		expire.Action = action.Func(func(ctx context.Context, in action.Input) error {
+			if in.ItemID == "3" {
+				held.Do(ctx, in)
+			}
+			return nil
+		})
+		s.define(expire)
+		_, tickets, err := s.runner.Tasks.Retry(t.Context(), failure.Filter{}, "operator")
+		must(t, err)
+		run, err := tickets[0].Started(t.Context())
+		must(t, err)
+		reader, path := s.signedIn(auth.Viewer), views.RetryRunPath(run.ID, 5)
+
+		dbtest.Eventually(t, "two are tried", func() bool { return strings.Contains(reader.get(path).body, "2 of 5 tried") })
+		reader.get(views.RunPath(run.ID)).want(200, "2 items tried so far")
+		open()
+		_, err = tickets[0].Wait(t.Context())
+		must(t, err)
+		reader.get(path).want(200, "5 done").without("<progress")
+	})
+}
+
+const further = `href="([^"]*)">Search further back`
+
+func TestASearchOfItemsIsBoundedAndActsOnWhatItCounted(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.park("a-1", "a-2", "a-3", "a-4", "a-1x")
+		s.searchDepth = 2
+		ops := s.signedIn(auth.Operator)
+
+		ops.get("/parked?q=a-1").want(200, ">a-1<", ">a-1x<")
+		first := ops.get("/parked?q=timed").want(200, "stopped after the newest 2 items", ">a-4<").without(">a-3<")
+		second := ops.get(first.capture(further)).want(200, ">a-3<", ">a-2<").without(">a-4<", ">a-1<")
+		ops.get(second.capture(further)).want(200, ">a-1<", "Start again").without("Search further back")
+		ops.post("/parked/dismiss", "all", "1", "q", "nothing like it").says("no such item")
+
+		found := ops.post("/parked/clear", "all", "1", "q", "timed").want(200, "Clear 2 items?").capture(`name="found" value="(.*?)"`)
+		s.park("b-1", "b-2")
+		ops.post("/parked/clear", "all", "1", "q", "timed", "found", found, "confirm", "1").says("Cleared 2 items")
+		ops.post("/parked/clear", "all", "1", "q", "timed", "from", second.capture(`name="from" value="(.*?)"`), "confirm", "1").says("Cleared 2 items")
+		ops.get("/parked").want(200, "3 items", ">b-1<", ">b-2<", ">a-1<")
+	})
+}
+
+func TestASearchOfJobsIsBoundedAndActsOnWhatItCounted(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.defineJobs()
+		ids := s.work(faulty("refused", "oldest"), faulty("refused", ""), faulty("refused", ""), faulty("refused", ""))
+		s.searchDepth = 2
+		ops, reader := s.signedIn(auth.Operator), s.signedIn(auth.Viewer)
+
+		ops.get("/jobs?q=oldest").want(200, rowOf(ids[0]))
+		reader.get("/jobs?q=oldest").want(200, "No jobs match")
+		reader.get("/jobs?q="+url.QueryEscape(fmt.Sprint("#", ids[0]))).want(200, rowOf(ids[0]))
+		first := reader.get("/jobs?q=Refused").want(200, rowOf(ids[2]), "stopped after the newest 2 jobs").without(rowOf(ids[1]))
+		reader.get(first.capture(further)).want(200, rowOf(ids[0]), rowOf(ids[1])).without("Search further back")
+		ops.post("/jobs/retry", "all", "1", "status", "failed", "q", "nothing like it").says("Nothing was changed")
+
+		found := ops.post("/jobs/cancel", "all", "1", "q", "refused").want(200, "Cancel 2 jobs?").capture(`name="found" value="(.*?)"`)
+		late := s.work(faulty("refused", ""))[0]
+		ops.post("/jobs/cancel", "all", "1", "q", "refused", "found", found, "confirm", "1").says("Cancelled 2 jobs")
+		s.wantJobs(job.Failed, ids[0], ids[1], late)
+	})
+}
+
+func TestFailedJobsCanBePutAway(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.defineJobs()
+		ids := s.work(faulty("order 1 timed out", ""), faulty("order 2 timed out", ""), faulty("refused", ""))
+		causes, err := s.runner.Jobs.Causes(t.Context())
+		must(t, err)
+		ops := s.signedIn(auth.Operator)
+		group := []string{"all", "1", "status", "failed", "cause", causes[0].Cause}
+
+		ops.get("/jobs?status=failed").want(200, "Cancel all", "Cancel selected", "Cancel: 2 jobs")
+		ops.get(views.JobPath(ids[2])).want(200, "Cancel job")
+		ops.post("/jobs/cancel", group...).want(200, "Cancel 2 jobs?", "put away")
+		ops.post("/jobs/cancel", append(group, "confirm", "1")...).says("Cancelled 2 jobs")
+
+		s.wantJobs(job.Failed, ids[2])
+		ops.get(views.JobPath(ids[0])).want(200, "Its last error: order 1 timed out")
+	})
+}
