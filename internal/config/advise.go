@@ -46,8 +46,8 @@ func (c *Config) advise(seen observations) (all []string) {
 		}
 	}
 	sendsAlerts := c.Alerts.Webhook != "" || c.Alerts.Email != nil
-	if c.Workers == runner.NoWorkers && (len(c.Jobs) > 0 || sendsAlerts) {
-		all = append(all, "workers is 0, so jobs and alerts wait; run `belfry tick` or a node that has workers.")
+	if c.Workers == runner.NoWorkers && len(c.Jobs) > 0 {
+		all = append(all, "workers is 0, so jobs wait; run `belfry tick` or a node that has workers.")
 	}
 	if sendsAlerts && c.BaseURL == "" {
 		all = append(all, "base_url is empty, so alerts cannot link to the dashboard; set it to the address at which browsers reach Belfry.")
