@@ -1,12 +1,16 @@
 package web
 
 import (
+	"context"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/dbtest"
+	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -18,9 +22,21 @@ func TestNodesShowWhoIsAliveAndWhatTheyRun(t *testing.T) {
 		s.moment = time.Millisecond
 		s.signedIn(auth.Operator).post("/tasks/feed/run").want(303)
 		s.awaitStatus(task.Running)
+		must(t, s.runner.Jobs.Define(t.Context(), job.Type{Name: "mail", Action: slow}))
+		_, err := s.runner.Jobs.Enqueue(t.Context(), job.Request{Type: "mail"}, job.Request{Type: "mail"})
+		must(t, err)
+		var worker sync.WaitGroup
+		ctx, stop := context.WithCancel(t.Context())
+		worker.Go(func() { s.runner.Jobs.Serve(ctx) })
+		t.Cleanup(worker.Wait)
+		defer stop()
+		dbtest.Eventually(t, "both jobs are processing", func() bool {
+			n, err := s.runner.Jobs.Count(ctx, job.Filter{Status: job.Processing})
+			return err == nil && n == 2
+		})
 		now := s.node.DB.Now()
 		// It has this node's name, but came after the run began.
-		_, err := s.node.DB.InsertNode(t.Context(), db.InsertNodeParams{
+		_, err = s.node.DB.InsertNode(t.Context(), db.InsertNodeParams{
 			Name: s.node.Name, Role: "worker", Version: "<i>1.2",
 			StartedAt: now.Add(time.Second), SeenAt: now.Add(-40 * time.Minute), ExpiresAt: now.Add(20 * time.Minute),
 		})
@@ -31,7 +47,7 @@ func TestNodesShowWhoIsAliveAndWhatTheyRun(t *testing.T) {
 		if len(rows) != 2 {
 			t.Fatalf("%d nodes, want 2", len(rows))
 		}
-		for i, want := range [][]string{{"Serves this page", "Alive", "feed #1"}, {"Silent", "Idle", "worker", "<i>1.2"}} {
+		for i, want := range [][]string{{"Serves this page", "Alive", "feed #1", "2 jobs of mail"}, {"Silent", "Idle", "worker", "<i>1.2"}} {
 			page.body = rows[i]
 			page.want(200, want...)
 		}
