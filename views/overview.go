@@ -57,4 +57,3 @@ func (p HomePage) plans() (found []plan) {
 	slices.SortStableFunc(found, func(a, b plan) int { return a.at.Compare(b.at) })
 	return found
 }
-const pathNodes = "/nodes"

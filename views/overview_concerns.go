@@ -44,7 +44,7 @@ func (f Frame) concerns(p HomePage) (shown []concern, rest []link) {
 		found      []concern
 		noun, path string
 	}{
-		{f.silentNodes(p), "silent node", pathNodes},
+		{f.silentNodes(p), "silent node", PathNodes},
 		{f.taskConcerns(p), "failed or missed task", PathTasks},
 		{parkedConcerns(p.Parked), "parked group", PathParked},
 		{failedJobs(p.Causes), "failed job group", JobsPath(job.Filter{Status: job.Failed}, 0)},
@@ -74,7 +74,7 @@ func (f Frame) silentNodes(p HomePage) (found []concern) {
 		if m.Silent && !m.Self {
 			found = append(found, concern{
 				trouble: trouble{
-					id: "node-" + itoa(m.ID), tone: Bad, remedy: link{"See the nodes", pathNodes},
+					id: "node-" + itoa(m.ID), tone: Bad, remedy: link{"See the nodes", PathNodes},
 					what: fmt.Sprintf("Node %s has been silent for %s", m.Name, span(f.Now.Sub(m.SeenAt).Truncate(time.Second))),
 				},
 				note: "Unless it comes back, it will count as dead and lose its work.",
@@ -110,7 +110,7 @@ func (f Frame) taskConcerns(p HomePage) (found []concern) {
 
 var parkedNotes = map[failure.State]string{
 	failure.Waiting:   "Waiting: a later run tries again.",
-	failure.Exhausted: "Exhausted: trying again has not helped so far.",
+	failure.Exhausted: "Exhausted: failed again and again.",
 	failure.Permanent: "Permanent: only Retry tries again.",
 }
 

@@ -114,6 +114,8 @@ func TestTheOverviewPutsTheWorstFirst(t *testing.T) {
 		ops.get("/").without("has waited")
 		s.advance(11 * time.Minute)
 		ops.get("/").want(200, "The oldest job of mail has waited 11 min")
+		must(t, s.runner.Jobs.Replace(ctx, nil))
+		ops.get("/").sentences().want(200, "1 job of mail cannot start: no node has this type").without("has waited")
 	})
 }
 
