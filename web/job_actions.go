@@ -44,7 +44,8 @@ func (s *server) changeJobs(c echo.Context, action string, filter job.Filter, ch
 	if len(filter.IDs) > 0 && filter.Search == "" {
 		target = fmt.Sprint("jobs ", filter.IDs)
 	}
-	s.record(c, action, target, strings.TrimSpace(count(report.Done, "job")+". "+describeMerges(report.Merged))+note)
+	detail := strings.TrimSpace(count(report.Done, "job") + ". " + describeMerges(report.Merged))
+	s.record(c, action, target, strings.TrimSuffix(detail, ".")+note)
 	return report, err
 }
 
