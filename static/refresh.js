@@ -65,9 +65,16 @@
 
   function show(page) {
     const focused = document.activeElement;
+    const top = focused?.getBoundingClientRect().top;
+    const pinned = scrollY > 0 && focused?.matches("main :is(input, select, a, button, summary)") && top >= 0 && top < innerHeight;
     document.title = page.title;
     patch(document.body, page.body);
-    if (focused?.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
+    if (focused?.isConnected) {
+      if (focused !== document.activeElement) focused.focus({ preventScroll: true });
+      // The browser's own scroll anchoring may hold on to something else, and let the control in use slide away.
+      const moved = focused.getBoundingClientRect().top - top;
+      if (pinned && moved !== 0) scrollBy(0, moved);
+    }
     document.dispatchEvent(new Event("belfry:refreshed"));
   }
 
