@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"unicode/utf8"
 
@@ -15,16 +16,65 @@ import (
 
 const fieldNames = "type, payload, unique_key, priority, max_attempts, scheduled_at and delay_seconds"
 
+// maxJobText has room for the largest payload and all that can stand around it.
+const maxJobText = 2 * maxPayload
+
 // Decode reads jobs as JSON: one object, an array of them, or JSON Lines.
-// single is true for one object. An error, also a later one of Enqueue or
-// Import, names the line and the field.
+// single is true for one object. It reads no further than the first fault. An
+// error, also a later one of Enqueue or Import, names the line and the field.
 func Decode(r io.Reader) (reqs []Request, single bool, err error) {
-	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	if err != nil {
-		return nil, false, err
+	return DecodeFirst(r, math.MaxInt)
+}
+
+// DecodeFirst is Decode that stops after n jobs. A caller with a limit asks for
+// one job more, and so never holds the rest.
+func DecodeFirst(r io.Reader, n int) (reqs []Request, single bool, err error) {
+	in := &window{from: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), line: 1, end: maxJobText}
+	d := &decoder{json.NewDecoder(in), in}
+	if reqs, single, err = d.requests(n); err != nil && in.err != nil {
+		err = in.err
 	}
-	d := &decoder{Decoder: json.NewDecoder(bytes.NewReader(text)), text: text, line: 1}
-	array := bytes.HasPrefix(bytes.TrimSpace(text), []byte("["))
+	return reqs, single, err
+}
+
+// window passes the text on up to end, and keeps the part whose lines are not counted yet.
+type window struct {
+	from io.Reader
+	text bytes.Buffer
+	// line is that of the offset start, where text begins.
+	line       int
+	start, end int64
+	// err is why reading stopped, if not at the end of the text.
+	err error
+}
+
+func (w *window) Read(p []byte) (int, error) {
+	room := w.end - w.start - int64(w.text.Len())
+	if room == 0 {
+		w.err = faultAt(w.line, fmt.Errorf("the payload, or the text around it, is %w", ErrTooLarge))
+		return 0, w.err
+	}
+	n, err := w.from.Read(p[:min(int64(len(p)), room)])
+	w.text.Write(p[:n])
+	if err != nil && !errors.Is(err, io.EOF) {
+		w.err = err
+	}
+	return n, err
+}
+
+// pass counts the lines of the next n bytes, and drops them.
+func (w *window) pass(n int64) {
+	w.line += bytes.Count(w.text.Next(int(n)), []byte("\n"))
+	w.start += n
+}
+
+type decoder struct {
+	*json.Decoder
+	in *window
+}
+
+func (d *decoder) requests(n int) (reqs []Request, single bool, err error) {
+	array := d.More() && bytes.HasPrefix(bytes.TrimSpace(d.in.text.Bytes()), []byte("["))
 	if array {
 		_, _ = d.Token()
 	}
@@ -39,7 +89,9 @@ func Decode(r io.Reader) (reqs []Request, single bool, err error) {
 		if array {
 			req.origin = fmt.Sprintf("job %d, %s", len(reqs)+1, req.origin)
 		}
-		reqs = append(reqs, req)
+		if reqs = append(reqs, req); len(reqs) >= n {
+			return reqs, !array && n == 1 && !d.More(), nil
+		}
 	}
 	if array {
 		if _, err := d.Token(); err != nil {
@@ -47,7 +99,7 @@ func Decode(r io.Reader) (reqs []Request, single bool, err error) {
 		}
 	}
 	if _, err := d.Token(); !errors.Is(err, io.EOF) {
-		return nil, false, d.fault(errors.New("there is more text after the jobs"))
+		return nil, false, faultAt(d.here(), errors.New("there is more text after the jobs"))
 	}
 	if len(reqs) == 0 && !array {
 		return nil, false, fmt.Errorf(`%w: there is none; write one such as {"type": "mail.send", "payload": {}}`, ErrInvalid)
@@ -55,23 +107,20 @@ func Decode(r io.Reader) (reqs []Request, single bool, err error) {
 	return reqs, len(reqs) == 1 && !array, nil
 }
 
-type decoder struct {
-	*json.Decoder
-	text []byte
-	// line is that of the offset counted.
-	line, counted int
-}
-
-// here is the line of the next token.
+// here is the line of the last token.
 func (d *decoder) here() int {
-	next := len(d.text) - len(bytes.TrimLeft(d.text[d.InputOffset():], ", \t\r\n"))
-	if next > d.counted && next < len(d.text) {
-		d.line, d.counted = d.line+bytes.Count(d.text[d.counted:next], []byte("\n")), next
-	}
-	return d.line
+	d.in.pass(max(d.InputOffset()-d.in.start, 0))
+	return d.in.line
 }
 
-func (d *decoder) fault(err error) error { return faultAt(d.here(), err) }
+// fault blames the next token, or the last one if the text ends.
+func (d *decoder) fault(err error) error {
+	d.here()
+	if rest := bytes.TrimLeft(d.in.text.Bytes(), ", \t\r\n"); len(rest) > 0 {
+		d.in.pass(int64(d.in.text.Len() - len(rest)))
+	}
+	return faultAt(d.in.line, err)
+}
 
 func faultAt(line int, err error) error {
 	if _, syntax := errors.AsType[*json.SyntaxError](err); syntax {
@@ -83,10 +132,13 @@ func faultAt(line int, err error) error {
 }
 
 func (d *decoder) request() (req Request, err error) {
+	d.in.end = d.InputOffset() + maxJobText
+	open, err := d.Token()
+	if err != nil {
+		return req, d.fault(err)
+	}
 	start := d.here()
-	if open, err := d.Token(); err != nil {
-		return req, faultAt(start, err)
-	} else if open != json.Delim('{') {
+	if open != json.Delim('{') {
 		return req, faultAt(start, errors.New(`a job is an object, such as {"type": "mail.send", "payload": {}}`))
 	}
 	seen := map[string]bool{}

@@ -3,8 +3,10 @@ package job_test
 import (
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/belfry-cron/belfry/runner/job"
 )
@@ -37,14 +39,20 @@ func TestDecodeNamesTheLineAndTheField(t *testing.T) {
 		good + `{"type":"a","delay_seconds":9223372036854775807}`: "delay_seconds is between",
 		`[{"type":"a"},{"type":"a","prio":1}]`:                    "job 2, line 1: invalid job: unknown field",
 		`{"type":"a","scheduled_at":"2026-03-01 09:30:00"}`:       "with its zone",
-		good + `7`:  "line 2: invalid job: a job is an object",
-		"[" + good:  "invalid job",
-		"[]" + good: "more text after",
-		"\n":        "there is none",
+		good + `7`:                        "line 2: invalid job: a job is an object",
+		"[" + good:                        "invalid job",
+		"[]" + good:                       "more text after",
+		"\n":                              "there is none",
+		"[" + good + ",\n\n oops]":        "job 2, line 4: invalid job: not JSON",
+		"[" + good + ",\n\n {}]":          "job 2, line 4: invalid job: type is missing",
+		"[]\n\n" + good:                   "line 3: invalid job: there is more text",
+		strings.Repeat(good, 5000) + "{}": "line 5001: invalid job: type is missing",
 		`{"type":"a","payload":` + strings.Repeat("[", 1<<20): "not JSON",
 	} {
-		if _, _, err := job.Decode(strings.NewReader(text)); !errors.Is(err, job.ErrInvalid) || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.60q: got %v, want %q", text, err, want)
+		for _, r := range []io.Reader{strings.NewReader(text), iotest.OneByteReader(strings.NewReader(text))} {
+			if _, _, err := job.Decode(r); !errors.Is(err, job.ErrInvalid) || !strings.Contains(err.Error(), want) {
+				t.Errorf("%.60q: got %v, want %q", text, err, want)
+			}
 		}
 	}
 }
@@ -55,4 +63,45 @@ func TestDecodeTakesASpaceForTheT(t *testing.T) {
 		t.Fatal(err)
 	}
 	equal(t, "time", "2026-03-01 08:30:00 +0000 UTC", reqs[0].ScheduledAt.UTC().String())
+}
+
+func TestDecodeReadsNoFurtherThanAFault(t *testing.T) {
+	const size = 16 << 20
+	for _, c := range []struct{ head, filler, want string }{
+		{`{"type":"a"}` + "\n" + `{"type":"a","payload":"`, "x", "line 2: invalid job: the payload, or the text around it, is over the limit of 1 MiB"},
+		{`[{"type":"a","payload":[`, "0,", "limit of 1 MiB"},
+		{`{"`, "x", "limit of 1 MiB"},
+		{`{"type":"a"}`, " ", "limit of 1 MiB"},
+		{`{"type":"a","payload":`, `{"a":`, "max depth"},
+		{"", "[", "a job is an object"},
+		{"", "\x00", "not JSON"},
+	} {
+		filler := strings.NewReader(strings.Repeat(c.filler, size/len(c.filler)))
+		_, _, err := job.Decode(io.MultiReader(strings.NewReader(c.head), filler))
+		if read := size - filler.Len(); !errors.Is(err, job.ErrInvalid) || !strings.Contains(err.Error(), c.want) || read > 3<<20 {
+			t.Errorf("%q: got %v after %d bytes, want %q", c.head+c.filler, err, read, c.want)
+		}
+	}
+}
+
+func TestDecodeLimitsEachJobAndNotTheFile(t *testing.T) {
+	largest := `{"type":"a","payload":"` + strings.Repeat("x", 1<<20-2) + `"}` + "\n"
+	if reqs, _, err := job.Decode(strings.NewReader(strings.Repeat(largest, 5))); err != nil || len(reqs) != 5 {
+		t.Errorf("got %d jobs and %v, want 5", len(reqs), err)
+	}
+}
+
+func TestDecodeFirstLeavesTheRestUnread(t *testing.T) {
+	text := strings.NewReader(strings.Repeat(`{"type":"a"}`, 100_000))
+	if reqs, _, err := job.DecodeFirst(text, 3); err != nil || len(reqs) != 3 || text.Len() < 1<<20 {
+		t.Errorf("got %d jobs and %v with %d bytes left, want 3", len(reqs), err, text.Len())
+	}
+}
+
+func TestDecodeDoesNotTakeABrokenReadForTheEnd(t *testing.T) {
+	broken := errors.New("the disk is gone")
+	_, _, err := job.Decode(io.MultiReader(strings.NewReader(`{"type":"a"}`), iotest.ErrReader(broken)))
+	if !errors.Is(err, broken) || errors.Is(err, job.ErrInvalid) {
+		t.Errorf("got %v, want %v", err, broken)
+	}
 }
