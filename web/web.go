@@ -30,6 +30,9 @@ type Options struct {
 	BaseURL string
 	// CronToken opens the trigger URL, and APIToken the API.
 	CronToken, APIToken string
+	// AdminPassword, if set, creates the user admin when there is no admin yet.
+	// It never changes a password.
+	AdminPassword string
 	// TrustedProxies are the peers whose X-Forwarded-For is believed.
 	TrustedProxies []netip.Prefix
 }
@@ -75,7 +78,7 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 		return nil, err
 	}
 	n := r.Node()
-	n.Secrets.Add(options.CronToken, options.APIToken)
+	n.Secrets.Add(options.CronToken, options.APIToken, options.AdminPassword)
 	s := &server{
 		runner:      r,
 		node:        n,
@@ -97,6 +100,11 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 	if base.Host != "" {
 		if err := s.origins.AddTrustedOrigin(base.Scheme + "://" + base.Host); err != nil {
 			return nil, fmt.Errorf("base URL: %w", err)
+		}
+	}
+	if options.AdminPassword != "" {
+		if _, err := s.users.EnsureAdmin(ctx, options.AdminPassword); err != nil {
+			return nil, fmt.Errorf("create the user admin: %w", err)
 		}
 	}
 	s.echo.HTTPErrorHandler = s.respondToError
