@@ -1,0 +1,10 @@
+<?php
+
+declare(strict_types=1);
+
+require __DIR__ . '/../src/cli.php';
+
+// A job runs at least once, so a second attempt must add no second receipt.
+connect()
+    ->prepare('INSERT INTO receipts (order_id, recipient) SELECT id, email FROM orders WHERE id = ? ON DUPLICATE KEY UPDATE order_id = order_id')
+    ->execute([payload()['order']]);
