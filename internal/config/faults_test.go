@@ -149,6 +149,7 @@ func TestAllFaultsAreToldAtOnce(t *testing.T) {
 }
 
 func TestHugeFilesAreRefusedInLittleMemory(t *testing.T) {
+	t.Setenv("LONG", strings.Repeat("x", 64<<10))
 	bomb, merges := "x-0: &a0 [x]\n", "x-0: &a0 {timeout: 1m}\n"
 	for i := range 12 {
 		aliases := strings.Repeat(fmt.Sprintf("*a%d,", i), 10)
@@ -157,8 +158,19 @@ func TestHugeFilesAreRefusedInLittleMemory(t *testing.T) {
 	}
 	for _, c := range []struct{ name, text, want string }{
 		{"size", strings.Repeat("#", maxFileSize+1), "limit of 4 MiB"},
-		{"brackets", strings.Repeat("[", maxFileSize), "levels deep"},
-		{"dashes", strings.Repeat("- ", maxFileSize/2), "levels deep"},
+		{"brackets", strings.Repeat("[", maxMarks), "levels deep"},
+		{"dashes", strings.Repeat("- ", maxMarks), "levels deep"},
+		{"flat list", "x-a: [" + strings.Repeat("0,", 2_000_000) + "]", "limit of 100,000"},
+		{"flat block", strings.Repeat("-\n", maxFileSize/2), "limit of 100,000"},
+		{"flat keys", strings.Repeat("?\n", maxFileSize/2), "limit of 100,000"},
+		{"documents", strings.Repeat("---\n", maxFileSize/4), "limit of 100,000"},
+		{"anchors", strings.Repeat("&a ", 1<<20), "limit of 100,000"},
+		{"quotes", strings.Repeat(`"" `, 1<<20), "limit of 100,000"},
+		{"tags", "# a\n%TAG !a! b\n---", "belfry.yaml:2: no key takes a tag"},
+		{"pattern", "tasks: {a: {command: x, params: {p: {pattern: " + strings.Repeat("(a|bc)+", 500_000) + "}}}}", "limit of 1000"},
+		{"variables", "cron_token: " + strings.Repeat("${LONG}", 10_000), "variables put into the file"},
+		{"payload", "jobs: {a: {command: x, schedule: every 1m, payload: " + strings.Repeat("x", 1<<20) + "}}", "limit of 1 MiB"},
+		{"param", "tasks: {a: {command: x, params: {p: " + strings.Repeat("x", 4<<10+1) + "}}}", "4 KiB"},
 		{"closed brackets", strings.Repeat("[", 5000) + strings.Repeat("]", 5000), "levels deep"},
 		{"cycle", "tasks: &a {<<: *a}", "refers to itself"},
 		{"aliases", bomb, "aliases written out"},

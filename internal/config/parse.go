@@ -17,6 +17,8 @@ import (
 const (
 	maxFileSize = 4 << 20
 	maxDepth    = 32
+	// maxMarks bounds the parser, which spends some 250 bytes on a value and has no such limit itself.
+	maxMarks = 100_000
 	// maxExpanded bounds the file as it would be with every alias written out,
 	// counting each value as its text and nodeCost.
 	maxExpanded = 32 << 20
@@ -58,6 +60,13 @@ func notText(r rune) bool {
 
 // parse returns the top node of the file, which is safe to walk through aliases.
 func parse(path, text string) (*yaml.Node, error) {
+	if marks(text) > maxMarks {
+		return nil, fmt.Errorf("%s is over the limit of 100,000 commas, colons, quotes, brackets and other signs of YAML; keep long data in a file of its own", path)
+	}
+	// The parser compares each of these with all before it.
+	if i := strings.Index("\n"+text, "\n%TAG"); i >= 0 {
+		return nil, fmt.Errorf("%s:%d: no key takes a tag; remove the %%TAG line", path, 1+strings.Count(text[:i], "\n"))
+	}
 	loader, err := yaml.NewLoader(strings.NewReader(text))
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
@@ -75,7 +84,7 @@ func parse(path, text string) (*yaml.Node, error) {
 			}
 			return root, nil
 		case errors.As(err, &syntax):
-			line, why := explain(syntax, strings.Split(text, "\n"))
+			line, why := explain(syntax, text)
 			return nil, fmt.Errorf("%s:%d: %s", path, line, why)
 		case err != nil:
 			return nil, fmt.Errorf("read %s: %w", path, err)
@@ -86,6 +95,19 @@ func parse(path, text string) (*yaml.Node, error) {
 			return nil, fmt.Errorf("%s:%d: a second document starts here; remove the line of ---", path, document.Line)
 		}
 	}
+}
+
+// marks counts the punctuation, also that in text, without which the parser makes no further token.
+func marks(text string) (n int) {
+	for _, sign := range `,[]{}"'&*!` {
+		n += strings.Count(text, string(sign))
+	}
+	for _, sign := range ":-?" {
+		for _, space := range " \t\n\u2028\u2029" {
+			n += strings.Count(text, string(sign)+string(space))
+		}
+	}
+	return n
 }
 
 const tooDeep = "this is nested more than 32 levels deep, or an alias refers to itself; no key needs that"
@@ -120,12 +142,14 @@ var (
 
 // explain turns the parser's error into a line and advice. It never quotes the
 // file, where any value may be a secret.
-func explain(e *yaml.LoadError, lines []string) (int, string) {
+func explain(e *yaml.LoadError, text string) (int, string) {
 	at := func(line int) string {
-		if line < 1 || line > len(lines) {
-			return ""
+		for content := range strings.SplitSeq(text, "\n") {
+			if line--; line == 0 {
+				return content
+			}
 		}
-		return lines[line-1]
+		return ""
 	}
 	says := func(words string) bool { return strings.Contains(e.Message+" "+e.ContextMsg, words) }
 	line, start := max(e.Mark.Line, 1), max(e.ContextMark.Line, 1)

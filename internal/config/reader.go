@@ -18,6 +18,7 @@ type reader struct {
 	dir       string
 	variables map[string]variable // from env_file
 	hidden    []string            // secrets kept out of a command's environment
+	expanded  int                 // bytes that variables have put in
 	faults    []fault
 	failures  int // faults met, repeats included
 }

@@ -120,7 +120,10 @@ func (v value) appLock() *lock.AppLock {
 
 var reservedParams = []string{"token", "date", "wait", "limit", "item_id", "job_id", "payload"}
 
-const maxParamSize = 4 << 10
+const (
+	maxParamSize   = 4 << 10
+	maxPatternSize = 1000
+)
 
 func (v value) params() map[string]task.Param {
 	params, seen := map[string]task.Param{}, map[string]string{}
@@ -163,7 +166,12 @@ func matchesWhole(pattern *regexp.Regexp, text string) bool {
 }
 
 func (v value) pattern() *regexp.Regexp {
-	pattern, err := regexp.Compile(v.text())
+	text := v.text()
+	if len(text) > maxPatternSize {
+		v.fail("this is over the limit of %d bytes for a pattern", maxPatternSize)
+		return nil
+	}
+	pattern, err := regexp.Compile(text)
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
 		v.fail("not a regular expression (%s); write one such as \"[1-9][0-9]*\"", bad.Code)
 	}

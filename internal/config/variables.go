@@ -22,6 +22,10 @@ var reference = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)\})?`)
 // text returns a scalar with each ${NAME} replaced.
 func (v value) text() string {
 	return reference.ReplaceAllStringFunc(v.written(), func(match string) string {
+		if v.r.expanded > maxFileSize {
+			v.r.failures++ // told already
+			return ""
+		}
 		switch match {
 		case "$${":
 			return "${"
@@ -33,6 +37,10 @@ func (v value) text() string {
 		found, set := v.r.lookup(name)
 		if !set {
 			v.fail("the variable %s is not set; set it in the environment or in env_file", name)
+		}
+		if v.r.expanded += len(found); v.r.expanded > maxFileSize {
+			v.fail("the values that variables put into the file are over the limit of 4 MiB")
+			return ""
 		}
 		if secretName.MatchString(name) {
 			v.r.secret(found)
