@@ -214,6 +214,8 @@ type BelfryRun struct {
 	Warning      string
 	Streak       int64
 	FailedItems  int64
+	TriedItems   int64
+	RetryItems   int64
 	Unfinished   bool
 	CancelledBy  string
 }
@@ -244,15 +246,21 @@ type BelfrySchedule struct {
 }
 
 type BelfryTask struct {
-	Name         string
-	Paused       bool
-	Failures     int64
-	Alerted      string
-	Missed       bool
-	FirstSeenAt  time.Time
-	WatchedSince time.Time
-	LastRunAt    time.Time
-	LastOkAt     *time.Time
+	Name          string
+	Paused        bool
+	Failures      int64
+	Alerted       string
+	Missed        bool
+	FirstSeenAt   time.Time
+	WatchedSince  time.Time
+	LastRunAt     time.Time
+	LastOkAt      *time.Time
+	RunsOk        int64
+	RunsSkipped   int64
+	RunsFailed    int64
+	RunsCancelled int64
+	RunMicros     int64
+	LastMicros    int64
 }
 
 type BelfryUser struct {

@@ -8,8 +8,45 @@ import (
 	"time"
 )
 
+const countTaskRun = `-- name: CountTaskRun :exec
+UPDATE belfry_tasks
+SET runs_ok = runs_ok + ?, runs_failed = runs_failed + ?, runs_cancelled = runs_cancelled + ?,
+  run_micros = run_micros + ?, last_micros = ?
+WHERE name = ?
+`
+
+type CountTaskRunParams struct {
+	Ok         int64
+	Failed     int64
+	Cancelled  int64
+	Micros     int64
+	LastMicros int64
+	Name       string
+}
+
+func (q *Queries) CountTaskRun(ctx context.Context, arg CountTaskRunParams) error {
+	_, err := q.db.ExecContext(ctx, countTaskRun,
+		arg.Ok,
+		arg.Failed,
+		arg.Cancelled,
+		arg.Micros,
+		arg.LastMicros,
+		arg.Name,
+	)
+	return err
+}
+
+const countTaskSkip = `-- name: CountTaskSkip :exec
+UPDATE belfry_tasks SET runs_skipped = runs_skipped + 1 WHERE name = ?
+`
+
+func (q *Queries) CountTaskSkip(ctx context.Context, name string) error {
+	_, err := q.db.ExecContext(ctx, countTaskSkip, name)
+	return err
+}
+
 const getTask = `-- name: GetTask :one
-SELECT name, paused, failures, alerted, missed, first_seen_at, watched_since, last_run_at, last_ok_at FROM belfry_tasks WHERE name = ?
+SELECT name, paused, failures, alerted, missed, first_seen_at, watched_since, last_run_at, last_ok_at, runs_ok, runs_skipped, runs_failed, runs_cancelled, run_micros, last_micros FROM belfry_tasks WHERE name = ?
 `
 
 func (q *Queries) GetTask(ctx context.Context, name string) (BelfryTask, error) {
@@ -25,6 +62,12 @@ func (q *Queries) GetTask(ctx context.Context, name string) (BelfryTask, error) 
 		&i.WatchedSince,
 		&i.LastRunAt,
 		&i.LastOkAt,
+		&i.RunsOk,
+		&i.RunsSkipped,
+		&i.RunsFailed,
+		&i.RunsCancelled,
+		&i.RunMicros,
+		&i.LastMicros,
 	)
 	return i, err
 }
@@ -51,7 +94,7 @@ func (q *Queries) InsertTask(ctx context.Context, arg InsertTaskParams) error {
 }
 
 const listTasks = `-- name: ListTasks :many
-SELECT name, paused, failures, alerted, missed, first_seen_at, watched_since, last_run_at, last_ok_at FROM belfry_tasks
+SELECT name, paused, failures, alerted, missed, first_seen_at, watched_since, last_run_at, last_ok_at, runs_ok, runs_skipped, runs_failed, runs_cancelled, run_micros, last_micros FROM belfry_tasks
 `
 
 func (q *Queries) ListTasks(ctx context.Context) ([]BelfryTask, error) {
@@ -73,6 +116,12 @@ func (q *Queries) ListTasks(ctx context.Context) ([]BelfryTask, error) {
 			&i.WatchedSince,
 			&i.LastRunAt,
 			&i.LastOkAt,
+			&i.RunsOk,
+			&i.RunsSkipped,
+			&i.RunsFailed,
+			&i.RunsCancelled,
+			&i.RunMicros,
+			&i.LastMicros,
 		); err != nil {
 			return nil, err
 		}

@@ -23,3 +23,12 @@ UPDATE belfry_tasks SET last_run_at = ?, missed = FALSE WHERE name = ?;
 -- name: NoteTaskMissed :execrows
 UPDATE belfry_tasks SET missed = TRUE, alerted = CASE alerted WHEN '' THEN 'CRON_TASK_MISSED' ELSE alerted END
 WHERE name = ? AND last_run_at = ? AND NOT missed;
+
+-- name: CountTaskSkip :exec
+UPDATE belfry_tasks SET runs_skipped = runs_skipped + 1 WHERE name = ?;
+
+-- name: CountTaskRun :exec
+UPDATE belfry_tasks
+SET runs_ok = runs_ok + sqlc.arg(ok), runs_failed = runs_failed + sqlc.arg(failed), runs_cancelled = runs_cancelled + sqlc.arg(cancelled),
+  run_micros = run_micros + sqlc.arg(micros), last_micros = sqlc.arg(last_micros)
+WHERE name = ?;

@@ -13,6 +13,12 @@ import (
 
 const maxJobsAtOnce = 1000
 
+// enqueued has an id for one job, and ids for an array.
+type enqueued struct {
+	ID  int64   `json:"id,omitzero"`
+	IDs []int64 `json:"ids,omitzero"`
+}
+
 // apiEnqueue is not audited: it is the application's daily traffic, and each job is its own record.
 func (s *server) apiEnqueue(c echo.Context) error {
 	requests, single, err := job.Decode(c.Request().Body)
@@ -30,9 +36,9 @@ func (s *server) apiEnqueue(c echo.Context) error {
 		return err
 	}
 	if single {
-		return c.JSON(http.StatusOK, map[string]int64{"id": ids[0]})
+		return c.JSON(http.StatusOK, enqueued{ID: ids[0]})
 	}
-	return c.JSON(http.StatusOK, map[string][]int64{"ids": append([]int64{}, ids...)})
+	return c.JSON(http.StatusOK, enqueued{IDs: append([]int64{}, ids...)})
 }
 
 func (s *server) apiJobs(c echo.Context) error {
@@ -52,6 +58,11 @@ func (s *server) apiJobs(c echo.Context) error {
 	return answerList(c, jobs, idCursor(next))
 }
 
+type jobDetail struct {
+	job.Job
+	History []job.Attempt `json:"history"` // "attempts" is their number
+}
+
 func (s *server) apiJob(c echo.Context) error {
 	j, err := s.findJob(c)
 	if err != nil {
@@ -61,10 +72,7 @@ func (s *server) apiJob(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, struct {
-		job.Job
-		History []job.Attempt `json:"history"` // "attempts" is their number
-	}{j, append([]job.Attempt{}, attempts...)})
+	return c.JSON(http.StatusOK, jobDetail{j, append([]job.Attempt{}, attempts...)})
 }
 
 func (s *server) apiRetryJob(c echo.Context) error {

@@ -20,6 +20,11 @@ func (s *server) apiRuns(c echo.Context) error {
 	return answerList(c, runs, idCursor(next))
 }
 
+type runDetail struct {
+	task.Run
+	Output string `json:"output"`
+}
+
 func (s *server) apiRun(c echo.Context) error {
 	run, err := s.findRun(c)
 	if err != nil {
@@ -29,10 +34,7 @@ func (s *server) apiRun(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, struct {
-		task.Run
-		Output string `json:"output"`
-	}{run, output})
+	return c.JSON(http.StatusOK, runDetail{run, output})
 }
 
 func (s *server) apiCancelRun(c echo.Context) error {

@@ -51,11 +51,11 @@ func (s *server) apiTasks(c echo.Context) error {
 }
 
 type runRequest struct {
-	Date    string                `json:"date"`
-	Through string                `json:"through"`
-	Params  map[string]paramValue `json:"params"`
-	Force   bool                  `json:"force"`
-	Wait    bool                  `json:"wait"`
+	Date    string                `json:"date,omitempty"`
+	Through string                `json:"through,omitempty"`
+	Params  map[string]paramValue `json:"params,omitempty"`
+	Force   bool                  `json:"force,omitempty"`
+	Wait    bool                  `json:"wait,omitempty"`
 }
 
 // paramValue is a JSON string, or a number as it was written.

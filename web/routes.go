@@ -98,7 +98,11 @@ func (s *server) routes() []route {
 		{post, "/api/v1/parked/:id/retry", apiToken, s.apiRetryParked},
 		{post, "/api/v1/parked/:id/dismiss", apiToken, s.apiDismissParked},
 		{del, "/api/v1/parked/:id", apiToken, s.apiClearParked},
+		{get, "/api/v1/queues/:queue/parked", apiToken, s.apiQueueParked},
+		{post, "/api/v1/queues/:queue/results", apiToken, s.apiQueueResults},
 		{get, "/api/v1/notifications", apiToken, s.apiNotifications},
+		{get, "/api/v1/openapi.json", apiToken, s.apiDocument},
+		{get, "/metrics", apiToken, s.metrics},
 	}
 }
 

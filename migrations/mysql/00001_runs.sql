@@ -41,7 +41,14 @@ CREATE TABLE IF NOT EXISTS belfry_tasks (
   watched_since DATETIME(6) NOT NULL,
   -- The last trigger that counts as a run, or the start of 1970.
   last_run_at   DATETIME(6) NOT NULL,
-  last_ok_at    DATETIME(6) NULL
+  last_ok_at    DATETIME(6) NULL,
+  -- Totals that outlive retention. Skips add no time.
+  runs_ok        BIGINT NOT NULL DEFAULT 0,
+  runs_skipped   BIGINT NOT NULL DEFAULT 0,
+  runs_failed    BIGINT NOT NULL DEFAULT 0,
+  runs_cancelled BIGINT NOT NULL DEFAULT 0,
+  run_micros     BIGINT NOT NULL DEFAULT 0,
+  last_micros    BIGINT NOT NULL DEFAULT 0
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 CREATE TABLE IF NOT EXISTS belfry_runs (
@@ -64,6 +71,8 @@ CREATE TABLE IF NOT EXISTS belfry_runs (
   warning       VARCHAR(500) NOT NULL,
   streak        BIGINT NOT NULL DEFAULT 1,
   failed_items  BIGINT NOT NULL DEFAULT 0,
+  tried_items   BIGINT NOT NULL DEFAULT 0,
+  retry_items   BIGINT NOT NULL DEFAULT 0,
   unfinished    BOOLEAN NOT NULL DEFAULT FALSE,
   cancelled_by  VARCHAR(255) NOT NULL DEFAULT '',
   KEY belfry_runs_task (task, id),

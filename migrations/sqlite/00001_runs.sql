@@ -36,7 +36,13 @@ CREATE TABLE belfry_tasks (
   first_seen_at DATETIME NOT NULL,
   watched_since DATETIME NOT NULL,
   last_run_at   DATETIME NOT NULL,
-  last_ok_at    DATETIME NULL
+  last_ok_at    DATETIME NULL,
+  runs_ok        INTEGER NOT NULL DEFAULT 0,
+  runs_skipped   INTEGER NOT NULL DEFAULT 0,
+  runs_failed    INTEGER NOT NULL DEFAULT 0,
+  runs_cancelled INTEGER NOT NULL DEFAULT 0,
+  run_micros     INTEGER NOT NULL DEFAULT 0,
+  last_micros    INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
 
 CREATE TABLE belfry_runs (
@@ -59,6 +65,8 @@ CREATE TABLE belfry_runs (
   warning       TEXT NOT NULL,
   streak        INTEGER NOT NULL DEFAULT 1,
   failed_items  INTEGER NOT NULL DEFAULT 0,
+  tried_items   INTEGER NOT NULL DEFAULT 0,
+  retry_items   INTEGER NOT NULL DEFAULT 0,
   unfinished    BOOLEAN NOT NULL DEFAULT FALSE,
   cancelled_by  TEXT NOT NULL DEFAULT ''
 );

@@ -43,8 +43,11 @@ const partial Status = "partial"
 
 func hourOf(t time.Time) int64 { return t.Unix() / 3600 }
 
-// countRun adds a run that has ended to its hour. The caller has locked the task's row.
+// countRun adds a run that has ended to its hour and to its task's totals. The caller has locked the task's row.
 func countRun(ctx context.Context, tx *db.Tx, run Run) error {
+	if err := addToTotals(ctx, tx, run); err != nil {
+		return err
+	}
 	row := db.AddToRunHourParams{Hour: hourOf(*run.EndedAt), Task: run.Task, Status: string(run.Status)}
 	if run.Status == OK && run.FailedItems > 0 {
 		row.Status = string(partial)
@@ -53,4 +56,14 @@ func countRun(ctx context.Context, tx *db.Tx, run Run) error {
 		return err
 	}
 	return tx.InsertRunHour(ctx, db.InsertRunHourParams(row))
+}
+
+func addToTotals(ctx context.Context, tx *db.Tx, run Run) error {
+	if run.Status == Skipped {
+		return tx.CountTaskSkip(ctx, run.Task)
+	}
+	took, one := max(run.EndedAt.Sub(run.StartedAt), 0).Microseconds(), map[Status]int64{run.Status: 1}
+	return tx.CountTaskRun(ctx, db.CountTaskRunParams{
+		Name: run.Task, Ok: one[OK], Failed: one[Failed], Cancelled: one[Cancelled], Micros: took, LastMicros: took,
+	})
 }

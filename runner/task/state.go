@@ -51,11 +51,42 @@ func (s *Set) stateOf(ctx context.Context, t Task) (State, error) {
 	if err != nil {
 		return State{}, fmt.Errorf("read the state of %s: %w", t.Name, err)
 	}
-	recent, err := NewHistory(s.node).List(ctx, Filter{Task: t.Name, Limit: recentRuns})
+	recent, err := s.history.List(ctx, Filter{Task: t.Name, Limit: recentRuns})
 	return State{
 		Task: t, Paused: row.Paused, Recent: recent, LastOK: row.LastOkAt, Failures: int(row.Failures),
 		Missed: row.Missed, FirstSeen: row.FirstSeenAt,
 	}, err
+}
+
+// Totals is how a task stands, with counts of every run that ever ended.
+type Totals struct {
+	Task           Task
+	Paused, Missed bool
+	LastOK         *time.Time
+	Failures       int
+	Runs           map[Status]int64
+	// Took is the time of all runs but skips, and LastTook that of the latest.
+	Took, LastTook time.Duration
+}
+
+// Totals returns the totals of every task. It reads no runs.
+func (s *Set) Totals(ctx context.Context) ([]Totals, error) {
+	rows, err := s.node.DB.ListTasks(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the totals of tasks: %w", err)
+	}
+	var totals []Totals
+	for _, r := range rows {
+		// The row of a task that is no longer defined stays.
+		if t, err := s.find(r.Name); err == nil {
+			totals = append(totals, Totals{
+				Task: t, Paused: r.Paused, Missed: r.Missed, LastOK: r.LastOkAt, Failures: int(r.Failures),
+				Runs: map[Status]int64{OK: r.RunsOk, Skipped: r.RunsSkipped, Failed: r.RunsFailed, Cancelled: r.RunsCancelled},
+				Took: time.Duration(r.RunMicros) * time.Microsecond, LastTook: time.Duration(r.LastMicros) * time.Microsecond,
+			})
+		}
+	}
+	return totals, nil
 }
 
 // SetPaused pauses a task on every node, or resumes it. A person can still run a paused task.

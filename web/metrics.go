@@ -1,0 +1,137 @@
+package web
+
+import (
+	"context"
+
+	"github.com/labstack/echo/v4"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/job"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+func metric(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc("belfry_"+name, help, labels, nil)
+}
+
+var (
+	runsMetric         = metric("task_runs_total", "Runs that have ended.", "task", "status")
+	durationMetric     = metric("task_run_duration_seconds", "Time taken by all runs but skips.", "task")
+	lastDurationMetric = metric("task_last_duration_seconds", "Time taken by the latest run that was not skipped.", "task")
+	lastSuccessMetric  = metric("task_last_success_timestamp_seconds", "Unix time of the last good run, or 0.", "task")
+	streakMetric       = metric("task_failure_streak", "Runs that failed since the last good one.", "task")
+	missedMetric       = metric("task_missed", "1 from a missed run until the next run.", "task")
+	pausedMetric       = metric("task_paused", "1 while the task is paused.", "task")
+	parkedMetric       = metric("parked_items", "Parked items.", "queue", "state")
+	jobsMetric         = metric("jobs", "Stored jobs.", "type", "status")
+	oldestWaitMetric   = metric("job_oldest_wait_seconds", "How long the oldest due job has waited, or 0.", "type")
+	nodesMetric        = metric("nodes", "Nodes that have not left or been evicted.", "state")
+)
+
+// scrape is the values of one request. They are read before the registry sees
+// them, so that the request's deadline holds and a fault is an ordinary error.
+type scrape struct{ values []prometheus.Metric }
+
+func (m *scrape) Describe(chan<- *prometheus.Desc) {}
+
+func (m *scrape) Collect(to chan<- prometheus.Metric) {
+	for _, value := range m.values {
+		to <- value
+	}
+}
+
+func (m *scrape) gauge(desc *prometheus.Desc, value float64, labels ...string) {
+	m.values = append(m.values, prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...))
+}
+
+// metrics reads only rows that hold totals, and never a host's default registry.
+func (s *server) metrics(c echo.Context) error {
+	var m scrape
+	for _, read := range []func(context.Context, *scrape) error{s.scrapeTasks, s.scrapeParked, s.scrapeJobs, s.scrapeNodes} {
+		if err := read(c.Request().Context(), &m); err != nil {
+			return err
+		}
+	}
+	registry := prometheus.NewRegistry()
+	if err := registry.Register(&m); err != nil {
+		return err
+	}
+	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(c.Response(), c.Request())
+	return nil
+}
+
+func (s *server) scrapeTasks(ctx context.Context, m *scrape) error {
+	totals, err := s.runner.Tasks.Totals(ctx)
+	flag := map[bool]float64{true: 1}
+	for _, t := range totals {
+		name, lastOK := t.Task.Name, 0.0
+		for status, runs := range t.Runs {
+			m.values = append(m.values, prometheus.MustNewConstMetric(runsMetric, prometheus.CounterValue, float64(runs), name, string(status)))
+		}
+		timed := t.Runs[task.OK] + t.Runs[task.Failed] + t.Runs[task.Cancelled]
+		m.values = append(m.values, prometheus.MustNewConstSummary(durationMetric, uint64(timed), t.Took.Seconds(), nil, name))
+		if t.LastOK != nil {
+			lastOK = float64(t.LastOK.Unix())
+		}
+		m.gauge(lastDurationMetric, t.LastTook.Seconds(), name)
+		m.gauge(lastSuccessMetric, lastOK, name)
+		m.gauge(streakMetric, float64(t.Failures), name)
+		m.gauge(missedMetric, flag[t.Missed], name)
+		m.gauge(pausedMetric, flag[t.Paused], name)
+	}
+	return err
+}
+
+var parkedStates = []failure.State{failure.Waiting, failure.Exhausted, failure.Permanent, failure.Dismissed}
+
+func (s *server) scrapeParked(ctx context.Context, m *scrape) error {
+	queues := map[string]map[failure.State]int{}
+	for _, t := range s.runner.Tasks.All() {
+		if t.Items != nil {
+			queues[t.Name] = map[failure.State]int{}
+		}
+	}
+	groups, err := s.runner.Failures.Groups(ctx)
+	for _, g := range groups {
+		if queues[g.Queue] == nil {
+			queues[g.Queue] = map[failure.State]int{}
+		}
+		queues[g.Queue][g.State] += g.Count
+	}
+	for queue, counts := range queues {
+		for _, state := range parkedStates {
+			m.gauge(parkedMetric, float64(counts[state]), queue, string(state))
+		}
+	}
+	return err
+}
+
+func (s *server) scrapeJobs(ctx context.Context, m *scrape) error {
+	types, err := s.runner.Jobs.Stats(ctx)
+	for _, t := range types {
+		for status, jobs := range map[job.Status]int{
+			job.Pending: t.Pending, job.Processing: t.Processing, job.Completed: t.Completed, job.Failed: t.Failed, job.Cancelled: t.Cancelled,
+		} {
+			m.gauge(jobsMetric, float64(jobs), t.Type, string(status))
+		}
+		wait := 0.0
+		if t.OldestDue != nil {
+			wait = s.node.DB.Now().Sub(*t.OldestDue).Seconds()
+		}
+		m.gauge(oldestWaitMetric, wait, t.Type)
+	}
+	return err
+}
+
+func (s *server) scrapeNodes(ctx context.Context, m *scrape) error {
+	members, err := s.node.Members(ctx)
+	silent := map[bool]float64{}
+	for _, member := range members {
+		silent[member.Silent]++
+	}
+	m.gauge(nodesMetric, silent[false], "alive")
+	m.gauge(nodesMetric, silent[true], "silent")
+	return err
+}
