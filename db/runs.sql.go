@@ -165,7 +165,7 @@ func (q *Queries) ExtendSkipStreak(ctx context.Context, arg ExtendSkipStreakPara
 }
 
 const getRun = `-- name: GetRun :one
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, unfinished, cancelled_by FROM belfry_runs WHERE id = ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs WHERE id = ?
 `
 
 func (q *Queries) GetRun(ctx context.Context, id int64) (BelfryRun, error) {
@@ -191,6 +191,8 @@ func (q *Queries) GetRun(ctx context.Context, id int64) (BelfryRun, error) {
 		&i.Warning,
 		&i.Streak,
 		&i.FailedItems,
+		&i.TriedItems,
+		&i.RetryItems,
 		&i.Unfinished,
 		&i.CancelledBy,
 	)
@@ -210,8 +212,8 @@ func (q *Queries) GetRunOutput(ctx context.Context, runID int64) ([]byte, error)
 
 const insertRun = `-- name: InsertRun :execlastid
 INSERT INTO belfry_runs (task, trigger_kind, who, node_id, node_name, business_date, params, forced,
-  started_at, ended_at, status, reason, message, result, warning)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?)
+  started_at, ended_at, status, reason, message, result, warning, retry_items)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?, ?)
 `
 
 type InsertRunParams struct {
@@ -229,6 +231,7 @@ type InsertRunParams struct {
 	Reason       string
 	Message      string
 	Warning      string
+	RetryItems   int64
 }
 
 func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) (int64, error) {
@@ -247,6 +250,7 @@ func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) (int64, er
 		arg.Reason,
 		arg.Message,
 		arg.Warning,
+		arg.RetryItems,
 	)
 	if err != nil {
 		return 0, err
@@ -385,7 +389,7 @@ func (q *Queries) ListRunItems(ctx context.Context, runID int64) ([]ListRunItems
 }
 
 const listRunningWithNodes = `-- name: ListRunningWithNodes :many
-SELECT r.id, r.task, r.trigger_kind, r.who, r.node_id, r.node_name, r.business_date, r.params, r.forced, r.started_at, r.ended_at, r.status, r.reason, r.message, r.code, r.result, r.warning, r.streak, r.failed_items, r.unfinished, r.cancelled_by, n.id AS live_node FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id
+SELECT r.id, r.task, r.trigger_kind, r.who, r.node_id, r.node_name, r.business_date, r.params, r.forced, r.started_at, r.ended_at, r.status, r.reason, r.message, r.code, r.result, r.warning, r.streak, r.failed_items, r.tried_items, r.retry_items, r.unfinished, r.cancelled_by, n.id AS live_node FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id
 WHERE r.status = 'running'
 `
 
@@ -423,6 +427,8 @@ func (q *Queries) ListRunningWithNodes(ctx context.Context) ([]ListRunningWithNo
 			&i.BelfryRun.Warning,
 			&i.BelfryRun.Streak,
 			&i.BelfryRun.FailedItems,
+			&i.BelfryRun.TriedItems,
+			&i.BelfryRun.RetryItems,
 			&i.BelfryRun.Unfinished,
 			&i.BelfryRun.CancelledBy,
 			&i.LiveNode,
@@ -441,7 +447,7 @@ func (q *Queries) ListRunningWithNodes(ctx context.Context) ([]ListRunningWithNo
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, unfinished, cancelled_by FROM belfry_runs WHERE id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs WHERE id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsParams struct {
@@ -478,6 +484,8 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]BelfryRun
 			&i.Warning,
 			&i.Streak,
 			&i.FailedItems,
+			&i.TriedItems,
+			&i.RetryItems,
 			&i.Unfinished,
 			&i.CancelledBy,
 		); err != nil {
@@ -495,7 +503,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]BelfryRun
 }
 
 const listRunsByStatus = `-- name: ListRunsByStatus :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, unfinished, cancelled_by FROM belfry_runs WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByStatusParams struct {
@@ -533,6 +541,8 @@ func (q *Queries) ListRunsByStatus(ctx context.Context, arg ListRunsByStatusPara
 			&i.Warning,
 			&i.Streak,
 			&i.FailedItems,
+			&i.TriedItems,
+			&i.RetryItems,
 			&i.Unfinished,
 			&i.CancelledBy,
 		); err != nil {
@@ -550,7 +560,7 @@ func (q *Queries) ListRunsByStatus(ctx context.Context, arg ListRunsByStatusPara
 }
 
 const listRunsByTask = `-- name: ListRunsByTask :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, unfinished, cancelled_by FROM belfry_runs WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByTaskParams struct {
@@ -588,6 +598,8 @@ func (q *Queries) ListRunsByTask(ctx context.Context, arg ListRunsByTaskParams) 
 			&i.Warning,
 			&i.Streak,
 			&i.FailedItems,
+			&i.TriedItems,
+			&i.RetryItems,
 			&i.Unfinished,
 			&i.CancelledBy,
 		); err != nil {
@@ -605,7 +617,7 @@ func (q *Queries) ListRunsByTask(ctx context.Context, arg ListRunsByTaskParams) 
 }
 
 const listRunsByTaskAndStatus = `-- name: ListRunsByTaskAndStatus :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, unfinished, cancelled_by FROM belfry_runs WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByTaskAndStatusParams struct {
@@ -649,6 +661,8 @@ func (q *Queries) ListRunsByTaskAndStatus(ctx context.Context, arg ListRunsByTas
 			&i.Warning,
 			&i.Streak,
 			&i.FailedItems,
+			&i.TriedItems,
+			&i.RetryItems,
 			&i.Unfinished,
 			&i.CancelledBy,
 		); err != nil {
@@ -701,5 +715,19 @@ type SaveRunOutputParams struct {
 
 func (q *Queries) SaveRunOutput(ctx context.Context, arg SaveRunOutputParams) error {
 	_, err := q.db.ExecContext(ctx, saveRunOutput, arg.RunID, arg.Output)
+	return err
+}
+
+const setTriedItems = `-- name: SetTriedItems :exec
+UPDATE belfry_runs SET tried_items = ? WHERE id = ?
+`
+
+type SetTriedItemsParams struct {
+	TriedItems int64
+	ID         int64
+}
+
+func (q *Queries) SetTriedItems(ctx context.Context, arg SetTriedItemsParams) error {
+	_, err := q.db.ExecContext(ctx, setTriedItems, arg.TriedItems, arg.ID)
 	return err
 }

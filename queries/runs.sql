@@ -1,7 +1,7 @@
 -- name: InsertRun :execlastid
 INSERT INTO belfry_runs (task, trigger_kind, who, node_id, node_name, business_date, params, forced,
-  started_at, ended_at, status, reason, message, result, warning)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?);
+  started_at, ended_at, status, reason, message, result, warning, retry_items)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?, ?);
 
 -- name: ExtendSkipStreak :exec
 UPDATE belfry_runs SET streak = streak + 1, ended_at = ?, message = ? WHERE id = ?;
@@ -10,6 +10,9 @@ UPDATE belfry_runs SET streak = streak + 1, ended_at = ?, message = ? WHERE id =
 UPDATE belfry_runs
 SET ended_at = ?, status = ?, reason = ?, message = ?, code = ?, result = ?, warning = ?, failed_items = ?, unfinished = ?
 WHERE id = ? AND status = 'running';
+
+-- name: SetTriedItems :exec
+UPDATE belfry_runs SET tried_items = ? WHERE id = ?;
 
 -- name: AskToCancelRun :execrows
 UPDATE belfry_runs SET cancelled_by = ? WHERE id = ? AND status = 'running';

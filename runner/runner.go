@@ -99,8 +99,8 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	n.Secrets.Add(database.Address.Password())
 	n.Secrets.Add(options.Secrets...)
 
-	r := &Runner{node: n, options: options, Runs: task.NewHistory(n), Locks: lock.New(n), Failures: failure.New(n), Bell: bell.New(n)}
-	r.Tasks = task.NewSet(n, r.Locks, r.Failures, r.Location())
+	r := &Runner{node: n, options: options, Locks: lock.New(n), Failures: failure.New(n), Bell: bell.New(n)}
+	r.Tasks, r.Runs = task.New(n, r.Locks, r.Failures, r.Location())
 	r.Jobs = job.New(n, max(cmp.Or(options.Workers, defaultWorkers), 0))
 	r.Schedules = schedule.New(n, r.Tasks, r.Jobs, r.Location())
 	if r.alerts, err = alert.Open(ctx, n, r.Jobs, options.Alerts, r.Location()); err != nil {
@@ -127,16 +127,13 @@ func (r *Runner) Close() error { return r.close() }
 func (r *Runner) shutDown() error {
 	grace, cancel := context.WithTimeout(context.Background(), cmp.Or(r.options.ShutdownTimeout, defaultShutdownTimeout))
 	defer cancel()
-	var draining sync.WaitGroup
-	draining.Go(func() { r.Tasks.Drain(grace) })
-	draining.Go(func() { r.Jobs.Drain(grace) })
-	draining.Wait()
+	r.node.Drain(grace)
 
 	r.stopBeating()
 	r.beating.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), leaveTimeout)
 	defer cancel()
 	// The last chance for an end that met an outage.
-	err := r.Tasks.Recover(ctx)
+	err := r.node.Recover(ctx)
 	return errors.Join(cmp.Or(r.node.Leave(ctx), err), r.node.DB.Close())
 }

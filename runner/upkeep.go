@@ -33,11 +33,10 @@ func (r *Runner) recover(ctx context.Context) error {
 	if err := r.node.Evict(ctx); err != nil {
 		return err
 	}
-	// Runs go first, so that a guard is back before its lock is free.
-	return errors.Join(r.Tasks.Recover(ctx), r.Locks.Recover(ctx), r.Failures.Recover(ctx), r.Jobs.Recover(ctx))
+	return r.node.Recover(ctx)
 }
 
 func (r *Runner) clean(ctx context.Context) error {
 	before := r.node.DB.Now().Add(-cmp.Or(r.options.Retention, defaultRetention))
-	return errors.Join(r.Runs.Clean(ctx, before), r.Jobs.Clean(ctx, before), r.Bell.Clean(ctx, before), r.alerts.Clean(ctx))
+	return errors.Join(r.node.Clean(ctx, before), r.alerts.Clean(ctx))
 }

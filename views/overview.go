@@ -15,7 +15,8 @@ const HomeRows = 5
 
 // HomePage is the argument of [Home].
 type HomePage struct {
-	OverviewPage
+	TasksPage
+	Backfills  []task.BackfillState
 	Types      []job.Stats
 	Causes     []job.Cause
 	Locks      []lock.Row

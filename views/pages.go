@@ -23,12 +23,6 @@ type TasksPage struct {
 	Schedules []Schedule
 }
 
-// OverviewPage is the argument of [Overview].
-type OverviewPage struct {
-	TasksPage
-	Backfills []task.BackfillState
-}
-
 // TaskPage is the argument of [Task].
 type TaskPage struct {
 	State        task.State
@@ -57,8 +51,6 @@ type RunPage struct {
 	Output  string
 	Items   []task.TriedItem
 	Defined bool // the task still exists, so it can run again
-	// Tried counts the items so far of a run on this node, and Retrying those that a retry set out with. 0 is unknown.
-	Tried, Retrying int
 }
 
 // LocksPage is the argument of [Locks].

@@ -44,7 +44,7 @@ func everyPage(f Frame, text string) map[string]templ.Component {
 		"tasks":  Tasks(f, TasksPage{States: []task.State{state}, Parked: groups}),
 		"task":   Task(f, TaskPage{State: state, Parked: groups, Guard: &task.Guard{}, Advice: []string{text}}),
 		"dated":  Task(f, TaskPage{State: state, Calendar: month, Pick: Pick{text, text}, Backfills: backfills}),
-		"home":   Overview(f, OverviewPage{Backfills: backfills}),
+		"home":   Home(f, HomePage{Backfills: backfills}),
 		"runs":   Runs(f, RunsPage{Runs: state.Recent, Filter: task.Filter{Task: text, After: 9}, Next: 7}),
 		"run":    Run(f, RunPage{Run: run, Output: text, Defined: true, Items: []task.TriedItem{{ItemID: text, Status: action.Failed, ParkedID: 3}}}),
 		"locks":  Locks(f, LocksPage{Locks: []lock.Row{{Name: text, Holder: text}}, Guards: []task.Guard{{Task: expire.Name, RunID: 7}}, Tasks: []task.Task{expire, expire}}),

@@ -135,15 +135,15 @@ func TestARetryRunShowsHowFarItIs(t *testing.T) {
 			}
 			return nil
 		})
+		expire.Items.Batch = 2
 		s.define(expire)
 		_, tickets, err := s.runner.Tasks.Retry(t.Context(), failure.Filter{}, "operator")
 		must(t, err)
 		run, err := tickets[0].Started(t.Context())
 		must(t, err)
-		reader, path := s.signedIn(auth.Viewer), views.RetryRunPath(run.ID, 5)
+		reader, path := s.signedIn(auth.Viewer), views.RunPath(run.ID)
 
 		dbtest.Eventually(t, "two are tried", func() bool { return strings.Contains(reader.get(path).body, "2 of 5 tried") })
-		reader.get(views.RunPath(run.ID)).want(200, "2 items tried so far")
 		open()
 		_, err = tickets[0].Wait(t.Context())
 		must(t, err)

@@ -104,7 +104,7 @@ func (s *server) retryParked(c echo.Context) error {
 	if runID == 0 {
 		return b.end(s.backToParked(c, filter), flash, err)
 	}
-	path := views.RetryRunPath(runID, due)
+	path := views.RunPath(runID)
 	if b.answered() {
 		flash = views.Flash{Tone: views.Good, Text: "A run is now retrying " + count(due, "item") + ".", Link: path, LinkText: "Follow the run"}
 	}

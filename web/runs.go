@@ -48,8 +48,7 @@ func (s *server) runPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	page := views.RunPage{Run: run, Tried: s.runner.Failures.Tried(run.ID)}
-	page.Retrying, _ = strconv.Atoi(field(c, views.FieldOf)) // without it, the page only lacks the total
+	page := views.RunPage{Run: run}
 	_, page.Defined = s.runner.Tasks.Get(run.Task)
 	if page.Items, err = s.runner.Runs.Items(ctx, run.ID); err != nil {
 		return err

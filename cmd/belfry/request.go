@@ -5,8 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,9 +13,6 @@ import (
 	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/task"
 )
-
-// cancelTimeout is how long Ctrl-C waits for the database before it stops the run without it.
-const cancelTimeout = 3 * time.Second
 
 // taskRequest is what `run` and `backfill` ask for.
 type taskRequest struct {
@@ -30,6 +25,8 @@ type taskRequest struct {
 
 func (req *taskRequest) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&req.params, "param", nil, "a param of the task, as `name=value`; may be repeated")
+	completeFlag(cmd, "param", completeParam)
+	cmd.ValidArgsFunction = completeTask
 	cmd.Flags().BoolVar(&req.Force, "force", false, "pass the guard and a date that is done; this goes into the audit log")
 	cmd.Flags().BoolVarP(&req.quiet, "quiet", "q", false, "print nothing unless a run fails")
 }
@@ -72,13 +69,11 @@ func (req *taskRequest) perform(ctx context.Context, c *config.Config) (task.Run
 	if req.Force {
 		req.audit(steady, r)
 	}
+	defer context.AfterFunc(ctx, func() { ticket.Cancel(req.Who) })()
 	first, err := ticket.Started(steady)
 	if err == nil && first.Status == task.Running {
 		if req.started != nil {
 			req.started(first)
-		}
-		if _, err := ticket.Wait(ctx); err != nil && ctx.Err() != nil {
-			req.cancel(steady, r, first.Node)
 		}
 	}
 	return ticket.Wait(steady)
@@ -94,27 +89,6 @@ func (req *taskRequest) audit(ctx context.Context, r *runner.Runner) {
 	}
 	if err := audit.New(r.Node().DB).Record(ctx, req.Who, "task.run", req.Task, detail); err != nil {
 		r.Node().Log.Error("the forced run is missing from the audit log", "task", req.Task, "error", err)
-	}
-}
-
-// cancel stops whichever day is running on this node, in the user's name.
-// Draining keeps the next day from starting, and ends a run that the cancel missed.
-func (req *taskRequest) cancel(ctx context.Context, r *runner.Runner, node string) {
-	ctx, stop := context.WithTimeout(ctx, cancelTimeout)
-	defer stop()
-	var draining sync.WaitGroup
-	defer draining.Wait()
-	draining.Go(func() { r.Tasks.Drain(ctx) })
-
-	runs, err := r.Runs.List(ctx, task.Filter{Task: req.Task, Status: task.Running})
-	for _, run := range runs {
-		if run.Node == node {
-			err = r.Tasks.Cancel(ctx, run.ID, req.Who)
-		}
-	}
-	if err != nil && !errors.Is(err, task.ErrNotRunning) {
-		r.Node().Log.Warn("could not record the cancel", "task", req.Task, "error", err)
-		stop()
 	}
 }
 

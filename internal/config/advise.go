@@ -20,7 +20,7 @@ type observations struct {
 
 func (c *Config) recentRuns(ctx context.Context, database *db.DB) (runs map[string][]task.Run, err error) {
 	// Reading the history takes only the database: Check does not join as a node.
-	history := task.NewHistory(&node.Node{DB: database})
+	_, history := task.New(&node.Node{DB: database}, nil, nil, nil)
 	runs = map[string][]task.Run{}
 	for _, t := range c.Tasks {
 		if runs[t.Name], err = history.List(ctx, task.Filter{Task: t.Name, Limit: advice.Recent}); err != nil {

@@ -39,6 +39,7 @@ type Node struct {
 	Timeout time.Duration
 
 	role, version string
+	duties        []Duties
 
 	mu   sync.Mutex
 	life Life
@@ -109,7 +110,3 @@ func (n *Node) Leave(ctx context.Context) error {
 	}
 	return nil
 }
-
-// Step is what one package adds to another's transaction. id is that of the
-// run or job that the transaction makes, or 0 if it makes none.
-type Step func(ctx context.Context, tx *db.Tx, id int64) error

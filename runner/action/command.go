@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -38,11 +40,7 @@ type Command struct {
 // Do runs the script until its shell exits. When ctx ends first, the whole
 // process group gets TERM, and KILL five seconds later.
 func (c Command) Do(ctx context.Context, in Input) Outcome {
-	argv := strings.Fields(c.Shell)
-	if len(argv) == 0 {
-		argv = []string{"/bin/sh"}
-	}
-	cmd := exec.Command(argv[0], append(argv[1:], "-c", c.Script)...) // the script is the owner's, and runProcess watches ctx
+	cmd := c.command()
 	cmd.Dir = c.Dir
 	cmd.Env = c.environment(cmd.Environ(), in)
 	stdin := []byte(in.Payload)
@@ -65,6 +63,21 @@ func (c Command) Do(ctx context.Context, in Input) Outcome {
 		return out.withResult(stdout.line, complaint)
 	}
 	return out.withOversizedResult(stdout.line, complaint, output)
+}
+
+// command runs nothing of the script before runProcess lets it go.
+func (c Command) command() *exec.Cmd {
+	shell := strings.Fields(c.Shell)
+	if len(shell) == 0 {
+		// On the script's first line, so that the shell's line numbers stay right.
+		return exec.Command("/bin/sh", "-c", awaitStart+c.Script)
+	}
+	// Another shell may have another language.
+	cmd := exec.Command("/bin/sh", slices.Concat([]string{"-c", awaitStart + `exec "$@"`, "sh"}, shell, []string{"-c", c.Script})...)
+	if filepath.IsAbs(shell[0]) || !strings.Contains(shell[0], "/") {
+		_, cmd.Err = exec.LookPath(shell[0])
+	}
+	return cmd
 }
 
 // explain corrects the system, which blames the shell for a missing folder.

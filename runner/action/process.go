@@ -22,7 +22,11 @@ const (
 	lingerTime = 200 * time.Millisecond
 )
 
-// runProcess runs cmd until it exits. If ctx ends first, it returns ctx's error
+// awaitStart holds a shell back until the watchdog knows of it. If Belfry dies
+// first, the read fails and nothing runs unwatched.
+const awaitStart = `read -r _ <&3 || exit; exec 3<&-; `
+
+// runProcess runs cmd, which begins with awaitStart, until it exits. If ctx ends first, it returns ctx's error
 // once cmd's whole process group is gone.
 func runProcess(ctx context.Context, cmd *exec.Cmd, stdin []byte, stdout, stderr io.Writer) (*os.ProcessState, error) {
 	outPipe, err := newPipe()
@@ -35,7 +39,12 @@ func runProcess(ctx context.Context, cmd *exec.Cmd, stdin []byte, stdout, stderr
 		return nil, err
 	}
 	defer errPipe.close()
-	cmd.Stdout, cmd.Stderr = outPipe.w, errPipe.w
+	startPipe, err := newPipe()
+	if err != nil {
+		return nil, err
+	}
+	defer startPipe.close()
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = outPipe.w, errPipe.w, []*os.File{startPipe.r}
 
 	var feed io.WriteCloser // closed by Wait, should the command not read it all
 	if err := guard.ready(); err != nil {
@@ -53,6 +62,7 @@ func runProcess(ctx context.Context, cmd *exec.Cmd, stdin []byte, stdout, stderr
 	}
 	g := group(cmd.Process.Pid)
 	guard.watch(g)
+	_, _ = startPipe.w.WriteString("\n") // one byte into an empty pipe that we also read
 
 	var streams sync.WaitGroup
 	streams.Go(func() { outPipe.copyTo(stdout) })

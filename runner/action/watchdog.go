@@ -36,8 +36,7 @@ type watchdog struct {
 	groups map[group]struct{}
 }
 
-// ready starts the shell ahead of a command, to keep the moment short in which
-// that runs unwatched.
+// ready starts the shell ahead of a command, which must not run without one.
 func (w *watchdog) ready() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()

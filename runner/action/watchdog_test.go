@@ -1,6 +1,7 @@
 package action
 
 import (
+	"os"
 	"os/exec"
 	"syscall"
 	"testing"
@@ -26,5 +27,22 @@ func TestADeadWatchdogIsReplacedAndToldOfEveryGroup(t *testing.T) {
 
 	if err := sleeper.Wait(); err == nil {
 		t.Error("the command was left to run")
+	}
+}
+
+func TestCommandRunsNothingIfBelfryDiesBeforeItIsWatched(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []string{"", "sh -e"} {
+		start, err := newPipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		start.w.Close()
+		cmd := Command{Shell: shell, Script: "echo ran"}.command()
+		cmd.ExtraFiles = []*os.File{start.r}
+		if output, err := cmd.Output(); err == nil || len(output) > 0 {
+			t.Errorf("with the shell %q it printed %q; %v", shell, output, err)
+		}
+		start.close()
 	}
 }

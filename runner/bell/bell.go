@@ -52,7 +52,11 @@ type Notification struct {
 type Bell struct{ db *db.DB }
 
 // New is for package runner; use Runner.Bell.
-func New(n *node.Node) *Bell { return &Bell{n.DB} }
+func New(n *node.Node) *Bell {
+	b := &Bell{n.DB}
+	n.Assign(node.Duties{Clean: b.removeOld})
+	return b
+}
 
 // List returns up to limit notifications, newest first, from behind the id
 // after. Read is as the user has it; user 0 has read none.
@@ -123,9 +127,8 @@ func (b *Bell) MarkAllRead(ctx context.Context, userID, throughID int64) error {
 	return nil
 }
 
-// Clean removes the notifications from before a time that somebody has read.
-// Runner.Upkeep calls it.
-func (b *Bell) Clean(ctx context.Context, before time.Time) error {
+// removeOld removes the notifications from before a time that somebody has read.
+func (b *Bell) removeOld(ctx context.Context, before time.Time) error {
 	for {
 		ids, err := b.db.ListOldReadNotifications(ctx, db.ListOldReadNotificationsParams{CreatedAt: before, Limit: cleanBatch})
 		if err == nil && len(ids) > 0 {

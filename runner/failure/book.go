@@ -11,7 +11,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
@@ -74,22 +73,13 @@ type Group struct {
 }
 
 // Book holds the parked items of every queue.
-type Book struct {
-	node *node.Node
-
-	mu sync.Mutex
-	// tried counts the outcomes so far of each run that has a Pass on this node.
-	tried map[int64]int
-}
+type Book struct{ node *node.Node }
 
 // New is for package runner; use Runner.Failures.
-func New(n *node.Node) *Book { return &Book{node: n, tried: map[int64]int{}} }
-
-// Tried is how many items a run has tried so far. Only the run's own node knows, and only while it lasts.
-func (b *Book) Tried(runID int64) int {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.tried[runID]
+func New(n *node.Node) *Book {
+	b := &Book{n}
+	n.Assign(node.Duties{Recover: b.recover})
+	return b
 }
 
 // Get returns one record by its id.

@@ -117,11 +117,6 @@ func (p *Pass) Key(itemID string) string {
 
 // Record parks an item that failed or was skipped, and forgets one that succeeded.
 func (p *Pass) Record(ctx context.Context, itemID string, outcome action.Outcome) error {
-	if p.origin.RunID != 0 {
-		p.book.mu.Lock()
-		p.book.tried[p.origin.RunID]++
-		p.book.mu.Unlock()
-	}
 	if err := CheckItemID(itemID); err != nil {
 		return err
 	}
@@ -216,9 +211,6 @@ func (p *Pass) Forget(ctx context.Context, itemIDs ...string) error {
 
 // End rings the bell once for the items that became exhausted, and once for those that were rejected.
 func (p *Pass) End(ctx context.Context) error {
-	p.book.mu.Lock()
-	delete(p.book.tried, p.origin.RunID)
-	p.book.mu.Unlock()
 	err := p.write(ctx, func(l *ledger) error {
 		if err := l.SetQueueEpoch(ctx, db.SetQueueEpochParams{Name: p.queue, Epoch: rand.Text()}); err != nil {
 			return err

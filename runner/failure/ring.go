@@ -54,8 +54,8 @@ func (l *ledger) ring(ctx context.Context) error {
 	return nil
 }
 
-// Recover rings for the runs that crashed before they could. Runner.Upkeep calls it.
-func (b *Book) Recover(ctx context.Context) error {
+// recover rings for the runs that crashed before they could.
+func (b *Book) recover(ctx context.Context) error {
 	queues, err := b.node.DB.ListQueuesToRing(ctx)
 	if err != nil {
 		return fmt.Errorf("find parked items to ring for: %w", err)

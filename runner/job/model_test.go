@@ -247,7 +247,7 @@ func (w *world) upset() {
 		return
 	}
 	w.must(dead.node.Leave(ctx))
-	w.must(w.crews[1-i].Recover(ctx))
+	w.must(w.crews[1-i].recover(ctx))
 	for _, t := range tickets(dead) {
 		w.settle(t.id, verdict{Outcome: action.Outcome{Status: action.Failed}})
 		dead.running[t].verdict.Status = action.OK

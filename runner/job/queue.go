@@ -22,7 +22,7 @@ type Queue struct {
 	// wake tells a crew that there may be work, and wakeOwn the crew of Belfry's own types.
 	wake, wakeOwn chan struct{}
 
-	// open ends when Drain begins, and working when its time is up.
+	// open ends when drain begins, and working when its time is up.
 	open, working context.Context
 	close, abort  context.CancelCauseFunc
 	crewsDone     sync.WaitGroup
@@ -39,6 +39,7 @@ func New(n *node.Node, workers int) *Queue {
 	q.wake, q.wakeOwn = make(chan struct{}, 1), make(chan struct{}, 1)
 	q.open, q.close = context.WithCancelCause(context.Background())
 	q.working, q.abort = context.WithCancelCause(context.Background())
+	n.Assign(node.Duties{Recover: q.recover, Clean: q.removeOld, Drain: q.drain})
 	return q
 }
 

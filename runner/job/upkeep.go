@@ -11,10 +11,10 @@ import (
 
 const cleanBatch = 500
 
-// Recover makes the jobs of dead nodes pending again. The attempt counts, so a
+// recover makes the jobs of dead nodes pending again. The attempt counts, so a
 // job that kills its node does not go round for ever. It also rings for the
-// failed jobs that were held back. Runner.Upkeep calls it.
-func (q *Queue) Recover(ctx context.Context) error {
+// failed jobs that were held back.
+func (q *Queue) recover(ctx context.Context) error {
 	rows, err := q.node.DB.ListClaims(ctx)
 	if err != nil {
 		return fmt.Errorf("list the jobs that are processing: %w", err)
@@ -56,9 +56,9 @@ func (s *shelf) interrupt(ctx context.Context, seen db.BelfryJobClaim) error {
 	return s.saveClaim(ctx, c)
 }
 
-// Clean removes the jobs that ended before a time, a small batch a
-// transaction. Runner.Upkeep calls it.
-func (q *Queue) Clean(ctx context.Context, before time.Time) error {
+// removeOld removes the jobs that ended before a time, a small batch a
+// transaction.
+func (q *Queue) removeOld(ctx context.Context, before time.Time) error {
 	types, err := q.node.DB.ListJobTypes(ctx)
 	for _, t := range types {
 		for status := range endings {

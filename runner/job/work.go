@@ -11,7 +11,7 @@ import (
 const tickWorkers = 10
 
 // Serve moves the inbox and works jobs until ctx ends. Jobs that are
-// processing then go on until Drain. Runner.Serve calls it.
+// processing then go on until Runner.Close. Runner.Serve calls it.
 func (q *Queue) Serve(ctx context.Context) {
 	for _, c := range []*crew{{size: q.workers}, q.ownCrew()} {
 		if c.size == 0 {
@@ -28,7 +28,7 @@ func (q *Queue) Serve(ctx context.Context) {
 }
 
 // Work moves the inbox, starts up to limit due jobs, and waits until they are
-// recorded. When ctx ends it returns, and those that have started go on until Drain.
+// recorded. When ctx ends it returns, and those that have started go on until Runner.Close.
 func (q *Queue) Work(ctx context.Context, limit int) (started int, err error) {
 	if err := q.moveInbox(ctx); err != nil {
 		return 0, err
@@ -72,10 +72,9 @@ func (c *crew) init(q *Queue) {
 	c.running, c.finished, c.touched = map[ticket]*attempt{}, map[ticket]*attempt{}, map[int64]bool{}
 }
 
-// Drain stops claiming and waits for the jobs that are processing. When ctx
+// drain stops claiming and waits for the jobs that are processing. When ctx
 // ends it cancels them, and they are pending again without losing an attempt.
-// Runner.Close calls it.
-func (q *Queue) Drain(ctx context.Context) {
+func (q *Queue) drain(ctx context.Context) {
 	q.mu.Lock()
 	q.close(errShutdown)
 	q.mu.Unlock()

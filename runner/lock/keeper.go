@@ -80,7 +80,9 @@ type Keeper struct {
 
 // New is for package runner; use Runner.Locks.
 func New(n *node.Node) *Keeper {
-	return &Keeper{node: n, held: map[string]*Lock{}}
+	k := &Keeper{node: n, held: map[string]*Lock{}}
+	n.Assign(node.Duties{Recover: k.recover})
+	return k
 }
 
 // Acquire takes a lock without waiting, or returns a *HeldError. The lock
@@ -111,7 +113,7 @@ func (k *Keeper) Acquire(ctx context.Context, req Request) (*Lock, error) {
 	}
 	if err != nil {
 		l.refusal = err
-		// A row that stays behind is cleared by Recover.
+		// A row that stays behind is cleared by the upkeep.
 		_ = l.letGo(ctx)
 		return nil, err
 	}

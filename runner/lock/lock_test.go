@@ -189,7 +189,7 @@ func TestNodeWhoseClockIsAheadTakesOverNothing(t *testing.T) {
 	now := right.DB.Now()
 	row := db.InsertLockParams{Name: "feeds", NodeID: right.Life().ID, AcquiredAt: now, ExpiresAt: now.Add(2 * time.Minute)}
 	locks := lock.New(ahead)
-	if err := errors.Join(right.DB.InsertLock(t.Context(), row), ahead.Evict(t.Context()), locks.Recover(t.Context())); err != nil {
+	if err := errors.Join(right.DB.InsertLock(t.Context(), row), ahead.Evict(t.Context()), ahead.Recover(t.Context())); err != nil {
 		t.Fatal(err)
 	}
 

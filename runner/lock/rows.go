@@ -98,9 +98,9 @@ func (k *Keeper) ReleaseStale(ctx context.Context, name string) error {
 	return k.deleteRow(ctx, row.Name, row.Token)
 }
 
-// Recover deletes the rows of dead nodes, and those that this one failed to
-// release. Runner.Upkeep calls it.
-func (k *Keeper) Recover(ctx context.Context) error {
+// recover deletes the rows of dead nodes, and those that this one failed to
+// release.
+func (k *Keeper) recover(ctx context.Context) error {
 	rows, err := k.node.DB.ListLocksWithNodes(ctx)
 	if err != nil {
 		return fmt.Errorf("list locks: %w", err)

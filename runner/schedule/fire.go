@@ -85,7 +85,7 @@ func (s *Scheduler) fireNext(ctx context.Context, e entry, m moment) (ticket *ta
 		if e.CatchUp == Dates {
 			first = *e.NextAt
 		}
-		ticket, err = s.start(ctx, e, task.Request{}, task.Due{Days: slices.Collect(e.dueDays(first, due)), Warning: warning, Step: e.advanceTo(row, 0)})
+		ticket, err = s.start(ctx, e, task.Request{}, node.Due{Days: slices.Collect(e.dueDays(first, due)), Warning: warning, Step: e.advanceTo(row, 0)})
 	}
 	if err == nil && warning != "" {
 		s.node.Log.Warn(warning, string(e.Kind), e.Name, "catch_up", e.CatchUp)
@@ -96,7 +96,7 @@ func (s *Scheduler) fireNext(ctx context.Context, e entry, m moment) (ticket *ta
 func (s *Scheduler) fireRetry(ctx context.Context, e entry) (*task.Ticket, error) {
 	retries := e.row.Retries + 1
 	req := task.Request{Date: e.retryDate, Who: fmt.Sprintf("retry %d of %d", retries, len(e.Retries))}
-	return s.start(ctx, e, req, task.Due{RetryOf: e.row.WatchedRunID, Step: e.advanceTo(e.row, retries)})
+	return s.start(ctx, e, req, node.Due{RetryOf: e.row.WatchedRunID, Step: e.advanceTo(e.row, retries)})
 }
 
 // advanceTo saves row with the run that fired it, which is the schedule's first try or one of its retries.
@@ -116,7 +116,7 @@ func (e entry) advanceTo(row db.BelfrySchedule, retries int64) node.Step {
 	}
 }
 
-func (s *Scheduler) start(ctx context.Context, e entry, req task.Request, due task.Due) (*task.Ticket, error) {
+func (s *Scheduler) start(ctx context.Context, e entry, req task.Request, due node.Due) (*task.Ticket, error) {
 	req.Task, req.Trigger = e.Name, task.Schedule
 	due.Follow = func(ctx context.Context, tx *db.Tx, runID int64) error {
 		return tx.WatchScheduledRun(ctx, db.WatchScheduledRunParams{Kind: e.row.Kind, Name: e.row.Name, WatchedRunID: runID})

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/belfry-cron/belfry/db"
-	"github.com/belfry-cron/belfry/runner/task"
+	"github.com/belfry-cron/belfry/internal/node"
 )
 
 // errChanged says that a row is no longer as it was read.
-var errChanged = task.ErrNotDue
+var errChanged = node.ErrNotDue
 
 // entry is a schedule as it stood when its row was read.
 type entry struct {

@@ -8,17 +8,6 @@ import (
 )
 
 // Placeholders returns the names of a query's :name placeholders, each once and
-// in order. It reads the query by MySQL's rules or, failing that, by SQLite's;
-// [Source.Placeholders] knows which apply.
-func Placeholders(query string) ([]string, error) {
-	names, err := placeholders(query, true)
-	if err != nil {
-		return placeholders(query, false)
-	}
-	return names, nil
-}
-
-// Placeholders returns the names of a query's :name placeholders, each once and
 // in order. It does not connect.
 func (s *Source) Placeholders(query string) ([]string, error) {
 	return placeholders(query, s.IsMySQL())

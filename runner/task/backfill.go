@@ -99,7 +99,7 @@ func (e *execution) plan() (err error) {
 			e.days = append(e.days, e.task.DatesOn(day)...)
 		}
 		e.days = slices.Compact(slices.Sorted(slices.Values(e.days)))
-		e.days = e.days[max(len(e.days)-MaxDays, 0):]
+		e.days = e.days[max(len(e.days)-maxDays, 0):]
 	default:
 		if e.days, err = e.task.daysOf(e.req, e.set.node.DB.Now()); err != nil {
 			return err

@@ -10,8 +10,8 @@ import (
 	"github.com/belfry-cron/belfry/db"
 )
 
-// MaxDays is the longest backfill.
-const MaxDays = 366
+// maxDays is the longest backfill.
+const maxDays = 366
 
 // Once says which business dates a task does not run again.
 type Once string
@@ -87,8 +87,8 @@ func (t Task) daysOf(req Request, now time.Time) ([]string, error) {
 		return nil, err
 	case last.Before(first):
 		return nil, fmt.Errorf("%w: the range ends on %s, before it starts on %s", ErrInvalidDate, req.Through, req.Date)
-	case last.After(first.AddDate(0, 0, MaxDays-1)):
-		return nil, fmt.Errorf("%w: a range has at most %d days", ErrInvalidDate, MaxDays)
+	case last.After(first.AddDate(0, 0, maxDays-1)):
+		return nil, fmt.Errorf("%w: a range has at most %d days", ErrInvalidDate, maxDays)
 	}
 	return daysBetween(first, last), nil
 }

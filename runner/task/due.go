@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 
@@ -11,27 +10,9 @@ import (
 	"github.com/belfry-cron/belfry/runner/lock"
 )
 
-// ErrNotDue is how a Due's Step says that another node was first.
-var ErrNotDue = errors.New("the due time has already been dealt with")
-
-// Due is what a schedule adds to a request. It is not API.
-type Due struct {
-	// Step runs in the transaction that records the start or the skip. Its error undoes that.
-	Step node.Step
-	// Follow does so for each later day of the same request.
-	Follow node.Step
-	// Days are those on which the schedule was due.
-	Days []string
-	// RetryOf, in their place, is the failed run that is run again with the days
-	// behind it. A retry waits for the task's own earlier run instead of being skipped.
-	RetryOf int64
-	// Warning is shown on the run.
-	Warning string
-}
-
 // StartDue is Start for package schedule. A request that has to wait for its
 // lock records nothing, and its ticket gives the *lock.HeldError.
-func (s *Set) StartDue(ctx context.Context, req Request, due Due) (*Ticket, error) {
+func (s *Set) StartDue(ctx context.Context, req Request, due node.Due) (*Ticket, error) {
 	return s.start(ctx, &execution{req: req, due: &due})
 }
 

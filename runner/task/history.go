@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
-	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
@@ -24,9 +23,6 @@ var ErrRunNotFound = errors.New("no such run")
 
 // History reads the runs of every node.
 type History struct{ db *db.DB }
-
-// NewHistory is for package runner; use Runner.Runs.
-func NewHistory(n *node.Node) *History { return &History{n.DB} }
 
 // Filter picks the runs that match all of its set fields.
 type Filter struct {
@@ -109,9 +105,9 @@ func (h *History) Items(ctx context.Context, id int64) ([]TriedItem, error) {
 	return items, nil
 }
 
-// Clean removes the runs that ended before a time, a small batch a
-// transaction. Runner.Upkeep calls it.
-func (h *History) Clean(ctx context.Context, before time.Time) error {
+// removeOld removes the runs that ended before a time, a small batch a
+// transaction.
+func (h *History) removeOld(ctx context.Context, before time.Time) error {
 	if err := h.db.DeleteOldRunHours(ctx, hourOf(before)); err != nil {
 		return fmt.Errorf("remove old counts of runs: %w", err)
 	}

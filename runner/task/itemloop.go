@@ -30,7 +30,6 @@ type itemLoop struct {
 
 	// processed and skipped count items, beside run.FailedItems; gone those of a retry that have left the queue.
 	processed, skipped, gone int
-	listed                   int64
 	// lingering is how many tried rows may still be in the selection.
 	lingering int
 	// unparked is set when a failed item could not be recorded, and so looks like a success.
@@ -111,10 +110,10 @@ func (l *itemLoop) work(ctx context.Context, items []Item) {
 		default:
 			continue
 		}
-		if l.listed++; l.listed <= maxListedItems {
+		if l.run.TriedItems++; l.run.TriedItems <= maxListedItems {
 			secrets := l.set.node.Secrets
 			list = append(list, db.SaveRunItemParams{
-				RunID: l.in.RunID, Seq: l.listed, ItemID: []byte(items[i].ID), Status: string(outcome.Status),
+				RunID: l.in.RunID, Seq: int64(l.run.TriedItems), ItemID: []byte(items[i].ID), Status: string(outcome.Status),
 				Code: secrets.Summary(outcome.Code, 64), Message: secrets.Summary(cmp.Or(outcome.Message, outcome.Reason), 255),
 			})
 		}
@@ -123,7 +122,7 @@ func (l *itemLoop) work(ctx context.Context, items []Item) {
 }
 
 func (l *itemLoop) list(ctx context.Context, rows []db.SaveRunItemParams) error {
-	if len(rows) == 0 {
+	if l.run.TriedItems == 0 {
 		return nil
 	}
 	return l.set.node.DB.Tx(ctx, func(tx *db.Tx) error {
@@ -132,7 +131,7 @@ func (l *itemLoop) list(ctx context.Context, rows []db.SaveRunItemParams) error 
 				return fmt.Errorf("list the items tried: %w", err)
 			}
 		}
-		return nil
+		return tx.SetTriedItems(ctx, db.SetTriedItemsParams{ID: l.in.RunID, TriedItems: int64(l.run.TriedItems)})
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/lock"
 )
 
@@ -25,7 +26,7 @@ type execution struct {
 	// retry has the ids of the items that a person asked to retry, or is nil.
 	retry []string
 	// due is set when a schedule asks.
-	due *Due
+	due *node.Due
 
 	// days are the business dates to run. req.Date is the one in hand.
 	days []string
@@ -125,7 +126,7 @@ func (e *execution) runDays(ctx, work context.Context) (last Run, err error) {
 	passed := "no day is left"
 	for i, date := range e.days {
 		e.req.Date = date
-		if stopped := cmp.Or(context.Cause(work), context.Cause(e.set.open)); stopped != nil && last.ID != 0 {
+		if stopped := cmp.Or(context.Cause(work), context.Cause(e.ticket.wanted), context.Cause(e.set.open)); stopped != nil && last.ID != 0 {
 			return last, fmt.Errorf("%w: %s stopped before %s: %w", ErrUnavailable, e.task.Name, date, stopped)
 		}
 		run, err := e.recordStart(ctx, e.days[i:])
@@ -206,17 +207,18 @@ func (e *execution) workContext(ctx context.Context) (context.Context, func()) {
 	follow := func(other context.Context) func() bool {
 		return context.AfterFunc(other, func() { e.cancel(context.Cause(other)) })
 	}
-	stopLock, stopSet := follow(e.lock.Context()), follow(e.set.working)
+	stopLock, stopSet, stopTicket := follow(e.lock.Context()), follow(e.set.working), follow(e.ticket.wanted)
 	return ctx, func() {
 		stopLock()
 		stopSet()
+		stopTicket()
 		e.cancel(nil)
 	}
 }
 
 // refuse logs as well as returns: cron throws its answers away, and no run is left to tell.
 func (e *execution) refuse(err error) error {
-	if errors.Is(err, ErrNotDue) {
+	if errors.Is(err, node.ErrNotDue) {
 		return err
 	}
 	err = fmt.Errorf("%w: %s did not run: %s", ErrUnavailable, e.task.Name, e.set.node.Secrets.Summary(err.Error(), maxMessage))

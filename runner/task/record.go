@@ -16,7 +16,7 @@ const maxMessage = 500
 func (e *execution) newRun(status Status, now time.Time) Run {
 	run := Run{
 		Task: e.task.Name, Trigger: e.req.Trigger, Who: e.req.Who, Node: e.set.node.Name, Date: e.req.Date,
-		Params: e.req.Params, Forced: e.req.Force, StartedAt: now, Status: status, Count: 1,
+		Params: e.req.Params, Forced: e.req.Force, StartedAt: now, Status: status, Count: 1, RetryItems: len(e.retry),
 	}
 	if e.due != nil {
 		run.Warning = e.due.Warning
@@ -28,7 +28,7 @@ func (e *execution) insertRun(ctx context.Context, tx *db.Tx, run Run) (int64, e
 	return tx.InsertRun(ctx, db.InsertRunParams{
 		Task: run.Task, TriggerKind: string(run.Trigger), Who: run.Who, NodeID: e.nodeID, NodeName: run.Node,
 		BusinessDate: run.Date, Params: paramsText(run.Params), Forced: run.Forced, StartedAt: run.StartedAt, EndedAt: run.EndedAt,
-		Status: string(run.Status), Reason: run.Reason, Message: run.Message, Warning: run.Warning,
+		Status: string(run.Status), Reason: run.Reason, Message: run.Message, Warning: run.Warning, RetryItems: int64(run.RetryItems),
 	})
 }
 

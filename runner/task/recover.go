@@ -10,9 +10,9 @@ import (
 	"github.com/belfry-cron/belfry/db"
 )
 
-// Recover ends the runs that nobody is running: those of dead nodes, and this
-// node's own whose start or end met an outage. Runner.Upkeep calls it.
-func (s *Set) Recover(ctx context.Context) error {
+// recover ends the runs that nobody is running: those of dead nodes, and this
+// node's own whose start or end met an outage.
+func (s *Set) recover(ctx context.Context) error {
 	err := s.recordLateEnds(ctx)
 	rows, listErr := s.node.DB.ListRunningWithNodes(ctx)
 	if listErr != nil {

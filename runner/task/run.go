@@ -51,6 +51,8 @@ type Run struct {
 	// Count is the number of skips in the streak, and 1 for any other run.
 	Count       int `json:"count"`
 	FailedItems int `json:"failed_items"`
+	// TriedItems is counted a batch at a time. RetryItems is how many a retry set out with.
+	TriedItems, RetryItems int `json:"-"`
 	// Unfinished is true for a run of a dated task that ended ok with work left for its date.
 	Unfinished bool `json:"unfinished"`
 	// Warning tells of trouble beside the outcome, such as having run unlocked.
@@ -99,7 +101,8 @@ func runOf(row db.BelfryRun) Run {
 		ID: row.ID, Task: row.Task, Trigger: Trigger(row.TriggerKind), Who: row.Who, Node: row.NodeName,
 		Date: row.BusinessDate, Params: paramsOf(row.Params), Forced: row.Forced, StartedAt: row.StartedAt, EndedAt: row.EndedAt,
 		Status: Status(row.Status), Reason: row.Reason, Message: row.Message, Code: row.Code,
-		Count: int(row.Streak), FailedItems: int(row.FailedItems), Unfinished: row.Unfinished, Warning: row.Warning,
+		Count: int(row.Streak), FailedItems: int(row.FailedItems),
+		TriedItems: int(row.TriedItems), RetryItems: int(row.RetryItems), Unfinished: row.Unfinished, Warning: row.Warning,
 	}
 	if len(row.Result) > 0 {
 		run.Result = row.Result

@@ -25,8 +25,9 @@ type Set struct {
 	locks    *lock.Keeper
 	failures *failure.Book
 	location *time.Location
+	history  *History
 
-	// open ends when Drain begins, and working when its time is up.
+	// open ends when drain begins, and working when its time is up.
 	open, working context.Context
 	close, abort  context.CancelCauseFunc
 	executions    sync.WaitGroup
@@ -39,15 +40,16 @@ type Set struct {
 	unrecorded map[int64]Run
 }
 
-// NewSet is for package runner; use Runner.Tasks.
-func NewSet(n *node.Node, locks *lock.Keeper, failures *failure.Book, location *time.Location) *Set {
+// New is for package runner; use Runner.Tasks and Runner.Runs.
+func New(n *node.Node, locks *lock.Keeper, failures *failure.Book, location *time.Location) (*Set, *History) {
 	s := &Set{
-		node: n, locks: locks, failures: failures, location: location,
+		node: n, locks: locks, failures: failures, location: location, history: &History{n.DB},
 		tasks: map[string]Task{}, active: map[string]*execution{}, unrecorded: map[int64]Run{},
 	}
 	s.open, s.close = context.WithCancelCause(context.Background())
 	s.working, s.abort = context.WithCancelCause(context.Background())
-	return s
+	n.Assign(node.Duties{Recover: s.recover, Clean: s.history.removeOld, Drain: s.drain})
+	return s, s.history
 }
 
 // Define adds tasks, in place of any with the same names. After an error none is added.
@@ -126,9 +128,9 @@ func (s *Set) find(name string) (Task, error) {
 	return t, nil
 }
 
-// Drain refuses new runs and waits for the live ones, which it cancels when
-// ctx ends. Runner.Close calls it.
-func (s *Set) Drain(ctx context.Context) {
+// drain refuses new runs and waits for the live ones, which it cancels when
+// ctx ends.
+func (s *Set) drain(ctx context.Context) {
 	s.mu.Lock()
 	s.close(errShutdown)
 	s.mu.Unlock()

@@ -9,6 +9,9 @@ import (
 // the run goes on without its caller.
 type Ticket struct {
 	started, ended answer
+	// wanted ends with Cancel.
+	wanted context.Context
+	cancel context.CancelCauseFunc
 }
 
 // answer is given once and heard by any number of callers.
@@ -20,8 +23,13 @@ type answer struct {
 }
 
 func newTicket() *Ticket {
-	return &Ticket{started: answer{given: make(chan struct{})}, ended: answer{given: make(chan struct{})}}
+	t := &Ticket{started: answer{given: make(chan struct{})}, ended: answer{given: make(chan struct{})}}
+	t.wanted, t.cancel = context.WithCancelCause(context.Background())
+	return t
 }
+
+// Cancel stops the request's run, and any days behind it. It does not wait for the end.
+func (t *Ticket) Cancel(who string) { t.cancel(cancelledBy(who)) }
 
 // Started waits until the run is running, or was skipped.
 func (t *Ticket) Started(ctx context.Context) (Run, error) { return t.started.await(ctx) }

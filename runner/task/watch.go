@@ -34,7 +34,7 @@ func (s *Set) Cancel(ctx context.Context, runID int64, who string) error {
 		return fmt.Errorf("cancel run %d: %w", runID, err)
 	}
 	if found == 0 {
-		_, err := NewHistory(s.node).Get(ctx, runID)
+		_, err := s.history.Get(ctx, runID)
 		return cmp.Or(err, ErrNotRunning)
 	}
 	return nil

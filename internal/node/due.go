@@ -1,0 +1,30 @@
+package node
+
+import (
+	"context"
+	"errors"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// Step is what one package adds to another's transaction. id is that of the
+// run or job that the transaction makes, or 0 if it makes none.
+type Step func(ctx context.Context, tx *db.Tx, id int64) error
+
+// ErrNotDue is how a Due's Step says that another node was first.
+var ErrNotDue = errors.New("the due time has already been dealt with")
+
+// Due is what a schedule adds to the request for a run.
+type Due struct {
+	// Step runs in the transaction that records the start or the skip. Its error undoes that.
+	Step Step
+	// Follow does so for each later day of the same request.
+	Follow Step
+	// Days are those on which the schedule was due.
+	Days []string
+	// RetryOf, in their place, is the failed run that is run again with the days
+	// behind it. A retry waits for the task's own earlier run instead of being skipped.
+	RetryOf int64
+	// Warning is shown on the run.
+	Warning string
+}
