@@ -148,6 +148,12 @@ func TestAllFaultsAreToldAtOnce(t *testing.T) {
 	equal(t, "places", []string{"belfry.yaml:2:", "belfry.yaml:3:", "belfry.yaml:4:"}, got)
 }
 
+func TestANoBreakSpaceAfterTheFirstKeyIsNamed(t *testing.T) {
+	if got := refusal(t, "timezone:\u00a0UTC\nworkers: 1"); !strings.Contains(got, "belfry.yaml:1: this line has a no-break space") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestHugeFilesAreRefusedInLittleMemory(t *testing.T) {
 	t.Setenv("LONG", strings.Repeat("x", 64<<10))
 	bomb, merges := "x-0: &a0 [x]\n", "x-0: &a0 {timeout: 1m}\n"

@@ -155,6 +155,8 @@ func explain(e *yaml.LoadError, text string) (int, string) {
 	line, start := max(e.Mark.Line, 1), max(e.ContextMark.Line, 1)
 	if says("simple key") {
 		line = start
+	} else if says("mapping values") && oddSpace.MatchString(at(line-1)) {
+		line--
 	}
 	switch {
 	case says("max depth"):

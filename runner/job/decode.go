@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -173,6 +174,14 @@ func (d *decoder) request() (req Request, err error) {
 	return req, nil
 }
 
+var (
+	looseWhole  = regexp.MustCompile(`^(?:"(\d+)"|(\d+)\.0+)$`)
+	tightOffset = regexp.MustCompile(`([+-]\d\d)(\d\d")$`)
+)
+
+// whole spells "10" and 10.0, as exports write them, as 10.
+func whole(value []byte) []byte { return looseWhole.ReplaceAll(value, []byte("$1$2")) }
+
 // set takes null for a field that is left out.
 func (r *Request) set(name string, value json.RawMessage) error {
 	if !utf8.Valid(value) {
@@ -193,16 +202,17 @@ func (r *Request) set(name string, value json.RawMessage) error {
 			r.UniqueKey, err = string(value), nil
 		}
 	case "priority":
-		err = json.Unmarshal(value, &r.Priority)
+		err = json.Unmarshal(whole(value), &r.Priority)
 	case "max_attempts":
-		if err = json.Unmarshal(value, &r.MaxAttempts); string(value) == "0" {
+		if err = json.Unmarshal(whole(value), &r.MaxAttempts); string(whole(value)) == "0" {
 			return errors.New("max_attempts is at least 1")
 		}
 	case "scheduled_at":
-		want, err = `a time such as "2026-03-01T09:30:00Z", with its zone`, r.ScheduledAt.UnmarshalJSON(bytes.Replace(value, []byte(" "), []byte("T"), 1))
+		spelled := tightOffset.ReplaceAll(bytes.Replace(value, []byte(" "), []byte("T"), 1), []byte("$1:$2"))
+		want, err = `a time such as "2026-03-01T09:30:00Z", with its zone`, r.ScheduledAt.UnmarshalJSON(spelled)
 	case "delay_seconds":
 		var seconds int64
-		err = json.Unmarshal(value, &seconds)
+		err = json.Unmarshal(whole(value), &seconds)
 		r.Delay = delayOf(seconds)
 	default:
 		return fmt.Errorf("unknown field %.40q; a job has %s", name, fieldNames)

@@ -42,6 +42,8 @@ func TestDecodeNamesTheLineAndTheField(t *testing.T) {
 		good + `7`:                        "line 2: invalid job: a job is an object",
 		"[" + good:                        "invalid job",
 		"[]" + good:                       "more text after",
+		`{"type":"a","priority":1.5}`:     "a whole number, not 1.5",
+		`{"type":"a","max_attempts":"0"}`: "at least 1",
 		"\n":                              "there is none",
 		"[" + good + ",\n\n oops]":        "job 2, line 4: invalid job: not JSON",
 		"[" + good + ",\n\n {}]":          "job 2, line 4: invalid job: type is missing",
@@ -63,6 +65,14 @@ func TestDecodeTakesASpaceForTheT(t *testing.T) {
 		t.Fatal(err)
 	}
 	equal(t, "time", "2026-03-01 08:30:00 +0000 UTC", reqs[0].ScheduledAt.UTC().String())
+}
+
+func TestDecodeTakesNumbersAndOffsetsAsExportsWriteThem(t *testing.T) {
+	reqs, _, err := job.Decode(strings.NewReader(`{"type":"a","priority":"10","max_attempts":3.0,"scheduled_at":"2026-03-01T09:30:00-0130"}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "job", "10 3 2026-03-01 11:00:00 +0000 UTC", fmt.Sprint(*reqs[0].Priority, reqs[0].MaxAttempts, reqs[0].ScheduledAt.UTC()))
 }
 
 func TestDecodeReadsNoFurtherThanAFault(t *testing.T) {
