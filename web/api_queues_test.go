@@ -27,26 +27,26 @@ func TestAnApplicationKeepsItsOwnLoop(t *testing.T) {
 		}
 
 		send(`{"succeeded": [1], "skipped": [{"item_id": "later"}], "backoff": ["10m"], "failed": [
-			{"item_id": 9007199254740993, "error": "down"}, {"item_id": "é ", "error": "busy", "retry_after": "1h"},
+			{"item_id": 9007199254740993, "error": "down"}, {"item_id": "é 1", "error": "busy", "retry_after": "1h"},
 			{"item_id": 7, "error": "down"}]}`).want(200, `"processed":1,"failed":3,"skipped":1,"parked":4`)
-		wantParked(map[string]string{"later": "waiting", "9007199254740993": "waiting!", "é ": "waiting!", "7": "waiting!"})
+		wantParked(map[string]string{"later": "waiting", "9007199254740993": "waiting!", "é 1": "waiting!", "7": "waiting!"})
 		api.get("/api/v1/queues/other/parked").want(200, `"items":[]`)
 		api.get("/api/v1/notifications").want(200, `"items":[]`)
 		s.advance(11 * time.Minute)
-		wantParked(map[string]string{"later": "waiting due", "9007199254740993": "waiting! due", "é ": "waiting!", "7": "waiting! due"})
+		wantParked(map[string]string{"later": "waiting due", "9007199254740993": "waiting! due", "é 1": "waiting!", "7": "waiting! due"})
 
 		for range 2 {
 			send(`{"succeeded": ["later"], "exhausted_after": 2, "failed": [{"item_id": "7", "error": "down"},
-				{"item_id": 9007199254740993, "error": "down"}, {"item_id": "é ", "error": "gone", "permanent": true}]}`).want(200, `"parked":3`)
+				{"item_id": 9007199254740993, "error": "down"}, {"item_id": "é 1", "error": "gone", "permanent": true}]}`).want(200, `"parked":3`)
 		}
-		wantParked(map[string]string{"9007199254740993": "exhausted!!!", "é ": "permanent!!!", "7": "exhausted!!!"})
+		wantParked(map[string]string{"9007199254740993": "exhausted!!!", "é 1": "permanent!!!", "7": "exhausted!!!"})
 		rung := walk[bell.Notification](api, "/api/v1/notifications?")
 		if len(rung) != 2 || rung[0].Kind != bell.ItemRejected || !strings.HasPrefix(rung[1].Text, "2 items of shop.invoices") {
 			t.Fatalf("notifications: %+v", rung)
 		}
 
 		api.post("/api/v1"+rung[0].URL+"/retry").want(200, `"status":"ok"`)
-		wantParked(map[string]string{"9007199254740993": "exhausted!!!", "é ": "waiting!!! due", "7": "exhausted!!!"})
+		wantParked(map[string]string{"9007199254740993": "exhausted!!!", "é 1": "waiting!!! due", "7": "exhausted!!!"})
 	})
 }
 
@@ -62,7 +62,7 @@ func TestABadBatchRecordsNothing(t *testing.T) {
 			`], "succeeded": [null]}`:  "not null",
 			`], "backoff": [60]}`:      "not a delay",
 			`], "exhausted_after": 0}`: "exhausted_after",
-			`], "sucesses": []}`:       "sucesses",
+			`], "done": []}`:           "done",
 			`], "skipped": [{"item_id": "` + strings.Repeat("x", 192) + `"}]}`: "191 bytes",
 		} {
 			api.do(http.MethodPost, "/api/v1/queues/own/results", good+rest).want(400, text)
