@@ -187,6 +187,18 @@ func (q *Queries) DeleteQueuedJobsBetween(ctx context.Context, arg DeleteQueuedJ
 	return err
 }
 
+const getInboxPayload = `-- name: GetInboxPayload :one
+SELECT SUBSTR(COALESCE(payload, ''), 1, 1048577) FROM belfry_inbox WHERE id = ?
+`
+
+// GetInboxPayload reads no more than it takes to see that a payload is too large.
+func (q *Queries) GetInboxPayload(ctx context.Context, id int64) (string, error) {
+	row := q.db.QueryRowContext(ctx, getInboxPayload, id)
+	var substr string
+	err := row.Scan(&substr)
+	return substr, err
+}
+
 const getJobCreatedAt = `-- name: GetJobCreatedAt :one
 SELECT created_at FROM belfry_jobs WHERE id = ?
 `
@@ -533,7 +545,7 @@ func (q *Queries) ListEndedJobIDs(ctx context.Context, arg ListEndedJobIDsParams
 }
 
 const listInbox = `-- name: ListInbox :many
-SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 1048577) AS payload, unique_key, priority, max_attempts, delay_seconds
+SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 4097) AS payload, unique_key, priority, max_attempts, delay_seconds
 FROM belfry_inbox ORDER BY id LIMIT ?
 `
 
@@ -547,7 +559,7 @@ type ListInboxRow struct {
 	DelaySeconds sql.NullInt64
 }
 
-// ListInbox reads no more of a payload than it takes to see that it is too large.
+// ListInbox reads only the start of each payload, one character more than inboxPeek.
 func (q *Queries) ListInbox(ctx context.Context, limit int32) ([]ListInboxRow, error) {
 	rows, err := q.db.QueryContext(ctx, listInbox, limit)
 	if err != nil {

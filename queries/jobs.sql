@@ -98,10 +98,14 @@ DELETE FROM belfry_job_imports WHERE created_at < ?;
 -- name: InsertInbox :exec
 INSERT INTO belfry_inbox (type, payload, unique_key, priority, max_attempts, delay_seconds) VALUES (?, ?, ?, ?, ?, ?);
 
--- ListInbox reads no more of a payload than it takes to see that it is too large.
+-- ListInbox reads only the start of each payload, one character more than inboxPeek.
 -- name: ListInbox :many
-SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 1048577) AS payload, unique_key, priority, max_attempts, delay_seconds
+SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 4097) AS payload, unique_key, priority, max_attempts, delay_seconds
 FROM belfry_inbox ORDER BY id LIMIT ?;
+
+-- GetInboxPayload reads no more than it takes to see that a payload is too large.
+-- name: GetInboxPayload :one
+SELECT SUBSTR(COALESCE(payload, ''), 1, 1048577) FROM belfry_inbox WHERE id = ?;
 
 -- DeleteInbox takes one id: a list could be planned as a scan, and wait for an application's open transaction.
 -- name: DeleteInbox :execrows

@@ -88,9 +88,28 @@ func (f Frame) exact(t time.Time) string {
 	return t.In(f.zone()).Format("2 Jan 2006, 15:04:05 MST")
 }
 
+// maxIndent bounds the depth of JSON that is indented: its size grows with the square of that.
+const maxIndent = 20
+
+func isDeep(raw json.RawMessage) bool {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	for depth := 0; depth <= maxIndent; {
+		switch token, err := decoder.Token(); {
+		case err != nil:
+			return false
+		case token == json.Delim('[') || token == json.Delim('{'):
+			depth++
+		case token == json.Delim(']') || token == json.Delim('}'):
+			depth--
+		}
+	}
+	return true
+}
+
 func indented(raw json.RawMessage) string {
 	var out bytes.Buffer
-	if json.Indent(&out, raw, "", "  ") != nil {
+	if isDeep(raw) || json.Indent(&out, raw, "", "  ") != nil {
 		return string(raw)
 	}
 	return out.String()

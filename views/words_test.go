@@ -1,6 +1,7 @@
 package views
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -66,6 +67,15 @@ func TestATasksStateLooksPastSkips(t *testing.T) {
 	} {
 		if got := operator.taskStatus(c.state, c.parked, nil); got != c.want {
 			t.Errorf("%+v is %q, want %q", c.state, got.word, c.want.word)
+		}
+	}
+}
+
+func TestDeepJSONIsNotIndented(t *testing.T) {
+	deep := strings.Repeat("[", 9999) + strings.Repeat("]", 9999)
+	for raw, want := range map[string]string{deep: deep, `{"a":[1.10]}`: "{\n  \"a\": [\n    1.10\n  ]\n}"} {
+		if got := indented([]byte(raw)); got != want {
+			t.Errorf("got %.40q, %d bytes", got, len(got))
 		}
 	}
 }

@@ -21,7 +21,7 @@ type enqueued struct {
 
 // apiEnqueue is not audited: it is the application's daily traffic, and each job is its own record.
 func (s *server) apiEnqueue(c echo.Context) error {
-	requests, single, err := job.Decode(c.Request().Body)
+	requests, single, err := job.DecodeFirst(c.Request().Body, maxJobsAtOnce+1)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return errTooLarge
 	}
@@ -29,7 +29,7 @@ func (s *server) apiEnqueue(c echo.Context) error {
 		return err
 	}
 	if len(requests) > maxJobsAtOnce {
-		return &problem{http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("%d jobs are over the limit of %d in one request", len(requests), maxJobsAtOnce)}
+		return &problem{http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("the jobs are over the limit of %d in one request", maxJobsAtOnce)}
 	}
 	ids, err := s.runner.Jobs.Enqueue(c.Request().Context(), requests...)
 	if err != nil {

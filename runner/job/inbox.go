@@ -15,7 +15,9 @@ import (
 
 const (
 	inboxBatch = 200
-	reserved   = "belfry."
+	// inboxBytes bounds the payloads of a batch. One longer than inboxPeek is read by itself.
+	inboxBytes, inboxPeek = 4 << 20, 4096
+	reserved              = "belfry."
 	// invalidType takes the rows whose type is not even a name.
 	invalidType = reserved + "invalid"
 	// codeInvalid marks a job that was never fit to run, and cannot be retried.
@@ -54,17 +56,35 @@ func (q *Queue) EnqueueTx(ctx context.Context, tx *sql.Tx, reqs ...Request) erro
 // cursor, which would miss a row that commits late.
 func (q *Queue) moveInbox(ctx context.Context) error {
 	for {
-		rows, err := q.node.DB.ListInbox(ctx, inboxBatch)
+		rows, more, err := q.readInbox(ctx)
 		if err == nil && len(rows) > 0 {
 			err = q.move(ctx, rows)
 		}
 		if err != nil {
 			return fmt.Errorf("move jobs from belfry_inbox: %w", err)
 		}
-		if len(rows) < inboxBatch {
+		if !more {
 			return nil
 		}
 	}
+}
+
+func (q *Queue) readInbox(ctx context.Context) (rows []db.ListInboxRow, more bool, err error) {
+	rows, err = q.node.DB.ListInbox(ctx, inboxBatch)
+	size := 0
+	for i := range rows {
+		if size > inboxBytes {
+			return rows[:i], true, nil
+		}
+		// A row that is gone by now is passed over when it cannot be deleted.
+		if len(rows[i].Payload) > inboxPeek {
+			if rows[i].Payload, err = q.node.DB.GetInboxPayload(ctx, rows[i].ID); unlessGone(err) != nil {
+				return nil, false, err
+			}
+		}
+		size += len(rows[i].Payload)
+	}
+	return rows, len(rows) == inboxBatch, unlessGone(err)
 }
 
 func (q *Queue) move(ctx context.Context, rows []db.ListInboxRow) (err error) {

@@ -362,3 +362,13 @@ func TestProducersAndWorkersOnANearlyEmptyQueue(t *testing.T) {
 		dbtest.Eventually(t, "every job completes", func() bool { return first.count(job.Completed) == 2*producers*each })
 	})
 }
+
+func TestLongInboxPayloadsArriveWhole(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		q.define(job.Type{Name: "a", Action: runnertest.Nothing})
+		payload := `"` + strings.Repeat("á", 5000) + `"`
+		q.Exec("INSERT INTO belfry_inbox (type, payload) VALUES ('a', '" + payload + "')")
+		q.work()
+		equal(t, "payload", payload, string(q.get(1).Payload))
+	})
+}
