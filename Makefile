@@ -3,10 +3,10 @@ export CGO_ENABLED := 0
 
 DEMO ?= demo
 
-.PHONY: help build run test bench generate lint
+.PHONY: help build run test screenshots bench generate lint
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build the static binary bin/belfry
 	go build -o bin/belfry ./cmd/belfry
@@ -16,6 +16,9 @@ run: build ## Serve the example shop from demo/, creating it the first time
 
 test: ## Run every test: race detector, SQLite, MariaDB, Chromium (ARGS='-run Lock ./e2e' for some)
 	@scripts/test $(or $(ARGS),./...)
+
+screenshots: ## Retake docs/images/ from the running example shop
+	@CI=1 BELFRY_TEST_SCREENSHOTS="$(CURDIR)/docs/images" scripts/test -run TestPicturesForTheManual ./e2e
 
 bench: ## Measure Belfry beside its peers, on private servers (ARGS=-help lists the options)
 	@scripts/bench $(ARGS)

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,16 +15,23 @@ import (
 	"github.com/playwright-community/playwright-go"
 )
 
+// missingPage is the one path whose 404 is no problem.
+const missingPage = "/no-such-page"
+
 var (
 	errNoBrowser = errors.New("no browser; make test installs one")
 	closeBrowser = func() error { return nil }
 	expect       = playwright.NewPlaywrightAssertions(float64(patience.Milliseconds()))
 )
 
+// cached is the path of something that scripts/test has fetched.
+func cached(name string) string {
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache")), "belfry", name)
+}
+
 // sharedBrowser starts Chromium for the first test that wants it.
 var sharedBrowser = sync.OnceValues(func() (playwright.Browser, error) {
-	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
-	driver := filepath.Join(cache, "belfry", "playwright-1.52.0") // scripts/test puts it there
+	driver := cached("playwright-1.52.0")
 	_, noDriver := os.Stat(driver)
 	nodejs, noNodejs := exec.LookPath("node")
 	chromium, noChromium := exec.LookPath(cmp.Or(os.Getenv("BELFRY_TEST_CHROMIUM"), "chromium"))
@@ -55,9 +63,18 @@ type tab struct {
 	problems []string
 }
 
-// signIn opens the dashboard as admin. The test fails if a page logs an error,
-// throws one, or loads something from another host.
+// signIn opens the dashboard as admin.
 func (n *node) signIn() *tab {
+	n.t.Helper()
+	b := n.newTab(playwright.BrowserNewPageOptions{})
+	b.visit("/login")
+	b.signIn()
+	return b
+}
+
+// newTab opens an empty tab. The test fails if a page logs an error, throws
+// one, or loads something from outside the node's URL.
+func (n *node) newTab(options playwright.BrowserNewPageOptions) *tab {
 	t := n.t
 	t.Helper()
 	browser, err := sharedBrowser()
@@ -65,7 +82,7 @@ func (n *node) signIn() *tab {
 		dbtest.Skip(t, err.Error())
 	}
 	check(t, err)
-	page, err := browser.NewPage()
+	page, err := browser.NewPage(options)
 	check(t, err)
 	page.SetDefaultTimeout(float64(patience.Milliseconds()))
 
@@ -73,7 +90,7 @@ func (n *node) signIn() *tab {
 	t.Cleanup(b.cleanUp)
 	page.OnPageError(func(err error) { b.note("uncaught: " + err.Error()) })
 	page.OnConsole(func(m playwright.ConsoleMessage) {
-		if m.Type() == "error" {
+		if m.Type() == "error" && !strings.HasSuffix(m.Location().URL, missingPage) {
 			b.note("console: " + m.Text() + " at " + m.Location().URL)
 		}
 	})
@@ -82,13 +99,16 @@ func (n *node) signIn() *tab {
 			b.note("a request to " + r.URL())
 		}
 	})
-
-	b.visit("/login")
-	check(t, page.GetByLabel("Username").Fill("admin"))
-	check(t, page.GetByLabel("Password").Fill(n.password))
-	b.press("Sign in")
-	check(t, expect.Page(page).Not().ToHaveURL(n.url+"/login"))
 	return b
+}
+
+// signIn fills in the sign-in page, which must be open.
+func (b *tab) signIn() {
+	b.node.t.Helper()
+	b.fill("Username", "admin")
+	b.fill("Password", b.node.password)
+	b.press("Sign in")
+	check(b.node.t, expect.Locator(b.page.GetByRole("banner")).ToBeVisible())
 }
 
 func (b *tab) note(problem string) {
@@ -135,7 +155,28 @@ func (b *tab) link(text string) playwright.Locator {
 // press presses the page's one button with this name.
 func (b *tab) press(name string) {
 	b.node.t.Helper()
-	b.click(b.page.GetByRole("button", playwright.PageGetByRoleOptions{Name: name, Exact: new(true)}))
+	b.click(b.named("button", name))
+}
+
+// named finds what has this role and exactly this name.
+func (b *tab) named(role playwright.AriaRole, name string) playwright.Locator {
+	return b.page.GetByRole(role, playwright.PageGetByRoleOptions{Name: name, Exact: new(true)})
+}
+
+func (b *tab) fill(label, text string) {
+	b.node.t.Helper()
+	check(b.node.t, b.page.GetByLabel(label).Fill(text))
+}
+
+// evaluate runs JavaScript in the page, past its content security policy, and returns what it gives.
+func evaluate[T any](b *tab, script string) (result T) {
+	b.node.t.Helper()
+	value, err := b.page.Evaluate(script)
+	check(b.node.t, err)
+	text, err := json.Marshal(value)
+	check(b.node.t, err)
+	check(b.node.t, json.Unmarshal(text, &result))
+	return result
 }
 
 func (b *tab) click(target playwright.Locator) {

@@ -35,6 +35,12 @@ func buildAndRun(m *testing.M) error {
 	}
 	defer os.RemoveAll(dir)
 
+	if screenshots != "" {
+		if err := os.MkdirAll(screenshots, 0o750); err != nil {
+			return err
+		}
+	}
+
 	binary = filepath.Join(dir, "belfry")
 	build := exec.Command("go", "build", "-o", binary, "../cmd/belfry")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")

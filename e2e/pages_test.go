@@ -1,0 +1,124 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/belfry-cron/belfry/internal/dbtest"
+)
+
+func newSQLiteSite(t *testing.T) *site {
+	return newSite(t, func() string { return dbtest.SQLite(t) })
+}
+
+// markup is a text that would become an element, in a page's text or in an attribute.
+func markup(what string) string { return `"><u data-raw>` + what + `</u>` }
+
+// newBusyNode has something of everything, in long words and with markup wherever data gets in.
+func newBusyNode(s *site) *node {
+	t := s.t
+	long := strings.Repeat("unbroken", 15)
+	shop := s.newShop("CREATE TABLE orders (id TEXT)")
+	for _, id := range []string{"1001", "1002", markup("id"), long} {
+		shop.exec("INSERT INTO orders VALUES (?)", id)
+	}
+	s.write("output", markup("output")+" "+long+"\n"+strings.Repeat("one more line\n", 60))
+	s.write("error", markup("error")+" at https://erp.example.com/"+long+"\n")
+	hold := s.newGate("hold")
+	s.configure(`
+sources: {shop: "${SHOP}"}
+tasks:
+  shop.order.send_confirmation_to_the_warehouse_and_the_buyer:
+    description: Mails each order.
+    source: shop
+    items: {select: "SELECT id FROM orders LIMIT :limit", backoff: [1h], exhausted_after: 1, link: "https://shop.example.com/orders/{item_id}"}
+    command: &fail cat output; cat error >&2; exit 1
+  shop.broken: {command: *fail, expect: "0 3 1 1 *", params: {note: {default: none}}}
+  shop.held: {command: cat output; sh hold.sh, lock: feeds}
+  shop.guarded: {command: cat output, lock: feeds, at_most_once_per: 20h, schedule: "30 3 1 1 *"}
+  shop.dated: {command: 'test "$BELFRY_DATE" != 2024-02-02', once_per_date: success, dates: yesterday}
+jobs:
+  erp.order.send_to_the_warehouse_and_the_accountant: {command: *fail, max_attempts: 1}
+  erp.waiting: {command: *fail, backoff: [1h]}
+  erp.done: {command: cat, schedule: "0 4 1 1 *"}
+  erp.held: {command: sh hold.sh}
+`)
+	payload := `{"note": "\` + markup("payload") + long + `"}`
+	failed := s.enqueue("erp.order.send_to_the_warehouse_and_the_accountant", payload)
+	done := s.enqueue("erp.done", payload)
+	s.enqueue("erp.waiting", payload)
+	s.enqueue("erp.waiting", "{}")
+	s.enqueue("erp.held", payload)
+	s.belfry("run", "shop.broken", "--param", "note="+markup("param")).want(t, 1)
+	s.belfry("backfill", "shop.dated", "--from", "2024-02-01", "--to", "2024-02-03").want(t, 1)
+
+	n := s.serve()
+	n.trigger("shop.order.send_confirmation_to_the_warehouse_and_the_buyer").want(t, 200, "ok")
+	n.trigger("shop.guarded").want(t, 200, "ok")
+	n.trigger("shop.guarded").want(t, 200, "ok ran_recently")
+	held := n.triggerAside("shop.held")
+	hold.awaitRun(2)
+	t.Cleanup(func() {
+		hold.open()
+		<-held
+	})
+	n.awaitJobEnd(failed)
+	n.awaitJobEnd(done)
+	if a := n.request(http.MethodPost, "/api/v1/parked/"+n.parked()["1001"].ID.String()+"/dismiss", n.apiToken); a.HTTP >= 300 {
+		t.Fatalf("dismiss: HTTP %d %s", a.HTTP, a.Body)
+	}
+	return n
+}
+
+func TestEveryPage(t *testing.T) {
+	t.Parallel()
+	t.Run("empty", func(t *testing.T) {
+		t.Parallel()
+		s := newSQLiteSite(t)
+		s.configure("")
+		w := s.serve().newSweep("empty")
+		w.crawl()
+		_, err := w.page.Goto(w.node.url + missingPage)
+		check(t, err)
+		w.inspect()
+		w.saw(map[string][]string{"/parked": {"Nothing is parked"}, "/notifications": {"All is quiet"}})
+
+		w.resize(narrow)
+		evaluate[string](w.tab, `Object.assign(document.querySelector("h1").style, {color: "#eee", whiteSpace: "pre", textIndent: "400px"}).color`)
+		wantText(t, "what is found on a spoilt page", strings.Join(evaluate[[]string](w.tab, "inspect.overflows()"), ""), "<h1")
+		evaluate[string](w.tab, `document.querySelector("h1").style.textIndent = ""`)
+		wantText(t, "what is found on a spoilt page", strings.Join(evaluate[[]string](w.tab, "inspect.violationsOfLook()"), ""), "color-contrast")
+	})
+
+	t.Run("busy", func(t *testing.T) {
+		t.Parallel()
+		w := newBusyNode(newSQLiteSite(t)).newSweep("busy")
+		w.crawl()
+		// No link leads to the pages that ask first.
+		for path, button := range map[string]string{"/parked": "Clear all", "/jobs?status=pending": "Cancel all"} {
+			w.visit(path)
+			w.press(button)
+			w.see("?")
+			w.inspect()
+		}
+		id, failure, output := markup("id"), markup("error"), markup("output")
+		w.saw(map[string][]string{
+			"/":              {failure},
+			"/tasks/:id":     {failure},
+			"/runs":          {failure},
+			"/runs/:id":      {id, failure, output, markup("param")},
+			"/parked":        {id, failure},
+			"/parked/:id":    {id, failure},
+			"/parked/clear":  {"Clear 4 items?"},
+			"/jobs":          {failure},
+			"/jobs/:id":      {failure, output, markup("payload")},
+			"/jobs/cancel":   {"Cancel 2 jobs?"},
+			"/notifications": {failure},
+			"/audit":         {"1001"},
+			"/users":         {"admin"},
+			"/account":       {"admin"},
+			"/nodes":         {"Nodes"},
+		})
+	})
+}
