@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 DEMO ?= demo
 
-.PHONY: help build run test screenshots bench generate lint
+.PHONY: help build run test screenshots bench generate lint dist check-dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -31,3 +31,9 @@ lint: ## Run go vet and golangci-lint
 	go vet ./...
 	go vet -C bench ./...
 	@scripts/lint
+
+dist: ## Write the release archives, .deb packages and checksums to dist/ (ARGS=linux/amd64 for one)
+	@scripts/dist $(ARGS)
+
+check-dist: ## Try what make dist wrote, go install and the library, as a new user would
+	@scripts/check-dist
