@@ -25,15 +25,9 @@ func TestEveryRouteRefusesThoseItIsNotFor(t *testing.T) {
 
 	for _, rt := range s.routes() {
 		path := strings.NewReplacer(":name", "feed", ":kind", "task", ":id", "1", "*", "feed").Replace(rt.path)
-		if speaksJSON(path) && path != "/metrics" && !open[rt.path] {
+		if speaksJSON(path) && !open[rt.path] {
 			for _, c := range []*client{s.stranger(), s.withToken("wrong"), admin} {
 				c.do(rt.method, path, "").want(403, `"code":"forbidden"`)
-			}
-			continue
-		}
-		if path == "/metrics" {
-			for _, c := range []*client{s.stranger(), s.withToken(cronSecret), admin} {
-				c.get(path).want(403).without("belfry_task")
 			}
 			continue
 		}

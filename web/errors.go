@@ -117,7 +117,7 @@ func (s *server) respondToError(err error, c echo.Context) {
 
 func speaksJSON(path string) bool {
 	first := root(path)
-	return first == "api" || first == "cron" || first == "healthz"
+	return first == "api" || first == "cron" || first == "healthz" || first == "metrics"
 }
 
 // isMistake is true when a form was filled in wrongly or has gone out of date,

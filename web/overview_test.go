@@ -97,7 +97,7 @@ func TestTheOverviewPutsTheWorstFirst(t *testing.T) {
 		must(t, s.node.DB.InsertLock(ctx, db.InsertLockParams{Name: "cron.feed", Token: "left", NodeID: 999, AcquiredAt: now, ExpiresAt: now.Add(time.Hour)}))
 		_, err := s.node.DB.InsertNode(ctx, db.InsertNodeParams{Name: "web2", StartedAt: now, SeenAt: now.Add(-2 * time.Hour), ExpiresAt: now.Add(time.Hour)})
 		must(t, err)
-		for _, fault := range strings.Fields("red green blue cyan pink grey") {
+		for fault := range strings.FieldsSeq("red green blue cyan pink grey") {
 			s.work(faulty(fault, fault))
 		}
 		page := ops.get("/").sentences()
