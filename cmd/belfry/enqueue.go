@@ -65,6 +65,7 @@ func enqueueCommand() *cobra.Command {
 		}
 		return enqueue(ctx, c, request)
 	})
+	cmd.ValidArgsFunction = completeJobType
 	return cmd
 }
 

@@ -16,12 +16,12 @@ import (
 func importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import",
-		Short: "Import jobs from a file",
+		Short: "Import a crontab, or jobs from a file",
 		RunE: func(*cobra.Command, []string) error {
-			return badUse("say what to import: `belfry import jobs FILE`")
+			return badUse("say what to import: `belfry import crontab FILE` or `belfry import jobs FILE`")
 		},
 	}
-	cmd.AddCommand(&cobra.Command{
+	cmd.AddCommand(importCrontabCommand(), &cobra.Command{
 		Use:   "jobs FILE",
 		Short: "Add all the jobs of a file to the queue, or none",
 		Long: "Add all the jobs of a file to the queue, or none. FILE is a JSON array or JSON Lines; - is stdin.\n\n" +
@@ -34,15 +34,23 @@ func importCommand() *cobra.Command {
 	return cmd
 }
 
-func importJobs(ctx context.Context, c *config.Config, args []string) (err error) {
-	name, file := "stdin", os.Stdin
-	if args[0] != "-" {
-		name = args[0]
-		if file, err = os.Open(name); err != nil {
-			return &exitError{exitBadUse, err}
-		}
-		defer file.Close()
+// input opens the file that an argument names, which for - is stdin.
+func input(arg string) (name string, file *os.File, err error) {
+	if arg == "-" {
+		return "stdin", os.Stdin, nil
 	}
+	if file, err = os.Open(arg); err != nil {
+		return "", nil, &exitError{exitBadUse, err}
+	}
+	return arg, file, nil
+}
+
+func importJobs(ctx context.Context, c *config.Config, args []string) error {
+	name, file, err := input(args[0])
+	if err != nil {
+		return err
+	}
+	defer file.Close()
 	requests, _, err := job.Decode(file)
 	if err != nil {
 		return refusedJobs(fmt.Errorf("nothing was imported from %s: %w", name, err))

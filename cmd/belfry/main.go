@@ -65,6 +65,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.SetVersionTemplate("belfry {{.Version}}\n")
 	root.PersistentFlags().StringP("config", "c", "", "the configuration `file` (default $BELFRY_CONFIG, or ./belfry.yaml)")
+	addLogFlags(root)
 	root.AddCommand(
 		initCommand(),
 		serveCommand(),
@@ -73,6 +74,7 @@ func rootCommand() *cobra.Command {
 		tickCommand(),
 		enqueueCommand(),
 		importCommand(),
+		exportCommand(),
 		nextCommand(),
 		checkCommand(),
 		userCommand(),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"os/user"
 
 	"github.com/spf13/cobra"
@@ -30,7 +29,7 @@ func configured(run func(ctx context.Context, c *config.Config, args []string) e
 func openRunner(ctx context.Context, c *config.Config, role string, level slog.Level) (*runner.Runner, error) {
 	r, err := runner.Open(ctx, runner.Options{
 		Database:        c.Database,
-		Logger:          slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})),
+		Logger:          newLogger(ctx, level),
 		Location:        c.Location,
 		NodeTimeout:     c.NodeTimeout,
 		Workers:         c.Workers,

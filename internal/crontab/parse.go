@@ -1,0 +1,119 @@
+// Package crontab turns a crontab into belfry.yaml, by the rules of Debian's
+// cron, and the tasks that an outside cron starts into a crontab.
+package crontab
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"unicode"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxSize      = 256 << 10
+	maxEntries   = 1000
+	maxVariables = 200
+	maxFaults    = 20
+	blanks       = " \t"
+)
+
+// parser reads a crontab from top to bottom.
+type parser struct {
+	Source
+	line      int
+	comments  []string
+	variables []variable
+	entries   []entry
+	users     map[string]bool // already warned about
+	warnings  []string
+}
+
+func (p *parser) warn(format string, args ...any) {
+	p.warnings = append(p.warnings, fmt.Sprintf("%s:%d: %s", p.Name, p.line, fmt.Sprintf(format, args...)))
+}
+
+// parse returns an error with a line for each fault.
+func (p *parser) parse(r io.Reader) error {
+	data, err := io.ReadAll(io.LimitReader(r, maxSize+1))
+	if err != nil {
+		return err
+	}
+	if len(data) > maxSize {
+		return fmt.Errorf("%s is over the limit of 256 KiB for a crontab", p.Name)
+	}
+	data, _, err = transform.Bytes(textunicode.BOMOverride(textunicode.UTF8.NewDecoder()), data)
+	if err != nil {
+		return fmt.Errorf("read %s: %w", p.Name, err)
+	}
+	var faults []error
+	for line := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n") {
+		p.line++
+		if err := p.read(strings.Trim(line, blanks)); err != nil {
+			faults = append(faults, fmt.Errorf("%s:%d: %w", p.Name, p.line, err))
+		}
+		switch {
+		case len(faults) == maxFaults:
+			return errors.Join(append(faults, fmt.Errorf("stopped after %d faults", maxFaults))...)
+		case len(p.entries) > maxEntries, len(p.variables) > maxVariables:
+			return fmt.Errorf("%s:%d: this is over the limit of %d commands and %d variables", p.Name, p.line, maxEntries, maxVariables)
+		}
+	}
+	if len(faults) == 0 && len(p.entries) == 0 {
+		return fmt.Errorf("%s has no line with a schedule and a command", p.Name)
+	}
+	return errors.Join(faults...)
+}
+
+func (p *parser) read(line string) error {
+	if strings.ContainsFunc(line, notText) {
+		return errors.New("this line holds a control character or is not UTF-8; save the file as UTF-8 text")
+	}
+	if strings.HasPrefix(line, "#") {
+		p.comment(strings.Trim(strings.TrimLeft(line, "#"), blanks))
+		return nil
+	}
+	description := strings.Join(p.comments, " ")
+	p.comments = nil
+	if line == "" {
+		return nil
+	}
+	if m := assignment.FindStringSubmatch(line); m != nil {
+		return p.assign(m[1], m[2])
+	}
+	return p.entry(line, description)
+}
+
+func notText(r rune) bool {
+	return r == unicode.ReplacementChar || unicode.IsControl(r) && r != '\t'
+}
+
+var (
+	// legend ends the instructions at the top of a new crontab, and those of `crontab -l`.
+	legend      = regexp.MustCompile(`(?i)^(m\s+h\s+dom\s|(\*\s+){5}(user-name|command)\b|\(Cron version)`)
+	switchedOff = regexp.MustCompile(`^(@(reboot|hourly|daily|midnight|weekly|monthly|yearly|annually)|([\d*][\d*,/-]*\s+){3}\S+\s+\S+)\s+\S`)
+)
+
+func (p *parser) comment(text string) {
+	switch {
+	case legend.MatchString(text):
+		p.comments = nil
+	case switchedOff.MatchString(text):
+		p.comments = nil
+		p.warn("this command is commented out, and was not imported")
+	case strings.Trim(text, "-=*#_ \t") != "":
+		p.comments = append(p.comments, strings.TrimRight(text, "# \t"))
+	}
+}
+
+// cutWord splits off what comes before the first blank.
+func cutWord(text string) (word, rest string) {
+	if i := strings.IndexAny(text, blanks); i >= 0 {
+		return text[:i], strings.TrimLeft(text[i:], blanks)
+	}
+	return text, ""
+}
