@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"bytes"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -144,6 +146,11 @@ func TestMainActionsBehindAProxy(t *testing.T) {
 			proxy.Config.Handler = http.StripPrefix(prefix, &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 				r.SetURL(behind)
 				r.SetXForwarded()
+				// Go's server closes a request's body once the answer starts, which can break the proxy's own connection.
+				if r.Out.Body != nil {
+					body, _ := io.ReadAll(r.Out.Body)
+					r.Out.Body = io.NopCloser(bytes.NewReader(body))
+				}
 			}})
 			proxy.Start()
 			n.url = public
