@@ -49,8 +49,8 @@ func (p *parser) assign(written, text string) error {
 		p.warn("to cron the # and what follows are part of the value of %s, so they stay", name)
 	}
 	// Earlier entries keep the slice that they have.
-	others := slices.DeleteFunc(slices.Clone(p.variables), func(v variable) bool { return v.name == name })
-	p.variables = append(others, variable{name, value})
+	p.variables = slices.DeleteFunc(slices.Clone(p.variables), func(v variable) bool { return v.name == name })
+	p.variables = append(p.variables, variable{name, value})
 	return nil
 }
 
