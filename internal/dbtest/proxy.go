@@ -2,21 +2,23 @@ package dbtest
 
 import (
 	"context"
-	"io"
 	"net"
 	"net/url"
 	"sync"
 	"testing"
+	"time"
 )
 
-// Proxy is a link to a MySQL server that a test can cut. To whoever connects
-// through it the database is then down, while other tests go on using the server.
+// Proxy is a link to a MySQL server that a test can cut, hold or slow down.
+// Only those who connect through it notice, so other tests go on using the server.
 type Proxy struct {
 	address string
 
-	mu   sync.Mutex
-	link context.Context // ended while the link is cut
-	cut  context.CancelFunc
+	mu    sync.Mutex
+	link  context.Context // ended while the link is cut
+	cut   context.CancelFunc
+	held  chan struct{} // closed by Restore; nil unless the link is held
+	delay time.Duration
 }
 
 // StartProxy listens on loopback and forwards to the server of a mysql://
@@ -68,10 +70,31 @@ func (p *Proxy) Cut() {
 	p.cut()
 }
 
-// Restore lets new connections through again.
+// Hold lets nothing through until Restore, not even a hang-up, and tells
+// neither side: a network that drops its packets. No byte is lost.
+func (p *Proxy) Hold() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.held == nil {
+		p.held = make(chan struct{})
+	}
+}
+
+// Slow delays whatever is sent, in each direction, until Restore.
+func (p *Proxy) Slow(delay time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.delay = delay
+}
+
+// Restore undoes Cut, Hold and Slow.
 func (p *Proxy) Restore() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.held != nil {
+		close(p.held)
+	}
+	p.held, p.delay = nil, 0
 	if p.link == nil || p.link.Err() != nil {
 		p.link, p.cut = context.WithCancel(context.Background())
 	}
@@ -93,27 +116,47 @@ func (p *Proxy) forward(client net.Conn, address string) {
 	}
 	defer context.AfterFunc(link, hangUp)()
 
-	pipe := func(to, from net.Conn) {
-		// An error is one more way for a connection to end.
-		_, _ = io.Copy(linkWriter{link, to}, from)
-		hangUp()
-	}
 	var answers sync.WaitGroup
-	answers.Go(func() { pipe(client, server) })
-	pipe(server, client)
+	answers.Go(func() {
+		p.carry(link, client, server)
+		hangUp()
+	})
+	p.carry(link, server, client)
+	hangUp()
 	answers.Wait()
 }
 
-// linkWriter keeps bytes sent after Cut from slipping through before their
-// connection has been closed.
-type linkWriter struct {
-	link context.Context
-	to   io.Writer
+// carry copies until a side hangs up or the link is cut.
+func (p *Proxy) carry(link context.Context, to, from net.Conn) {
+	buffer := make([]byte, 16<<10)
+	for {
+		n, readErr := from.Read(buffer)
+		if !p.awaitPassage(link) {
+			return
+		}
+		if _, err := to.Write(buffer[:n]); err != nil || readErr != nil {
+			return
+		}
+	}
 }
 
-func (w linkWriter) Write(b []byte) (int, error) {
-	if err := w.link.Err(); err != nil {
-		return 0, err
+// awaitPassage reports false once the link is cut, so that no byte slips
+// through before its connection has been closed.
+func (p *Proxy) awaitPassage(link context.Context) bool {
+	p.mu.Lock()
+	held, delay := p.held, p.delay
+	p.mu.Unlock()
+	if held != nil {
+		select {
+		case <-held:
+		case <-link.Done():
+		}
 	}
-	return w.to.Write(b)
+	if delay > 0 {
+		select {
+		case <-time.After(delay):
+		case <-link.Done():
+		}
+	}
+	return link.Err() == nil
 }

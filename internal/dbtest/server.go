@@ -15,58 +15,68 @@ import (
 	"time"
 )
 
-// Server is a MariaDB that belongs to one test, which may therefore kill it or
-// give it settings that would upset others.
+// Server is a database server that belongs to one test, which may therefore
+// kill it or give it settings that would upset others.
 type Server struct {
-	t     testing.TB
-	dir   string
-	url   string // an address that lacks only the database
-	admin *sql.DB
-	flags []string
+	t       testing.TB
+	dir     string
+	url     string // an address that lacks only the database
+	admin   *sql.DB
+	program string
+	flags   []string
 
 	process *os.Process   // nil while the server is down
 	exited  chan struct{} // closed once process has ended
 }
 
-// StartServer starts a MariaDB with the given extra flags, such as
-// "--wait-timeout=2", and stops it when the test ends. It takes a few seconds,
-// so tests that can share a server use MySQL instead.
+// StartServer starts a server with the given extra flags, such as
+// "--wait-timeout=2", and stops it when the test ends. It is MariaDB, or the
+// MySQL whose mysqld BELFRY_TEST_MYSQLD names. It takes a few seconds, so tests
+// that can share a server use MySQL instead.
 func StartServer(t testing.TB, flags ...string) *Server {
 	t.Helper()
-	for _, program := range []string{"mariadbd", "mariadb-install-db"} {
-		if _, err := exec.LookPath(program); err != nil {
-			Skip(t, program+" is not on PATH; make test installs it")
-		}
-	}
-
 	dir := t.TempDir()
 	common := []string{
 		"--no-defaults",
 		"--datadir=" + filepath.Join(dir, "data"),
 		"--tmpdir=" + dir,
-		"--innodb-log-file-size=8M",
 		"--innodb-buffer-pool-size=32M",
 		// Commits survive the death of the process without waiting for the disk.
 		"--innodb-flush-log-at-trx-commit=2",
-		"--debug-no-sync",
 	}
 	if os.Geteuid() == 0 {
 		common = append(common, "--user=root")
 	}
-	install := exec.Command("mariadb-install-db",
-		slices.Concat(common, []string{"--auth-root-authentication-method=normal", "--skip-test-db"})...)
+	var install *exec.Cmd
+	program := os.Getenv("BELFRY_TEST_MYSQLD")
+	if program != "" {
+		// The X plugin would listen on a fixed port of every interface.
+		common = append(common, "--innodb-redo-log-capacity=16M", "--sync-binlog=0", "--loose-mysqlx=OFF")
+		install = exec.Command(program, slices.Concat(common, []string{"--initialize-insecure"})...)
+	} else {
+		program = "mariadbd"
+		for _, needed := range []string{program, "mariadb-install-db"} {
+			if _, err := exec.LookPath(needed); err != nil {
+				Skip(t, needed+" is not on PATH; make test installs it")
+			}
+		}
+		common = append(common, "--innodb-log-file-size=8M", "--debug-no-sync")
+		install = exec.Command("mariadb-install-db",
+			slices.Concat(common, []string{"--auth-root-authentication-method=normal", "--skip-test-db"})...)
+	}
 	if out, err := install.CombinedOutput(); err != nil {
-		t.Fatalf("mariadb-install-db: %v\n%s", err, out)
+		t.Fatalf("%s: %v\n%s", install.Path, err, out)
 	}
 
 	port := unusedServerPort(t)
 	url := "mysql://root@127.0.0.1:" + port + "/"
 	s := &Server{
-		t:     t,
-		dir:   dir,
-		url:   url,
-		admin: Pool(t, url+"information_schema"),
-		flags: slices.Concat(common, []string{"--bind-address=127.0.0.1", "--port=" + port, "--socket=socket"}, flags),
+		t:       t,
+		program: program,
+		dir:     dir,
+		url:     url,
+		admin:   Pool(t, url+"information_schema"),
+		flags:   slices.Concat(common, []string{"--bind-address=127.0.0.1", "--port=" + port, "--socket=socket"}, flags),
 	}
 	t.Cleanup(s.Kill)
 	s.Start()
@@ -81,6 +91,24 @@ func (s *Server) NewDatabase() string {
 		s.t.Fatalf("create a database: %v", err)
 	}
 	return s.url + name
+}
+
+// KillConnections ends every connection to a database of NewDatabase, as an
+// administrator's KILL does, and counts them.
+func (s *Server) KillConnections() (killed int) {
+	s.t.Helper()
+	var ids string
+	err := s.admin.QueryRow("SELECT COALESCE(GROUP_CONCAT(id), '') FROM processlist WHERE db LIKE 'test%'").Scan(&ids)
+	if err != nil {
+		s.t.Fatalf("list connections: %v", err)
+	}
+	for id := range strings.SplitSeq(ids, ",") {
+		// One that has ended by itself meanwhile is refused.
+		if _, err := s.admin.Exec("KILL CONNECTION " + id); err == nil {
+			killed++
+		}
+	}
+	return killed
 }
 
 // Kill ends the server as a crash would, and returns once it is gone.
@@ -101,9 +129,9 @@ func (s *Server) Start() {
 		s.t.Fatal("the server is already running")
 	}
 	logFile := filepath.Join(s.dir, "server.log")
-	cmd := exec.Command("mariadbd", append(slices.Clone(s.flags), "--log-error="+logFile)...)
+	cmd := exec.Command(s.program, append(slices.Clone(s.flags), "--log-error="+logFile)...)
 	if err := cmd.Start(); err != nil {
-		s.t.Fatalf("start mariadbd: %v", err)
+		s.t.Fatalf("start %s: %v", s.program, err)
 	}
 	exited := make(chan struct{})
 	s.process, s.exited = cmd.Process, exited
@@ -121,7 +149,7 @@ func (s *Server) Start() {
 		case <-deadline:
 		}
 		log, _ := os.ReadFile(logFile)
-		s.t.Fatalf("mariadbd did not come up:\n%s", log)
+		s.t.Fatalf("%s did not come up:\n%s", s.program, log)
 	}
 }
 
