@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 DEMO ?= demo
 
-.PHONY: help build run test screenshots bench generate lint dist check-dist
+.PHONY: help build run test soak screenshots bench generate lint dist check-dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -16,6 +16,9 @@ run: build ## Serve the example shop from demo/, creating it the first time
 
 test: ## Run every test: race detector, SQLite, MariaDB, Chromium (ARGS='-run Lock ./e2e' for some)
 	@scripts/test $(or $(ARGS),./...)
+
+soak: ## Inject 200 faults into nodes on each engine and check the guarantees (about 10 minutes)
+	@scripts/soak $(ARGS)
 
 screenshots: ## Retake docs/images/ from the running example shop
 	@CI=1 BELFRY_TEST_SCREENSHOTS="$(CURDIR)/docs/images" scripts/test -run TestPicturesForTheManual ./e2e
