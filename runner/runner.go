@@ -68,6 +68,7 @@ type Runner struct {
 	Jobs      *job.Queue
 	Schedules *schedule.Scheduler
 
+	holder
 	node    *node.Node
 	alerts  *alert.Sender
 	options Options
@@ -76,6 +77,9 @@ type Runner struct {
 	beating     sync.WaitGroup
 	close       func() error
 }
+
+// holder gives the embedded field a name that is not exported.
+type holder = node.Holder
 
 // Open connects to the database, migrates it, and joins it as a node that
 // stays alive until Close.
@@ -99,7 +103,7 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	n.Secrets.Add(database.Address.Password())
 	n.Secrets.Add(options.Secrets...)
 
-	r := &Runner{node: n, options: options, Locks: lock.New(n), Failures: failure.New(n), Bell: bell.New(n)}
+	r := &Runner{holder: node.Hold(n), node: n, options: options, Locks: lock.New(n), Failures: failure.New(n), Bell: bell.New(n)}
 	r.Tasks, r.Runs = task.New(n, r.Locks, r.Failures, r.Location())
 	r.Jobs = job.New(n, max(cmp.Or(options.Workers, defaultWorkers), 0))
 	r.Schedules = schedule.New(n, r.Tasks, r.Jobs, r.Location())
@@ -116,9 +120,6 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 
 // Location is the time zone of tasks and schedules that have none of their own.
 func (r *Runner) Location() *time.Location { return cmp.Or(r.options.Location, time.UTC) }
-
-// Node is for Belfry's own packages. It is not API.
-func (r *Runner) Node() *node.Node { return r.node }
 
 // Close refuses new work, waits up to ShutdownTimeout for what is live,
 // cancels the rest, and signs off. The node beats until then.

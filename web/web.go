@@ -77,7 +77,7 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 	if err != nil {
 		return nil, err
 	}
-	n := r.Node()
+	n := node.Of(r)
 	n.Secrets.Add(options.CronToken, options.APIToken, options.AdminPassword)
 	s := &server{
 		runner:      r,

@@ -10,6 +10,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/config"
+	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner"
 )
 
@@ -69,7 +70,7 @@ func openScheduler(ctx context.Context, c *config.Config, role string, level slo
 // not change the exit code, or a script would do the work again.
 func signOff(r *runner.Runner) {
 	if err := r.Close(); err != nil {
-		r.Node().Log.Warn("could not sign off", "error", err)
+		node.Of(r).Log.Warn("could not sign off", "error", err)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/config"
+	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/task"
 )
@@ -56,7 +57,7 @@ func (req *taskRequest) perform(ctx context.Context, c *config.Config) (task.Run
 	defer signOff(r)
 	// Where no server runs, nothing else would free the lock of a dead node.
 	if err := r.Upkeep(ctx); err != nil {
-		r.Node().Log.Warn("upkeep failed", "error", err)
+		node.Of(r).Log.Warn("upkeep failed", "error", err)
 	}
 	if ctx.Err() != nil {
 		return task.Run{}, context.Cause(ctx)
@@ -87,8 +88,8 @@ func (req *taskRequest) audit(ctx context.Context, r *runner.Runner) {
 	if req.Through != "" {
 		detail += " through=" + req.Through
 	}
-	if err := audit.New(r.Node().DB).Record(ctx, req.Who, "task.run", req.Task, detail); err != nil {
-		r.Node().Log.Error("the forced run is missing from the audit log", "task", req.Task, "error", err)
+	if err := audit.New(node.Of(r).DB).Record(ctx, req.Who, "task.run", req.Task, detail); err != nil {
+		node.Of(r).Log.Error("the forced run is missing from the audit log", "task", req.Task, "error", err)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/config"
+	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/web"
 )
@@ -57,14 +58,14 @@ func serve(ctx context.Context, c *config.Config, _ []string) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return except(http.ErrServerClosed, server.Serve(listener)) })
-	group.Go(func() error { return except(context.Canceled, r.Serve(ctx)) })
+	group.Go(func() error { return r.Serve(ctx) })
 	group.Go(func() error {
 		for {
 			select {
 			case <-hangups:
 				reload(ctx, c, r)
 			case <-ctx.Done():
-				r.Node().Log.Info("stopping; live runs and jobs may finish within shutdown_timeout, and a second signal kills them")
+				node.Of(r).Log.Info("stopping; live runs and jobs may finish within shutdown_timeout, and a second signal kills them")
 				shutDown(server)
 				return nil
 			}
@@ -84,7 +85,7 @@ func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.S
 		return nil, err
 	}
 	// Nothing after this can fail, so a generated password is never lost.
-	password, err := auth.New(r.Node().DB).EnsureAdmin(ctx, c.AdminPassword)
+	password, err := auth.New(node.Of(r).DB).EnsureAdmin(ctx, c.AdminPassword)
 	if err != nil {
 		return nil, fmt.Errorf("create the user admin: %w", err)
 	}
@@ -97,13 +98,13 @@ func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.S
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       2 * time.Minute,
 		IdleTimeout:       2 * time.Minute,
-		ErrorLog:          slog.NewLogLogger(r.Node().Log.Handler(), slog.LevelWarn),
+		ErrorLog:          slog.NewLogLogger(node.Of(r).Log.Handler(), slog.LevelWarn),
 	}, nil
 }
 
 // reload applies the tasks, job types, schedules and sources that the file has now.
 func reload(ctx context.Context, started *config.Config, r *runner.Runner) {
-	log := r.Node().Log
+	log := node.Of(r).Log
 	next, err := started.Reload()
 	if err != nil {
 		log.Error("not reloaded; the old configuration stays in force", "error", err)
@@ -120,7 +121,7 @@ func reload(ctx context.Context, started *config.Config, r *runner.Runner) {
 }
 
 func apply(ctx context.Context, c *config.Config, r *runner.Runner) error {
-	r.Node().Secrets.Add(c.Secrets...)
+	node.Of(r).Secrets.Add(c.Secrets...)
 	if err := r.Tasks.Replace(ctx, c.Tasks); err != nil {
 		return err
 	}

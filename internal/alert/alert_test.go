@@ -18,6 +18,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/dbtest"
+	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/bell"
 	"github.com/belfry-cron/belfry/runner/job"
@@ -81,7 +82,7 @@ func (s *site) open(config runner.Alerts) *runner.Runner {
 }
 
 func (s *site) ring(r *runner.Runner, kind bell.Kind, subject, text string) {
-	s.must(r.Node().DB.InsertNotification(s.t.Context(), db.InsertNotificationParams{
+	s.must(node.Of(r).DB.InsertNotification(s.t.Context(), db.InsertNotificationParams{
 		Kind: string(kind), Subject: subject, Message: text, Path: "/runs/7", CreatedAt: s.clock.Now(),
 	}))
 }

@@ -110,3 +110,14 @@ func (n *Node) Leave(ctx context.Context) error {
 	}
 	return nil
 }
+
+// Holder is embedded by a public type that has a Node. Of reaches it, and programs outside this module cannot.
+type Holder struct{ node *Node }
+
+// Hold returns a Holder of n.
+func Hold(n *Node) Holder { return Holder{n} }
+
+func (h Holder) held() *Node { return h.node }
+
+// Of returns the Node of a runner.
+func Of(runner interface{ held() *Node }) *Node { return runner.held() }

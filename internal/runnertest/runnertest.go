@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/dbtest"
+	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/task"
@@ -42,6 +43,9 @@ func Open(t testing.TB, address string, tasks ...task.Task) *Node {
 	n.Define(tasks...)
 	return n
 }
+
+// Node is the runner's inside: its database and its secrets.
+func (n *Node) Node() *node.Node { return node.Of(n.Runner) }
 
 // Must ends the test on an error.
 func (n *Node) Must(err error) {
