@@ -662,17 +662,23 @@ func (q *Queries) ListJobIDs(ctx context.Context, arg ListJobIDsParams) ([]int64
 }
 
 const listJobIDsByCause = `-- name: ListJobIDsByCause :many
-SELECT id FROM belfry_jobs WHERE cause = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id FROM belfry_jobs WHERE cause = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListJobIDsByCauseParams struct {
-	Cause string
-	ID    int64
-	Limit int32
+	Cause  string
+	TypeID int64
+	ID     int64
+	Limit  int32
 }
 
 func (q *Queries) ListJobIDsByCause(ctx context.Context, arg ListJobIDsByCauseParams) ([]int64, error) {
-	rows, err := q.db.QueryContext(ctx, listJobIDsByCause, arg.Cause, arg.ID, arg.Limit)
+	rows, err := q.db.QueryContext(ctx, listJobIDsByCause,
+		arg.Cause,
+		arg.TypeID,
+		arg.ID,
+		arg.Limit,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -695,17 +701,23 @@ func (q *Queries) ListJobIDsByCause(ctx context.Context, arg ListJobIDsByCausePa
 }
 
 const listJobIDsByKey = `-- name: ListJobIDsByKey :many
-SELECT id FROM belfry_jobs WHERE unique_key = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id FROM belfry_jobs WHERE unique_key = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListJobIDsByKeyParams struct {
 	UniqueKey []byte
+	TypeID    int64
 	ID        int64
 	Limit     int32
 }
 
 func (q *Queries) ListJobIDsByKey(ctx context.Context, arg ListJobIDsByKeyParams) ([]int64, error) {
-	rows, err := q.db.QueryContext(ctx, listJobIDsByKey, arg.UniqueKey, arg.ID, arg.Limit)
+	rows, err := q.db.QueryContext(ctx, listJobIDsByKey,
+		arg.UniqueKey,
+		arg.TypeID,
+		arg.ID,
+		arg.Limit,
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -14,10 +14,10 @@ SELECT id FROM belfry_jobs WHERE id < ? ORDER BY id DESC LIMIT ?;
 SELECT id FROM belfry_jobs WHERE type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListJobIDsByKey :many
-SELECT id FROM belfry_jobs WHERE unique_key = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT id FROM belfry_jobs WHERE unique_key = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListJobIDsByCause :many
-SELECT id FROM belfry_jobs WHERE cause = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT id FROM belfry_jobs WHERE cause = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: DeleteJobs :exec
 DELETE FROM belfry_jobs WHERE id IN (sqlc.slice(ids));

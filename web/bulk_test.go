@@ -194,6 +194,41 @@ func TestASearchOfJobsIsBoundedAndActsOnWhatItCounted(t *testing.T) {
 	})
 }
 
+func TestASearchThroughTheAPIIsBoundedAndItsCursorFindsEverything(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.defineJobs()
+		var reqs []job.Request
+		for _, key := range []string{"a", "ab", "x1", "x2", "x3", "x4", "x5", "x6", "ac", "ad", "ae"} {
+			s.park("#" + key)
+			reqs = append(reqs, job.Request{Type: "mail", UniqueKey: "#" + key})
+		}
+		_, err := s.runner.Jobs.Enqueue(t.Context(), reqs...)
+		must(t, err)
+		s.searchDepth = 3
+		type row struct {
+			Item string `json:"item_id"`
+			Key  string `json:"unique_key"`
+		}
+		for path, want := range map[string]string{
+			"/parked?":              "#ae#ad|#ac||#ab#a|",
+			"/jobs?":                "#ae#ad|#ac||#ab#a|",
+			"/jobs?status=pending&": "#a#ab||#ac|#ad#ae|",
+		} {
+			got := ""
+			for after := new(""); after != nil; got += "|" {
+				page := decode[list[row]](s.withToken(apiSecret).get("/api/v1" + path + "q=%23a&limit=2&after=" + *after).want(200))
+				for _, found := range page.Items {
+					got += found.Item + found.Key
+				}
+				after = page.Next
+			}
+			if got != want {
+				t.Errorf("the pages of %s are %s, want %s", path, got, want)
+			}
+		}
+	})
+}
+
 func TestFailedJobsCanBePutAway(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.defineJobs()

@@ -36,9 +36,14 @@ func (s *server) searchJobs(c echo.Context, page *views.JobsPage) (err error) {
 	}
 	page.Total = len(ids)
 	ids, page.Next = pageOfIDs(ids, page.After)
-	page.Jobs, err = s.runner.Jobs.List(c.Request().Context(), job.Filter{IDs: ids}, 0, pageSize)
-	sortLike(page.Jobs, ids, func(j job.Job) int64 { return j.ID })
+	page.Jobs, err = s.jobsOf(c, ids)
 	return err
+}
+
+func (s *server) jobsOf(c echo.Context, ids []int64) ([]job.Job, error) {
+	jobs, err := s.runner.Jobs.List(c.Request().Context(), job.Filter{IDs: ids}, 0, len(ids))
+	sortLike(jobs, ids, func(j job.Job) int64 { return j.ID })
+	return jobs, err
 }
 
 // listJobs returns one page of the jobs under a filter, and the cursor of the next.
@@ -46,6 +51,13 @@ func (s *server) listJobs(c echo.Context, filter job.Filter, size int) (jobs []j
 	after, err := idField(c, views.FieldAfter)
 	if err != nil {
 		return nil, 0, err
+	}
+	if filter.Search != "" {
+		ids, next, err := searchOnward(s, c, s.runner.Jobs.Search, filter, after, size)
+		if err == nil {
+			jobs, err = s.jobsOf(c, ids)
+		}
+		return jobs, next, err
 	}
 	jobs, err = s.runner.Jobs.List(c.Request().Context(), filter, after, size+1)
 	jobs, next = cutPage(jobs, size, func(j job.Job) int64 { return j.ID })

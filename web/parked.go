@@ -27,6 +27,13 @@ func (s *server) listParked(c echo.Context, size int) (page views.ParkedPage, er
 	if page.After, err = idField(c, views.FieldAfter); err != nil {
 		return page, err
 	}
+	if page.Filter.Search != "" {
+		var ids []int64
+		if ids, page.Next, err = searchOnward(s, c, s.runner.Failures.Search, page.Filter, page.After, size); err == nil {
+			page.Items, err = s.parkedOf(c, ids)
+		}
+		return page, err
+	}
 	items, err := s.runner.Failures.List(c.Request().Context(), page.Filter, page.After, size+1)
 	page.Items, page.Next = cutPage(items, size, func(item failure.Item) int64 { return item.ID })
 	return page, err
@@ -40,7 +47,7 @@ func (s *server) findParked(c echo.Context) (failure.Item, error) {
 	return s.runner.Failures.Get(c.Request().Context(), id)
 }
 
-// searchParked is listParked for a page's search, which is bounded.
+// searchParked is listParked for a page's search, which counts what it finds in its stretch.
 func (s *server) searchParked(c echo.Context) (page views.ParkedPage, err error) {
 	if page.Filter, err = parkedFilter(c); err != nil {
 		return page, err
@@ -54,9 +61,14 @@ func (s *server) searchParked(c echo.Context) (page views.ParkedPage, err error)
 	}
 	page.Total = len(ids)
 	ids, page.Next = pageOfIDs(ids, page.After)
-	page.Items, err = s.runner.Failures.List(c.Request().Context(), failure.Filter{IDs: ids}, 0, pageSize)
-	sortLike(page.Items, ids, func(item failure.Item) int64 { return item.ID })
+	page.Items, err = s.parkedOf(c, ids)
 	return page, err
+}
+
+func (s *server) parkedOf(c echo.Context, ids []int64) ([]failure.Item, error) {
+	items, err := s.runner.Failures.List(c.Request().Context(), failure.Filter{IDs: ids}, 0, len(ids))
+	sortLike(items, ids, func(item failure.Item) int64 { return item.ID })
+	return items, err
 }
 
 func (s *server) parkedPage(c echo.Context) (err error) {

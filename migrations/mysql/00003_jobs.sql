@@ -42,8 +42,8 @@ CREATE TABLE IF NOT EXISTS belfry_jobs (
   created_at   BIGINT NOT NULL,
   payload      MEDIUMBLOB NOT NULL,
   KEY belfry_jobs_type (type_id, id),
-  KEY belfry_jobs_key (unique_key, id),
-  KEY belfry_jobs_cause (cause, id)
+  KEY belfry_jobs_key (unique_key, type_id, id),
+  KEY belfry_jobs_cause (cause, type_id, id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 CREATE TABLE IF NOT EXISTS belfry_job_queue (

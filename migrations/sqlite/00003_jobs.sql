@@ -33,8 +33,8 @@ CREATE TABLE belfry_jobs (
   payload      BLOB NOT NULL
 );
 CREATE INDEX belfry_jobs_type ON belfry_jobs (type_id, id);
-CREATE INDEX belfry_jobs_key ON belfry_jobs (unique_key, id);
-CREATE INDEX belfry_jobs_cause ON belfry_jobs (cause, id);
+CREATE INDEX belfry_jobs_key ON belfry_jobs (unique_key, type_id, id);
+CREATE INDEX belfry_jobs_cause ON belfry_jobs (cause, type_id, id);
 
 CREATE TABLE belfry_job_queue (
   type_id INTEGER NOT NULL,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -52,6 +53,15 @@ func TestGroupsAlwaysCountTheRecords(t *testing.T) {
 			n.Must(err)
 			groups, err := n.Failures.Groups(ctx)
 			n.Must(err)
+			if len(items) > 0 {
+				// A cause spans queues and states.
+				alike := slices.DeleteFunc(slices.Clone(items), func(item failure.Item) bool { return item.Cause != items[0].Cause })
+				listed, err := n.Failures.List(ctx, failure.Filter{Cause: items[0].Cause}, 0, 3)
+				n.Must(err)
+				if diff := cmp.Diff(alike[:min(len(alike), 3)], listed); diff != "" {
+					t.Fatalf("a cause's items after step %d (-want +got):\n%s", step, diff)
+				}
+			}
 			want, got := map[string]int{}, map[string]int{}
 			for _, item := range items {
 				want[fmt.Sprint(item.Queue, item.State, item.Cause)]++

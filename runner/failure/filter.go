@@ -30,10 +30,12 @@ type Filter struct {
 	Progress func(met int) error
 }
 
+func (f Filter) allows(queue string, state State, cause string) bool {
+	return (f.Queue == "" || f.Queue == queue) && (f.State == "" || f.State == state) && (f.Cause == "" || f.Cause == cause)
+}
+
 func (f Filter) matches(row db.BelfryFailure) bool {
-	return (f.Queue == "" || f.Queue == row.Queue) &&
-		(f.State == "" || f.State == State(row.State)) &&
-		(f.Cause == "" || f.Cause == row.Cause) &&
+	return f.allows(row.Queue, State(row.State), row.Cause) &&
 		(f.Search == "" || strings.Contains(strings.ToLower(string(row.ItemID)+"\n"+row.LastError), strings.ToLower(f.Search)))
 }
 
@@ -72,7 +74,7 @@ func (b *Book) Count(ctx context.Context, f Filter) (int, error) {
 	}
 	groups, err := b.Groups(ctx)
 	for _, g := range groups {
-		if f.matches(db.BelfryFailure{Queue: g.Queue, State: string(g.State), Cause: g.Cause}) {
+		if f.allows(g.Queue, g.State, g.Cause) {
 			total += g.Count
 		}
 	}
@@ -111,8 +113,8 @@ func (b *Book) page(ctx context.Context, f Filter, before int64, size int) (rows
 		}
 		rows, err = q.GetFailures(ctx, f.IDs[start:end])
 		return rows, next, err
-	case f.Queue != "" && state != "" && f.Cause != "":
-		rows, err = q.ListFailuresByGroup(ctx, db.ListFailuresByGroupParams{Queue: f.Queue, State: state, Cause: f.Cause, ID: before, Limit: limit})
+	case f.Cause != "":
+		rows, err = b.pageOfCause(ctx, f, before, size)
 	case f.Queue != "" && state != "":
 		rows, err = q.ListFailuresByQueueAndState(ctx, db.ListFailuresByQueueAndStateParams{Queue: f.Queue, State: state, ID: before, Limit: limit})
 	case f.Queue != "":
@@ -126,6 +128,25 @@ func (b *Book) page(ctx context.Context, f Filter, before int64, size int) (rows
 		next = rows[size-1].ID
 	}
 	return rows, next, err
+}
+
+// pageOfCause merges a page of each group that f allows.
+func (b *Book) pageOfCause(ctx context.Context, f Filter, before int64, size int) (rows []db.BelfryFailure, err error) {
+	groups, err := b.Groups(ctx)
+	for _, g := range groups {
+		if !f.allows(g.Queue, g.State, g.Cause) {
+			continue
+		}
+		some, err := b.node.DB.ListFailuresByGroup(ctx, db.ListFailuresByGroupParams{Queue: g.Queue, State: string(g.State), Cause: g.Cause, ID: before, Limit: int32(size)})
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, some...)
+	}
+	slices.SortFunc(rows, func(a, b db.BelfryFailure) int { return cmp.Compare(b.ID, a.ID) })
+	// An item that changed its state between two reads is in both.
+	rows = slices.CompactFunc(rows, func(a, b db.BelfryFailure) bool { return a.ID == b.ID })
+	return rows[:min(len(rows), size)], err
 }
 
 // Search returns the records that match f among the next depth, from behind the

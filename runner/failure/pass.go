@@ -77,6 +77,7 @@ func (p *Pass) load(ctx context.Context) error {
 	}
 	p.epoch = epoch
 	rows, err := database.ListParkedOfQueue(ctx, p.queue)
+	p.records = make(map[string]record, len(rows))
 	for _, row := range rows {
 		p.records[string(row.ItemID)] = record{ListParkedOfQueueRow: row}
 	}

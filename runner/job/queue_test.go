@@ -167,6 +167,38 @@ func TestBulkRetryGoesOnPastAPendingTwin(t *testing.T) {
 	})
 }
 
+func TestFiltersByKeyAndCauseSpanTypesAndStatuses(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		refuse := action.Func(func(context.Context, action.Input) error { return action.Permanent(errors.New("refused")) })
+		q.define(job.Type{Name: "a", Action: refuse}, job.Type{Name: "b", Action: refuse})
+		a, b := q.add(job.Request{Type: "a", UniqueKey: "k"}), q.add(job.Request{Type: "b", UniqueKey: "k"})
+		q.work()
+		pending, cause := q.add(job.Request{Type: "a", UniqueKey: "k"}), q.get(a).Cause
+
+		for _, c := range []struct {
+			filter job.Filter
+			want   []int64
+		}{
+			{job.Filter{UniqueKey: "k"}, []int64{pending, b, a}},
+			{job.Filter{UniqueKey: "k", Type: "b"}, []int64{b}},
+			{job.Filter{UniqueKey: "k", Status: job.Pending}, []int64{pending}},
+			{job.Filter{UniqueKey: "k", Status: job.Processing}, nil},
+			{job.Filter{UniqueKey: "k", Status: job.Failed}, []int64{b, a}},
+			{job.Filter{Cause: cause}, []int64{b, a}},
+			{job.Filter{Cause: cause, Type: "a", Status: job.Failed}, []int64{a}},
+			{job.Filter{Cause: cause, Status: job.Pending}, nil},
+		} {
+			jobs, err := q.Jobs.List(t.Context(), c.filter, 0, 10)
+			q.Must(err)
+			var got []int64
+			for _, j := range jobs {
+				got = append(got, j.ID)
+			}
+			equal(t, fmt.Sprintf("jobs under %+v", c.filter), c.want, got)
+		}
+	})
+}
+
 func TestBadRequestAddsNothing(t *testing.T) {
 	q := queue{runnertest.Open(t, dbtest.SQLite(t)), t}
 	q.define(job.Type{Name: "a", Action: runnertest.Nothing})

@@ -1,7 +1,9 @@
 package web
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -37,6 +39,14 @@ func searchToAct[F any](s *server, c echo.Context, in searcher[F], filter F) (id
 		ids = append(ids, id)
 	}
 	return ids, nil
+}
+
+// searchOnward is one page of a search for the API. It may be short or empty and still have a next.
+func searchOnward[F any](s *server, c echo.Context, in searcher[F], filter F, after int64, size int) (ids []int64, next int64, err error) {
+	// From behind an id nothing jumps the order, which would break the cursor.
+	ids, further, err := in(c.Request().Context(), filter, cmp.Or(after, math.MaxInt64), s.searchDepth)
+	ids, next = cutPage(ids, size, func(id int64) int64 { return id })
+	return ids, cmp.Or(next, further), err
 }
 
 // pageOfIDs is the page behind the id after, or the first if that is no longer found.
