@@ -98,7 +98,7 @@ func (q *Queries) ListAuditEntries(ctx context.Context, arg ListAuditEntriesPara
 }
 
 const listAuditEntriesByAction = `-- name: ListAuditEntriesByAction :many
-SELECT id, who, action, target, detail, created_at FROM belfry_audit WHERE action = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, who, action, target, detail, created_at FROM belfry_audit /*! FORCE INDEX (belfry_audit_action) */ WHERE action = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListAuditEntriesByActionParams struct {
@@ -138,7 +138,7 @@ func (q *Queries) ListAuditEntriesByAction(ctx context.Context, arg ListAuditEnt
 }
 
 const listAuditEntriesByTarget = `-- name: ListAuditEntriesByTarget :many
-SELECT id, who, action, target, detail, created_at FROM belfry_audit
+SELECT id, who, action, target, detail, created_at FROM belfry_audit /*! FORCE INDEX (belfry_audit_target) */
 WHERE target = ? AND (who = ? OR ? = '')
   AND (action = ? OR ? = '') AND id < ?
 ORDER BY id DESC LIMIT ?
@@ -191,7 +191,7 @@ func (q *Queries) ListAuditEntriesByTarget(ctx context.Context, arg ListAuditEnt
 }
 
 const listAuditEntriesByWho = `-- name: ListAuditEntriesByWho :many
-SELECT id, who, action, target, detail, created_at FROM belfry_audit
+SELECT id, who, action, target, detail, created_at FROM belfry_audit /*! FORCE INDEX (belfry_audit_who) */
 WHERE who = ? AND (action = ? OR ? = '') AND id < ?
 ORDER BY id DESC LIMIT ?
 `

@@ -10,19 +10,21 @@ import (
 )
 
 const addToCause = `-- name: AddToCause :execrows
-UPDATE belfry_causes SET total = total + ? WHERE queue = ? AND state = ? AND cause = ?
+UPDATE belfry_causes SET total = total + ?, example = ? WHERE queue = ? AND state = ? AND cause = ?
 `
 
 type AddToCauseParams struct {
-	Delta int64
-	Queue string
-	State string
-	Cause string
+	Delta   int64
+	Example string
+	Queue   string
+	State   string
+	Cause   string
 }
 
 func (q *Queries) AddToCause(ctx context.Context, arg AddToCauseParams) (int64, error) {
 	result, err := q.db.ExecContext(ctx, addToCause,
 		arg.Delta,
+		arg.Example,
 		arg.Queue,
 		arg.State,
 		arg.Cause,
@@ -65,18 +67,18 @@ func (q *Queries) CountRecentFailuresOfNoRun(ctx context.Context, arg CountRecen
 	return count, err
 }
 
-const deleteEmptyCause = `-- name: DeleteEmptyCause :exec
-DELETE FROM belfry_causes WHERE queue = ? AND state = ? AND cause = ? AND total <= 0
+const deleteCause = `-- name: DeleteCause :exec
+DELETE FROM belfry_causes WHERE queue = ? AND state = ? AND cause = ?
 `
 
-type DeleteEmptyCauseParams struct {
+type DeleteCauseParams struct {
 	Queue string
 	State string
 	Cause string
 }
 
-func (q *Queries) DeleteEmptyCause(ctx context.Context, arg DeleteEmptyCauseParams) error {
-	_, err := q.db.ExecContext(ctx, deleteEmptyCause, arg.Queue, arg.State, arg.Cause)
+func (q *Queries) DeleteCause(ctx context.Context, arg DeleteCauseParams) error {
+	_, err := q.db.ExecContext(ctx, deleteCause, arg.Queue, arg.State, arg.Cause)
 	return err
 }
 
@@ -423,7 +425,7 @@ func (q *Queries) ListFailures(ctx context.Context, arg ListFailuresParams) ([]B
 }
 
 const listFailuresByGroup = `-- name: ListFailuresByGroup :many
-SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures WHERE queue = ? AND state = ? AND cause = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures /*! FORCE INDEX (belfry_failures_group) */ WHERE queue = ? AND state = ? AND cause = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListFailuresByGroupParams struct {
@@ -482,7 +484,7 @@ func (q *Queries) ListFailuresByGroup(ctx context.Context, arg ListFailuresByGro
 }
 
 const listFailuresByQueue = `-- name: ListFailuresByQueue :many
-SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures WHERE queue = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures /*! FORCE INDEX (belfry_failures_queue) */ WHERE queue = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListFailuresByQueueParams struct {
@@ -533,7 +535,7 @@ func (q *Queries) ListFailuresByQueue(ctx context.Context, arg ListFailuresByQue
 }
 
 const listFailuresByQueueAndState = `-- name: ListFailuresByQueueAndState :many
-SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures WHERE queue = ? AND state = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures /*! FORCE INDEX (belfry_failures_queue_state) */ WHERE queue = ? AND state = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListFailuresByQueueAndStateParams struct {
@@ -590,7 +592,7 @@ func (q *Queries) ListFailuresByQueueAndState(ctx context.Context, arg ListFailu
 }
 
 const listFailuresByState = `-- name: ListFailuresByState :many
-SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures WHERE state = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures /*! FORCE INDEX (belfry_failures_state) */ WHERE state = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListFailuresByStateParams struct {

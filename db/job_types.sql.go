@@ -9,17 +9,23 @@ import (
 )
 
 const addToJobCause = `-- name: AddToJobCause :execrows
-UPDATE belfry_job_causes SET total = total + ? WHERE type_id = ? AND cause = ?
+UPDATE belfry_job_causes SET total = total + ?, example = ? WHERE type_id = ? AND cause = ?
 `
 
 type AddToJobCauseParams struct {
-	Delta  int64
-	TypeID int64
-	Cause  string
+	Delta   int64
+	Example string
+	TypeID  int64
+	Cause   string
 }
 
 func (q *Queries) AddToJobCause(ctx context.Context, arg AddToJobCauseParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, addToJobCause, arg.Delta, arg.TypeID, arg.Cause)
+	result, err := q.db.ExecContext(ctx, addToJobCause,
+		arg.Delta,
+		arg.Example,
+		arg.TypeID,
+		arg.Cause,
+	)
 	if err != nil {
 		return 0, err
 	}
@@ -49,17 +55,17 @@ func (q *Queries) DefineJobType(ctx context.Context, arg DefineJobTypeParams) er
 	return err
 }
 
-const deleteEmptyJobCause = `-- name: DeleteEmptyJobCause :exec
-DELETE FROM belfry_job_causes WHERE type_id = ? AND cause = ? AND total <= 0
+const deleteJobCause = `-- name: DeleteJobCause :exec
+DELETE FROM belfry_job_causes WHERE type_id = ? AND cause = ?
 `
 
-type DeleteEmptyJobCauseParams struct {
+type DeleteJobCauseParams struct {
 	TypeID int64
 	Cause  string
 }
 
-func (q *Queries) DeleteEmptyJobCause(ctx context.Context, arg DeleteEmptyJobCauseParams) error {
-	_, err := q.db.ExecContext(ctx, deleteEmptyJobCause, arg.TypeID, arg.Cause)
+func (q *Queries) DeleteJobCause(ctx context.Context, arg DeleteJobCauseParams) error {
+	_, err := q.db.ExecContext(ctx, deleteJobCause, arg.TypeID, arg.Cause)
 	return err
 }
 
@@ -80,45 +86,24 @@ func (q *Queries) GetJobDigest(ctx context.Context, typeID int64) (BelfryJobDige
 	return i, err
 }
 
-const getJobType = `-- name: GetJobType :one
-SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled FROM belfry_job_types WHERE id = ?
-`
-
-func (q *Queries) GetJobType(ctx context.Context, id int64) (BelfryJobType, error) {
-	row := q.db.QueryRowContext(ctx, getJobType, id)
-	var i BelfryJobType
-	err := row.Scan(
-		&i.ID,
-		&i.Name,
-		&i.Paused,
-		&i.Priority,
-		&i.MaxAttempts,
-		&i.IsUnique,
-		&i.Concurrency,
-		&i.Defined,
-		&i.ServedAt,
-		&i.NextDue,
-		&i.Pending,
-		&i.Processing,
-		&i.Completed,
-		&i.Failed,
-		&i.Cancelled,
-	)
-	return i, err
-}
-
 const insertJobCause = `-- name: InsertJobCause :exec
-INSERT INTO belfry_job_causes (type_id, cause, total, example) VALUES (?, ?, 1, ?)
+INSERT INTO belfry_job_causes (type_id, cause, total, example) VALUES (?, ?, ?, ?)
 `
 
 type InsertJobCauseParams struct {
 	TypeID  int64
 	Cause   string
+	Total   int64
 	Example string
 }
 
 func (q *Queries) InsertJobCause(ctx context.Context, arg InsertJobCauseParams) error {
-	_, err := q.db.ExecContext(ctx, insertJobCause, arg.TypeID, arg.Cause, arg.Example)
+	_, err := q.db.ExecContext(ctx, insertJobCause,
+		arg.TypeID,
+		arg.Cause,
+		arg.Total,
+		arg.Example,
+	)
 	return err
 }
 
@@ -247,13 +232,31 @@ func (q *Queries) ListJobTypes(ctx context.Context) ([]BelfryJobType, error) {
 	return items, nil
 }
 
-const lockJobType = `-- name: LockJobType :exec
-UPDATE belfry_job_types SET paused = paused WHERE id = ?
+const lockJobType = `-- name: LockJobType :one
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled FROM belfry_job_types WHERE id = ? /*! FOR UPDATE */
 `
 
-func (q *Queries) LockJobType(ctx context.Context, id int64) error {
-	_, err := q.db.ExecContext(ctx, lockJobType, id)
-	return err
+func (q *Queries) LockJobType(ctx context.Context, id int64) (BelfryJobType, error) {
+	row := q.db.QueryRowContext(ctx, lockJobType, id)
+	var i BelfryJobType
+	err := row.Scan(
+		&i.ID,
+		&i.Name,
+		&i.Paused,
+		&i.Priority,
+		&i.MaxAttempts,
+		&i.IsUnique,
+		&i.Concurrency,
+		&i.Defined,
+		&i.ServedAt,
+		&i.NextDue,
+		&i.Pending,
+		&i.Processing,
+		&i.Completed,
+		&i.Failed,
+		&i.Cancelled,
+	)
+	return i, err
 }
 
 const saveJobCounts = `-- name: SaveJobCounts :exec

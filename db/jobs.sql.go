@@ -10,6 +10,48 @@ import (
 	"time"
 )
 
+const countCausesOfJobs = `-- name: CountCausesOfJobs :many
+SELECT cause, COUNT(*) AS total FROM belfry_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (/*SLICE:ids*/?) GROUP BY cause
+`
+
+type CountCausesOfJobsRow struct {
+	Cause string
+	Total int64
+}
+
+func (q *Queries) CountCausesOfJobs(ctx context.Context, ids []int64) ([]CountCausesOfJobsRow, error) {
+	query := countCausesOfJobs
+	var queryParams []interface{}
+	if len(ids) > 0 {
+		for _, v := range ids {
+			queryParams = append(queryParams, v)
+		}
+		query = strings.Replace(query, "/*SLICE:ids*/?", strings.Repeat(",?", len(ids))[1:], 1)
+	} else {
+		query = strings.Replace(query, "/*SLICE:ids*/?", "NULL", 1)
+	}
+	rows, err := q.db.QueryContext(ctx, query, queryParams...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CountCausesOfJobsRow
+	for rows.Next() {
+		var i CountCausesOfJobsRow
+		if err := rows.Scan(&i.Cause, &i.Total); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const countNode = `-- name: CountNode :one
 SELECT COUNT(*) FROM belfry_nodes WHERE id = ?
 `
@@ -365,6 +407,22 @@ func (q *Queries) GetJobs(ctx context.Context, ids []int64) ([]BelfryJob, error)
 	return items, nil
 }
 
+const getLastErrorOfCause = `-- name: GetLastErrorOfCause :one
+SELECT last_error FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_cause) */ WHERE cause = ? AND type_id = ? ORDER BY id DESC LIMIT 1
+`
+
+type GetLastErrorOfCauseParams struct {
+	Cause  string
+	TypeID int64
+}
+
+func (q *Queries) GetLastErrorOfCause(ctx context.Context, arg GetLastErrorOfCauseParams) (string, error) {
+	row := q.db.QueryRowContext(ctx, getLastErrorOfCause, arg.Cause, arg.TypeID)
+	var last_error string
+	err := row.Scan(&last_error)
+	return last_error, err
+}
+
 const insertInbox = `-- name: InsertInbox :exec
 INSERT INTO belfry_inbox (type, payload, unique_key, priority, max_attempts, delay_seconds) VALUES (?, ?, ?, ?, ?, ?)
 `
@@ -662,7 +720,7 @@ func (q *Queries) ListJobIDs(ctx context.Context, arg ListJobIDsParams) ([]int64
 }
 
 const listJobIDsByCause = `-- name: ListJobIDsByCause :many
-SELECT id FROM belfry_jobs WHERE cause = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_cause) */ WHERE cause = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListJobIDsByCauseParams struct {
@@ -701,7 +759,7 @@ func (q *Queries) ListJobIDsByCause(ctx context.Context, arg ListJobIDsByCausePa
 }
 
 const listJobIDsByKey = `-- name: ListJobIDsByKey :many
-SELECT id FROM belfry_jobs WHERE unique_key = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_key) */ WHERE unique_key = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListJobIDsByKeyParams struct {
@@ -740,7 +798,7 @@ func (q *Queries) ListJobIDsByKey(ctx context.Context, arg ListJobIDsByKeyParams
 }
 
 const listJobIDsByType = `-- name: ListJobIDsByType :many
-SELECT id FROM belfry_jobs WHERE type_id = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_type) */ WHERE type_id = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListJobIDsByTypeParams struct {

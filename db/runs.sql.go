@@ -503,7 +503,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]BelfryRun
 }
 
 const listRunsByStatus = `-- name: ListRunsByStatus :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs /*! FORCE INDEX (belfry_runs_status) */ WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByStatusParams struct {
@@ -560,7 +560,7 @@ func (q *Queries) ListRunsByStatus(ctx context.Context, arg ListRunsByStatusPara
 }
 
 const listRunsByTask = `-- name: ListRunsByTask :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs /*! FORCE INDEX (belfry_runs_task) */ WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByTaskParams struct {
@@ -617,7 +617,7 @@ func (q *Queries) ListRunsByTask(ctx context.Context, arg ListRunsByTaskParams) 
 }
 
 const listRunsByTaskAndStatus = `-- name: ListRunsByTaskAndStatus :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs /*! FORCE INDEX (belfry_runs_task_status) */ WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByTaskAndStatusParams struct {

@@ -37,16 +37,16 @@ SELECT * FROM belfry_failures WHERE id IN (sqlc.slice(ids)) ORDER BY id DESC;
 SELECT * FROM belfry_failures WHERE id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListFailuresByQueue :many
-SELECT * FROM belfry_failures WHERE queue = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT * FROM belfry_failures /*! FORCE INDEX (belfry_failures_queue) */ WHERE queue = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListFailuresByState :many
-SELECT * FROM belfry_failures WHERE state = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT * FROM belfry_failures /*! FORCE INDEX (belfry_failures_state) */ WHERE state = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListFailuresByQueueAndState :many
-SELECT * FROM belfry_failures WHERE queue = ? AND state = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT * FROM belfry_failures /*! FORCE INDEX (belfry_failures_queue_state) */ WHERE queue = ? AND state = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListFailuresByGroup :many
-SELECT * FROM belfry_failures WHERE queue = ? AND state = ? AND cause = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT * FROM belfry_failures /*! FORCE INDEX (belfry_failures_group) */ WHERE queue = ? AND state = ? AND cause = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListParkedOfQueue :many
 SELECT id, item_id, state, attempts, epoch, run_date, updated_at, next_attempt_at FROM belfry_failures WHERE queue = ?;
@@ -70,10 +70,10 @@ UPDATE belfry_failures SET must_ring = '' WHERE must_ring = ? AND queue = ?;
 INSERT INTO belfry_causes (queue, state, cause, total, example) VALUES (?, ?, ?, ?, ?);
 
 -- name: AddToCause :execrows
-UPDATE belfry_causes SET total = total + sqlc.arg(delta) WHERE queue = ? AND state = ? AND cause = ?;
+UPDATE belfry_causes SET total = total + sqlc.arg(delta), example = ? WHERE queue = ? AND state = ? AND cause = ?;
 
--- name: DeleteEmptyCause :exec
-DELETE FROM belfry_causes WHERE queue = ? AND state = ? AND cause = ? AND total <= 0;
+-- name: DeleteCause :exec
+DELETE FROM belfry_causes WHERE queue = ? AND state = ? AND cause = ?;
 
 -- name: ListCauses :many
 SELECT * FROM belfry_causes ORDER BY total DESC, queue, state, cause;

@@ -7,11 +7,8 @@ UPDATE belfry_job_types SET defined = TRUE, priority = ?, max_attempts = ?, is_u
 -- name: ListJobTypes :many
 SELECT * FROM belfry_job_types ORDER BY name;
 
--- name: LockJobType :exec
-UPDATE belfry_job_types SET paused = paused WHERE id = ?;
-
--- name: GetJobType :one
-SELECT * FROM belfry_job_types WHERE id = ?;
+-- name: LockJobType :one
+SELECT * FROM belfry_job_types WHERE id = ? /*! FOR UPDATE */;
 
 -- name: SaveJobCounts :exec
 UPDATE belfry_job_types SET next_due = ?, pending = ?, processing = ?, completed = ?, failed = ?, cancelled = ? WHERE id = ?;
@@ -23,13 +20,13 @@ UPDATE belfry_job_types SET paused = ? WHERE name = ?;
 UPDATE belfry_job_types SET served_at = ? WHERE id = ?;
 
 -- name: InsertJobCause :exec
-INSERT INTO belfry_job_causes (type_id, cause, total, example) VALUES (?, ?, 1, ?);
+INSERT INTO belfry_job_causes (type_id, cause, total, example) VALUES (?, ?, ?, ?);
 
 -- name: AddToJobCause :execrows
-UPDATE belfry_job_causes SET total = total + sqlc.arg(delta) WHERE type_id = ? AND cause = ?;
+UPDATE belfry_job_causes SET total = total + sqlc.arg(delta), example = ? WHERE type_id = ? AND cause = ?;
 
--- name: DeleteEmptyJobCause :exec
-DELETE FROM belfry_job_causes WHERE type_id = ? AND cause = ? AND total <= 0;
+-- name: DeleteJobCause :exec
+DELETE FROM belfry_job_causes WHERE type_id = ? AND cause = ?;
 
 -- name: ListJobCauses :many
 SELECT t.name, c.cause, c.example, c.total FROM belfry_job_causes c JOIN belfry_job_types t ON t.id = c.type_id

@@ -11,13 +11,19 @@ SELECT * FROM belfry_jobs WHERE id IN (sqlc.slice(ids));
 SELECT id FROM belfry_jobs WHERE id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListJobIDsByType :many
-SELECT id FROM belfry_jobs WHERE type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_type) */ WHERE type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListJobIDsByKey :many
-SELECT id FROM belfry_jobs WHERE unique_key = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_key) */ WHERE unique_key = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListJobIDsByCause :many
-SELECT id FROM belfry_jobs WHERE cause = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_cause) */ WHERE cause = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
+
+-- name: CountCausesOfJobs :many
+SELECT cause, COUNT(*) AS total FROM belfry_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (sqlc.slice(ids)) GROUP BY cause;
+
+-- name: GetLastErrorOfCause :one
+SELECT last_error FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_cause) */ WHERE cause = ? AND type_id = ? ORDER BY id DESC LIMIT 1;
 
 -- name: DeleteJobs :exec
 DELETE FROM belfry_jobs WHERE id IN (sqlc.slice(ids));

@@ -24,13 +24,13 @@ SELECT * FROM belfry_runs WHERE id = ?;
 SELECT * FROM belfry_runs WHERE id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListRunsByTask :many
-SELECT * FROM belfry_runs WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT * FROM belfry_runs /*! FORCE INDEX (belfry_runs_task) */ WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListRunsByStatus :many
-SELECT * FROM belfry_runs WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT * FROM belfry_runs /*! FORCE INDEX (belfry_runs_status) */ WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListRunsByTaskAndStatus :many
-SELECT * FROM belfry_runs WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT * FROM belfry_runs /*! FORCE INDEX (belfry_runs_task_status) */ WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListRunningWithNodes :many
 SELECT sqlc.embed(r), n.id AS live_node FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id

@@ -8,14 +8,20 @@ import (
 	"time"
 )
 
-const cleanInterval = time.Minute
+const (
+	cleanInterval = time.Minute
+	// upkeepLimit keeps a backlog of old rows from holding up a tick or a run.
+	upkeepLimit = 5 * time.Second
+)
 
 // Serve fires schedules, works jobs, sends alerts and does the upkeep until
 // ctx ends. It outlasts a database that goes away.
 func (r *Runner) Serve(ctx context.Context) error {
 	var loops sync.WaitGroup
 	loops.Go(func() { r.node.Every(ctx, r.node.Pulse(), "recovery", r.recover) })
-	loops.Go(func() { r.node.Every(ctx, cleanInterval, "clean-up", r.clean) })
+	loops.Go(func() {
+		r.node.Every(ctx, cleanInterval, "clean-up", func(ctx context.Context) error { return r.clean(ctx, cleanInterval) })
+	})
 	loops.Go(func() { r.Schedules.Serve(ctx) })
 	loops.Go(func() { r.Jobs.Serve(ctx) })
 	loops.Go(func() { r.alerts.Serve(ctx, r.Schedules.Healthy) })
@@ -24,9 +30,9 @@ func (r *Runner) Serve(ctx context.Context) error {
 }
 
 // Upkeep recovers the work of dead nodes and removes what is older than
-// Retention. Serve does this all the time.
+// Retention, leaving for the next call what takes over five seconds. Serve does this all the time.
 func (r *Runner) Upkeep(ctx context.Context) error {
-	return errors.Join(r.recover(ctx), r.clean(ctx))
+	return errors.Join(r.recover(ctx), r.clean(ctx, upkeepLimit))
 }
 
 func (r *Runner) recover(ctx context.Context) error {
@@ -36,7 +42,7 @@ func (r *Runner) recover(ctx context.Context) error {
 	return r.node.Recover(ctx)
 }
 
-func (r *Runner) clean(ctx context.Context) error {
+func (r *Runner) clean(ctx context.Context, limit time.Duration) error {
 	before := r.node.DB.Now().Add(-cmp.Or(r.options.Retention, defaultRetention))
-	return errors.Join(r.node.Clean(ctx, before), r.alerts.Clean(ctx))
+	return errors.Join(r.node.Clean(ctx, before, limit), r.alerts.Clean(ctx))
 }

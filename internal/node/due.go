@@ -25,6 +25,8 @@ type Due struct {
 	// RetryOf, in their place, is the failed run that is run again with the days
 	// behind it. A retry waits for the task's own earlier run instead of being skipped.
 	RetryOf int64
+	// Retries is how many times the due time has been run before.
+	Retries int
 	// Warning is shown on the run.
 	Warning string
 }

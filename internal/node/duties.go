@@ -13,8 +13,8 @@ import (
 type Duties struct {
 	// Recover cleans up what belongs to no node.
 	Recover func(context.Context) error
-	// Clean removes what ended before a time.
-	Clean func(ctx context.Context, before time.Time) error
+	// Clean removes what is old.
+	Clean func(context.Context, *Cleaning) error
 	// Drain refuses new work and waits for the live work, which it cancels when ctx ends.
 	Drain func(context.Context)
 }
@@ -33,11 +33,13 @@ func (n *Node) Recover(ctx context.Context) (err error) {
 	return err
 }
 
-// Clean gives every part its turn, also after an error.
-func (n *Node) Clean(ctx context.Context, before time.Time) (err error) {
+// Clean removes what ended before a time. Every part gets at least a batch,
+// also after an error and once limit has passed.
+func (n *Node) Clean(ctx context.Context, before time.Time, limit time.Duration) (err error) {
+	cleaning := &Cleaning{Before: before, deadline: time.Now().Add(limit), restedAt: time.Now()}
 	for _, d := range n.duties {
 		if d.Clean != nil {
-			err = errors.Join(err, d.Clean(ctx, before))
+			err = errors.Join(err, d.Clean(ctx, cleaning))
 		}
 	}
 	return err

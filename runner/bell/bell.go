@@ -127,10 +127,10 @@ func (b *Bell) MarkAllRead(ctx context.Context, userID, throughID int64) error {
 	return nil
 }
 
-// removeOld removes the notifications from before a time that somebody has read.
-func (b *Bell) removeOld(ctx context.Context, before time.Time) error {
+// removeOld removes the old notifications that somebody has read.
+func (b *Bell) removeOld(ctx context.Context, c *node.Cleaning) error {
 	for {
-		ids, err := b.db.ListOldReadNotifications(ctx, db.ListOldReadNotificationsParams{CreatedAt: before, Limit: cleanBatch})
+		ids, err := b.db.ListOldReadNotifications(ctx, db.ListOldReadNotificationsParams{CreatedAt: c.Before, Limit: cleanBatch})
 		if err == nil && len(ids) > 0 {
 			err = b.db.Tx(ctx, func(tx *db.Tx) error {
 				if err := tx.DeleteReads(ctx, ids); err != nil {
@@ -142,7 +142,7 @@ func (b *Bell) removeOld(ctx context.Context, before time.Time) error {
 		if err != nil {
 			return fmt.Errorf("remove old notifications: %w", err)
 		}
-		if len(ids) < cleanBatch {
+		if len(ids) < cleanBatch || !c.Rest(ctx) {
 			return nil
 		}
 	}

@@ -67,7 +67,7 @@ type Group struct {
 	Queue string
 	State State
 	Cause string
-	// Example is one of their errors.
+	// Example is the error of the newest of them.
 	Example string
 	Count   int
 }

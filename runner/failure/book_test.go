@@ -116,6 +116,22 @@ func TestFiltersPageAndActOnExactlyTheirMatches(t *testing.T) {
 	})
 }
 
+func TestAGroupsExampleIsOfAnItemThatIsStillParked(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		ctx, pass := t.Context(), begin(t, n, "orders")
+		for _, id := range []string{"1", "2", "3"} {
+			n.Must(pass.Record(ctx, id, failed("order "+id+" has no address")))
+		}
+		n.Must(pass.Record(ctx, "1", action.Outcome{Status: action.OK}))
+		n.Must(pass.Forget(ctx, "3"))
+
+		groups, err := n.Failures.Groups(ctx)
+		if err != nil || len(groups) != 1 || groups[0].Example != "order 2 has no address" {
+			t.Errorf("got %+v, %v", groups, err)
+		}
+	})
+}
+
 func TestRetryAfterOnlyLengthensTheDelay(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
 		pass := begin(t, n, "orders")

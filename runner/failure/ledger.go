@@ -2,6 +2,7 @@ package failure
 
 import (
 	"context"
+	"math"
 
 	"github.com/belfry-cron/belfry/db"
 )
@@ -10,15 +11,10 @@ import (
 type ledger struct {
 	*db.Tx
 	queue  string
-	deltas map[group]delta
+	deltas map[group]int64
 }
 
 type group struct{ state, cause string }
-
-type delta struct {
-	count   int64
-	example string
-}
 
 // write runs fn in a transaction that has the queue to itself.
 func (b *Book) write(ctx context.Context, queue string, fn func(*ledger) error) error {
@@ -26,7 +22,7 @@ func (b *Book) write(ctx context.Context, queue string, fn func(*ledger) error) 
 		if err := tx.LockQueue(ctx, queue); err != nil {
 			return err
 		}
-		l := &ledger{Tx: tx, queue: queue, deltas: map[group]delta{}}
+		l := &ledger{Tx: tx, queue: queue, deltas: map[group]int64{}}
 		if err := fn(l); err != nil {
 			return err
 		}
@@ -58,23 +54,20 @@ func (l *ledger) remove(ctx context.Context, r db.BelfryFailure) error {
 	return l.DeleteFailure(ctx, r.ID)
 }
 
-func (l *ledger) count(r db.BelfryFailure, by int64) {
-	g := group{r.State, r.Cause}
-	l.deltas[g] = delta{l.deltas[g].count + by, r.LastError}
-}
+func (l *ledger) count(r db.BelfryFailure, by int64) { l.deltas[group{r.State, r.Cause}] += by }
 
+// saveCounts gives each group that changed the error of its newest record, so an example never names an item that has left.
 func (l *ledger) saveCounts(ctx context.Context) error {
-	for g, d := range l.deltas {
-		if d.count == 0 {
-			continue
+	for g, delta := range l.deltas {
+		newest, err := l.ListFailuresByGroup(ctx, db.ListFailuresByGroupParams{Queue: l.queue, State: g.state, Cause: g.cause, ID: math.MaxInt64, Limit: 1})
+		found := int64(1)
+		if err == nil && len(newest) == 0 {
+			err = l.DeleteCause(ctx, db.DeleteCauseParams{Queue: l.queue, State: g.state, Cause: g.cause})
+		} else if err == nil {
+			found, err = l.AddToCause(ctx, db.AddToCauseParams{Queue: l.queue, State: g.state, Cause: g.cause, Delta: delta, Example: newest[0].LastError})
 		}
-		found, err := l.AddToCause(ctx, db.AddToCauseParams{Queue: l.queue, State: g.state, Cause: g.cause, Delta: d.count})
-		switch {
-		case err != nil:
-		case d.count < 0:
-			err = l.DeleteEmptyCause(ctx, db.DeleteEmptyCauseParams{Queue: l.queue, State: g.state, Cause: g.cause})
-		case found == 0:
-			err = l.InsertCause(ctx, db.InsertCauseParams{Queue: l.queue, State: g.state, Cause: g.cause, Total: d.count, Example: d.example})
+		if err == nil && found == 0 {
+			err = l.InsertCause(ctx, db.InsertCauseParams{Queue: l.queue, State: g.state, Cause: g.cause, Total: delta, Example: newest[0].LastError})
 		}
 		if err != nil {
 			return err

@@ -63,9 +63,9 @@ func (s *shelf) reopen(ctx context.Context, job *facts) (bool, error) {
 	if status == endCancelled {
 		return true, nil
 	}
-	err := s.countCause(ctx, *job, -1)
+	s.countCause(job.Cause, -1)
 	job.Cause = ""
-	return true, err
+	return true, nil
 }
 
 // Cancel ends pending jobs, puts failed ones away as cancelled, and asks the
@@ -98,9 +98,7 @@ func (s *shelf) putAway(ctx context.Context, job facts) error {
 	if _, err := s.unend(ctx, endFailed, job.ID); err != nil {
 		return err
 	}
-	if err := s.countCause(ctx, job, -1); err != nil {
-		return err
-	}
+	s.countCause(job.Cause, -1)
 	job.Cause, ends[0].Status = "", endCancelled
 	return s.finish(ctx, job, ends[0])
 }

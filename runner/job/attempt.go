@@ -58,7 +58,7 @@ func (a *attempt) do(ctx context.Context, n *node.Node) {
 			v.Code = codeInterrupted
 		default:
 			v.delay = max(a.def.delayAfter(a.attempt), v.RetryAfter)
-			n.Log.Warn("job attempt failed", "type", a.def.Name, "job", a.id, "attempt", a.attempt, "code", v.Code, "message", v.Message)
+			n.Log.Warn("job attempt failed", "type", a.def.Name, "job_id", a.id, "attempt", a.attempt, "code", v.Code, "message", v.Message)
 		}
 	}
 	a.verdict = v

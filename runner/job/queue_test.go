@@ -199,6 +199,21 @@ func TestFiltersByKeyAndCauseSpanTypesAndStatuses(t *testing.T) {
 	})
 }
 
+func TestACausesExampleIsOfAJobThatIsStillFailed(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		q.define(job.Type{Name: "a", Action: action.Command{Script: `echo "job $BELFRY_JOB_ID is refused" >&2; exit 65`}})
+		ids := []int64{q.add(job.Request{Type: "a"}), q.add(job.Request{Type: "a"}), q.add(job.Request{Type: "a"})}
+		q.work()
+		_, err := q.Jobs.Cancel(t.Context(), job.Filter{IDs: []int64{ids[0], ids[2]}})
+		q.Must(err)
+
+		causes, err := q.Jobs.Causes(t.Context())
+		q.Must(err)
+		left := q.get(ids[1])
+		equal(t, "causes", []job.Cause{{Type: "a", Cause: left.Cause, Example: left.LastError, Count: 1}}, causes)
+	})
+}
+
 func TestBadRequestAddsNothing(t *testing.T) {
 	q := queue{runnertest.Open(t, dbtest.SQLite(t)), t}
 	q.define(job.Type{Name: "a", Action: runnertest.Nothing})

@@ -74,9 +74,7 @@ func (s *shelf) finish(ctx context.Context, job facts, end db.BelfryJobEnd) erro
 	if end.Status == endFailed {
 		job.Cause = cause.Of(job.Code, job.LastError, "")
 		s.failed = append(s.failed, job)
-		if err := s.countCause(ctx, job, +1); err != nil {
-			return err
-		}
+		s.countCause(job.Cause, +1)
 	}
 	return s.saveFacts(ctx, job)
 }

@@ -21,6 +21,8 @@ type shelf struct {
 	ended  []db.BelfryJobEnd
 	// failed has the jobs that this transaction ends as failed.
 	failed []facts
+	// causes has the changes to their counts.
+	causes map[string]int64
 }
 
 // facts is the part of a job's row that changes.
@@ -31,10 +33,7 @@ func (q *Queue) write(ctx context.Context, typeIDs map[int64]bool, fn func(*db.T
 	shelves := make(map[int64]*shelf, len(typeIDs))
 	err := q.node.DB.Tx(ctx, func(tx *db.Tx) error {
 		for _, id := range slices.Sorted(maps.Keys(typeIDs)) {
-			if err := tx.LockJobType(ctx, id); err != nil {
-				return err
-			}
-			row, err := tx.GetJobType(ctx, id)
+			row, err := tx.LockJobType(ctx, id)
 			if err != nil {
 				return err
 			}
@@ -57,7 +56,7 @@ func (q *Queue) write(ctx context.Context, typeIDs map[int64]bool, fn func(*db.T
 	}
 	for _, s := range shelves {
 		for _, job := range s.failed {
-			q.node.Log.Error("job failed", "type", s.row.Name, "job", job.ID, "attempts", job.Attempts, "code", job.Code, "message", job.LastError)
+			q.node.Log.Error("job failed", "type", s.row.Name, "job_id", job.ID, "attempts", job.Attempts, "code", job.Code, "message", job.LastError)
 		}
 	}
 	return nil
@@ -82,6 +81,9 @@ func (s *shelf) save(ctx context.Context) error {
 		if err := s.digest(ctx, s.failed); err != nil {
 			return err
 		}
+	}
+	if err := s.saveCauses(ctx); err != nil {
+		return err
 	}
 	if err := s.flush(ctx); err != nil || s.row == s.stored {
 		return err
@@ -140,20 +142,6 @@ func (s *shelf) saveFacts(ctx context.Context, job facts) error {
 		ID: job.ID, Place: job.Place, Attempts: job.Attempts, MaxAttempts: job.MaxAttempts,
 		Code: job.Code, LastError: job.LastError, Cause: job.Cause, MergedInto: job.MergedInto,
 	})
-}
-
-// countCause adds a failed job to its cause, or with -1 takes it away.
-func (s *shelf) countCause(ctx context.Context, job facts, delta int64) error {
-	found, err := s.AddToJobCause(ctx, db.AddToJobCauseParams{TypeID: s.row.ID, Cause: job.Cause, Delta: delta})
-	switch {
-	case err != nil:
-		return err
-	case delta < 0:
-		return s.DeleteEmptyJobCause(ctx, db.DeleteEmptyJobCauseParams{TypeID: s.row.ID, Cause: job.Cause})
-	case found == 0:
-		return s.InsertJobCause(ctx, db.InsertJobCauseParams{TypeID: s.row.ID, Cause: job.Cause, Example: job.LastError})
-	}
-	return nil
 }
 
 // key tells which jobs with a unique key are pending and processing. There are none without a key.

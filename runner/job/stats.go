@@ -29,12 +29,6 @@ type Stats struct {
 	OldestDue *time.Time `json:"oldest_due"`
 }
 
-// Cause counts the failed jobs of a type whose errors are alike.
-type Cause struct {
-	Type, Cause, Example string
-	Count                int
-}
-
 // Stats returns the types that this process defines or that have jobs, by name.
 func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 	rows, err := q.node.DB.ListJobTypes(ctx)
@@ -73,19 +67,6 @@ func (q *Queue) oldestDue(ctx context.Context, t db.BelfryJobType, now time.Time
 		from = nextPriority(rows[0].Place)
 	}
 	return nil, nil
-}
-
-// Causes groups the failed jobs, largest group first, without reading them.
-func (q *Queue) Causes(ctx context.Context) ([]Cause, error) {
-	rows, err := q.node.DB.ListJobCauses(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("count failed jobs: %w", err)
-	}
-	causes := make([]Cause, len(rows))
-	for i, r := range rows {
-		causes[i] = Cause{Type: r.Name, Cause: r.Cause, Example: r.Example, Count: int(r.Total)}
-	}
-	return causes, nil
 }
 
 // Count is exact. It reads no jobs for a filter of type, status and cause.

@@ -96,7 +96,7 @@ func (s *Scheduler) fireNext(ctx context.Context, e entry, m moment) (ticket *ta
 func (s *Scheduler) fireRetry(ctx context.Context, e entry) (*task.Ticket, error) {
 	retries := e.row.Retries + 1
 	req := task.Request{Date: e.retryDate, Who: fmt.Sprintf("retry %d of %d", retries, len(e.Retries))}
-	return s.start(ctx, e, req, node.Due{RetryOf: e.row.WatchedRunID, Step: e.advanceTo(e.row, retries)})
+	return s.start(ctx, e, req, node.Due{RetryOf: e.row.WatchedRunID, Retries: int(retries), Step: e.advanceTo(e.row, retries)})
 }
 
 // advanceTo saves row with the run that fired it, which is the schedule's first try or one of its retries.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/dbtest"
 	"github.com/belfry-cron/belfry/internal/runnertest"
+	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/task"
 )
@@ -34,6 +35,16 @@ func TestRetriesKeepTheDateAndOutliveTheirNode(t *testing.T) {
 		a.tick(13*time.Hour + 25*time.Minute)
 		equal(t, "retry of the next night", "Mar 3 23:55:00", stamp(a.state().RetryAt))
 	})
+}
+
+func TestARetryKnowsItsAttempt(t *testing.T) {
+	telling := failing
+	telling.Action = action.Command{Script: `echo "attempt $BELFRY_ATTEMPT" >&2; exit 1`}
+	n := open(t, dbtest.SQLite(t), telling, retried("0 13 * * *"))
+	for _, want := range []string{"attempt 1", "attempt 2", "attempt 3"} {
+		n.tick(time.Hour)
+		equal(t, "message", want, n.Stored(n.state().LastRunID).Message)
+	}
 }
 
 func TestInterruptedRunIsRetried(t *testing.T) {

@@ -26,6 +26,14 @@ func (t Task) CheckDefaults() error {
 	return nil
 }
 
+// attempt counts a schedule's retries too.
+func (e *execution) attempt() int {
+	if e.due == nil {
+		return 1
+	}
+	return 1 + e.due.Retries
+}
+
 // giveWay answers a request whose lock is held.
 func (e *execution) giveWay(ctx context.Context, held *lock.HeldError) (Run, error) {
 	if e.due != nil {

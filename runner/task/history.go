@@ -7,16 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
-const (
-	defaultLimit = 100
-	cleanBatch   = 500
-)
+const defaultLimit = 100
 
 // ErrRunNotFound says that there is no such run, or no longer.
 var ErrRunNotFound = errors.New("no such run")
@@ -103,45 +99,4 @@ func (h *History) Items(ctx context.Context, id int64) ([]TriedItem, error) {
 		}
 	}
 	return items, nil
-}
-
-// removeOld removes the runs that ended before a time, a small batch a
-// transaction.
-func (h *History) removeOld(ctx context.Context, before time.Time) error {
-	if err := h.db.DeleteOldRunHours(ctx, hourOf(before)); err != nil {
-		return fmt.Errorf("remove old counts of runs: %w", err)
-	}
-	for after := int64(0); ; {
-		// Ids follow start times, so the walk ends at the first young run.
-		rows, err := h.db.ListOldestRuns(ctx, db.ListOldestRunsParams{ID: after, Limit: cleanBatch})
-		if err != nil {
-			return fmt.Errorf("find old runs: %w", err)
-		}
-		var ids []int64
-		for _, row := range rows {
-			if after = row.ID; row.EndedAt != nil && row.EndedAt.Before(before) {
-				ids = append(ids, row.ID)
-			}
-		}
-		if err := h.remove(ctx, ids); err != nil {
-			return fmt.Errorf("remove old runs: %w", err)
-		}
-		if len(rows) < cleanBatch || !rows[len(rows)-1].StartedAt.Before(before) {
-			return nil
-		}
-	}
-}
-
-func (h *History) remove(ctx context.Context, ids []int64) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	return h.db.Tx(ctx, func(tx *db.Tx) error {
-		for _, remove := range []func(context.Context, []int64) error{tx.DeleteRunOutputs, tx.DeleteRunItems, tx.DeleteRuns} {
-			if err := remove(ctx, ids); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

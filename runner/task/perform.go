@@ -45,7 +45,7 @@ type performance struct {
 
 // perform runs the action of a run that has started, and records its end.
 func (e *execution) perform(work context.Context, run Run) Run {
-	p := &performance{execution: e, run: run, log: e.log.With("run", run.ID)}
+	p := &performance{execution: e, run: run, log: e.log.With("run_id", run.ID)}
 	e.set.mu.Lock()
 	e.runID = run.ID
 	e.set.mu.Unlock()
@@ -57,7 +57,7 @@ func (e *execution) perform(work context.Context, run Run) Run {
 	}
 	stopWatching := p.watch(work, run.ID)
 	outcome := action.Run(work, act, action.Input{
-		Task: run.Task, RunID: run.ID, Date: run.Date, Attempt: 1, Params: run.Params, Output: &p.output,
+		Task: run.Task, RunID: run.ID, Date: run.Date, Attempt: e.attempt(), Params: run.Params, Output: &p.output,
 	}, e.task.Timeout)
 	stopWatching()
 	p.settle(outcome, context.Cause(work))
@@ -67,7 +67,7 @@ func (e *execution) perform(work context.Context, run Run) Run {
 	if run.Status == Failed {
 		level = slog.LevelError
 	}
-	p.log.Log(work, level, "run ended", "status", run.Status, "code", run.Code, "message", run.Message, "took", run.EndedAt.Sub(run.StartedAt))
+	p.log.Log(work, level, "run ended", "status", run.Status, "code", run.Code, "message", run.Message, "seconds", run.EndedAt.Sub(run.StartedAt).Seconds())
 	return run
 }
 

@@ -125,7 +125,7 @@ func (e *execution) skip(ctx context.Context, reason, message string) (Run, erro
 		run.ID = 0
 		e.log.Error("a skip was not recorded", "reason", reason, "error", err)
 	}
-	e.log.Info("run skipped", "run", run.ID, "trigger", run.Trigger, "reason", reason)
+	e.log.Info("run skipped", "run_id", run.ID, "trigger", run.Trigger, "reason", reason)
 	return run, nil
 }
 

@@ -32,7 +32,7 @@ func (s *Set) recover(ctx context.Context) error {
 		if stored, endErr := s.recordEnd(ctx, run); endErr != nil {
 			err = errors.Join(err, fmt.Errorf("end run %d: %w", run.ID, endErr))
 		} else if stored.Code == codeInterrupted {
-			s.node.Log.Error("run interrupted", "task", run.Task, "run", run.ID, "node", run.Node)
+			s.node.Log.Error("run interrupted", "task", run.Task, "run_id", run.ID, "node", run.Node)
 		}
 	}
 	return err

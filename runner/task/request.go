@@ -89,7 +89,7 @@ func (r Request) holder() string {
 		Cron: "cron's trigger", Manual: "Run now", Schedule: "the schedule",
 		CLI: "the command line", API: "the API", Backfill: "a backfill",
 	}[r.Trigger] + " of " + r.Task
-	if r.Who != "" {
+	if r.Who != "" && r.Who != string(r.Trigger) {
 		text += " (" + r.Who + ")"
 	}
 	return text
