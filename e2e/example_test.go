@@ -99,7 +99,7 @@ func TestExampleFixesAFailedJob(t *testing.T) {
 	n := s.serve()
 
 	receipt := n.awaitJob("status=failed", "the receipt to fail", func(j job) bool { return j.Type == "shop.receipt.send" })
-	wantText(t, "the error", receipt.LastError, "order 1016 has no @", "shop.order.fix_email")
+	wantText(t, "the error", receipt.LastError, "the order has no @", "shop.order.fix_email")
 	s.belfry("run", "shop.order.fix_email", "--param", "order=1016", "--param", "email=buyer1016@example.com").want(t, 0)
 	if a := n.request(http.MethodPost, "/api/v1/jobs/"+receipt.ID.String()+"/retry", n.apiToken); a.HTTP >= 300 {
 		t.Fatalf("retry: HTTP %d %s", a.HTTP, a.Body)

@@ -1,8 +1,10 @@
 package web
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -29,15 +31,15 @@ type list[T any] struct {
 	Next  *string `json:"next"`
 }
 
-func limitField(c echo.Context) (int, error) { return limitOr(c, defaultLimit) }
+func limitField(c echo.Context) (int, error) { return limitOr(c, 1, defaultLimit) }
 
-func limitOr(c echo.Context, absent int) (int, error) {
+func limitOr(c echo.Context, least, absent int) (int, error) {
 	if field(c, "limit") == "" {
 		return absent, nil
 	}
 	limit, err := strconv.Atoi(field(c, "limit"))
-	if err != nil || limit < 1 || limit > maxLimit {
-		return 0, invalidParam("limit must be a whole number from 1 to %d", maxLimit)
+	if err != nil || limit < least || limit > maxLimit {
+		return 0, invalidParam("limit must be a whole number from %d to %d", least, maxLimit)
 	}
 	return limit, nil
 }
@@ -86,6 +88,9 @@ func readJSON[T any](c echo.Context, into *T) error {
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return errTooLarge
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "it"), wrong.Value)
 	}
 	return &problem{http.StatusBadRequest, "invalid_json", "the body is not the JSON expected here: " + err.Error()}
 }

@@ -80,9 +80,12 @@ func (s *server) apiRunTask(c echo.Context) error {
 		return err
 	}
 	body := runRequest{Date: field(c, "date")}
-	if _, isParam := t.Params["through"]; !isParam {
-		body.Through = field(c, "through")
+	params := declaredParams(c, t, "")
+	// A param may be called force or through, and then the query means the param.
+	for name := range params {
+		c.Request().Form.Del(name)
 	}
+	body.Through = field(c, "through")
 	if body.Wait, err = boolField(c, "wait", true); err != nil {
 		return err
 	}
@@ -92,7 +95,6 @@ func (s *server) apiRunTask(c echo.Context) error {
 	if err := readJSON(c, &body); err != nil {
 		return err
 	}
-	params := declaredParams(c, t, "")
 	for name, value := range body.Params {
 		params[name] = string(value)
 	}

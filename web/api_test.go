@@ -89,6 +89,18 @@ func TestAPIRunsATask(t *testing.T) {
 	})
 }
 
+func TestAParamNamedForceForcesNothing(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.define(task.Task{Name: "pay", Action: succeed, OncePerDate: task.OnceAny, Params: map[string]task.Param{"force": {}, "through": {}}})
+		api := s.withToken(apiSecret)
+
+		api.post("/api/v1/tasks/pay/run?force=yes&through=post").want(200, `"status":"ok"`)
+		api.post("/api/v1/tasks/pay/run?force=1").want(200, "already_ran")
+		api.do(http.MethodPost, "/api/v1/tasks/pay/run", `{"force":true}`).want(200, `"status":"ok"`)
+		api.do(http.MethodPost, "/api/v1/tasks/pay/run", `{"params":[]}`).want(400, "params cannot be a JSON array")
+	})
+}
+
 func TestAPICancelsARun(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		slow, _ := gated()

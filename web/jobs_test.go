@@ -175,7 +175,7 @@ func TestRowsOfTheInboxThatCannotRunSayWhy(t *testing.T) {
 		for _, values := range []string{`('mial', '{}')`, `('mail', '{oops')`} {
 			_, err := dbtest.Pool(t, address).Exec(`INSERT INTO belfry_inbox (type, payload) VALUES ` + values)
 			must(t, err)
-			s.withToken(cronSecret).get(tickPath).want(200)
+			s.withToken(cronSecret).get("/cron/Belfry/Tick?limit=0").want(200, `"jobs":0`)
 		}
 		ops := s.signedIn(auth.Operator)
 

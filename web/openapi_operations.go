@@ -71,7 +71,7 @@ func usages() map[string]usage {
 		state   = query("state", schemaFor[failure.State](), "")
 		cause   = query("cause", text, "")
 		search  = query("q", text, "Text to look for. One request reads up to 10,000 rows, so a page can be empty and still have a next.")
-		limit   = query("limit", &integerSchema, "The most jobs to work, 1 to 1000; the default is 20.")
+		limit   = query("limit", &integerSchema, "The most jobs to work, 0 to 1000; the default is 20.")
 		trigger = "Run a task. The dots in its name may be written as slashes."
 		tick    = "Do one round of upkeep, schedules and jobs."
 		jobs    = &schema{AnyOf: []schema{*schemaFor[newJob](), *schemaFor[[]newJob]()}}

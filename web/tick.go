@@ -13,7 +13,7 @@ const defaultTickLimit = 20
 
 // tick does one round of the scheduler and the workers.
 func (s *server) tick(c echo.Context) error {
-	limit, err := limitOr(c, defaultTickLimit)
+	limit, err := limitOr(c, 0, defaultTickLimit)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,11 @@ import (
 
 // trigger runs the task a.b.c for /cron/a/b/c.
 func (s *server) trigger(c echo.Context) error {
-	t, err := s.findTask(strings.ReplaceAll(c.Param("*"), "/", "."))
+	name := strings.ReplaceAll(c.Param("*"), "/", ".")
+	if strings.EqualFold(name, "belfry.tick") {
+		return s.tick(c)
+	}
+	t, err := s.findTask(name)
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,9 @@ func readPassword() (string, error) {
 		if !lines.Scan() && lines.Err() == nil {
 			return "", badUse("no password: type it at a terminal, or pass it as a line on stdin")
 		}
+		if errors.Is(lines.Err(), bufio.ErrTooLong) {
+			return "", badUse("the password is over 64 KiB")
+		}
 		return strings.TrimPrefix(lines.Text(), "\ufeff"), lines.Err()
 	}
 

@@ -40,6 +40,13 @@ func runCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&req.Date, "date", "", "the business date, as `YYYY-MM-DD` (default today, or the task's dates)")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		// An unset shell variable must not turn into today.
+		if cmd.Flags().Changed("date") && req.Date == "" {
+			return badUse("--date is empty: write YYYY-MM-DD, or leave it out for today")
+		}
+		return nil
+	}
 	req.addFlags(cmd)
 	return cmd
 }

@@ -72,7 +72,11 @@ func withAccounts(run func(ctx context.Context, a accounts, name string) error) 
 		if len(args) > 0 {
 			name = auth.NormalName(args[0])
 		}
-		return errors.Join(run(ctx, accounts{auth.New(database), audit.New(database)}, name), database.Close())
+		err = errors.Join(run(ctx, accounts{auth.New(database), audit.New(database)}, name), database.Close())
+		if errors.Is(err, auth.ErrInvalidName) || errors.Is(err, auth.ErrShortPassword) {
+			return badUse("%w", err)
+		}
+		return err
 	})
 }
 

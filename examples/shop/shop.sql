@@ -58,16 +58,16 @@ FROM orders JOIN products USING (sku);
 -- goods can go back in stock.
 CREATE TRIGGER check_before_expiry BEFORE UPDATE OF state ON orders WHEN NEW.state = 'expired'
 BEGIN
-  SELECT RAISE(ABORT, 'order ' || NEW.id || ' has no @ in its e-mail address; run shop.order.fix_email')
+  SELECT RAISE(ABORT, 'the order has no @ in its e-mail address; run shop.order.fix_email')
   WHERE NEW.email NOT LIKE '_%@_%';
 
-  SELECT RAISE(ABORT, 'order ' || NEW.id || ' is for ' || NEW.sku || ', which is not in the catalogue; run shop.order.fix_product')
+  SELECT RAISE(ABORT, 'the order is for a product that is not in the catalogue; run shop.order.fix_product')
   WHERE NEW.sku NOT IN (SELECT sku FROM products);
 END;
 
 CREATE TRIGGER check_before_mail BEFORE INSERT ON outbox WHEN NEW.recipient NOT LIKE '_%@_%'
 BEGIN
-  SELECT RAISE(ABORT, NEW.subject || ' has no @ in its e-mail address; run shop.order.fix_email');
+  SELECT RAISE(ABORT, 'the order has no @ in its e-mail address; run shop.order.fix_email');
 END;
 
 INSERT INTO products VALUES

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -54,7 +55,7 @@ func (c *Config) Check(ctx context.Context) []Finding {
 		defer cancel()
 		state, err := try(ctx)
 		if err != nil {
-			note(Error, subject+": "+err.Error())
+			note(Error, subject+": "+strings.TrimLeft(strings.TrimPrefix(err.Error(), subject), ": "))
 		} else {
 			note(OK, subject+": "+state)
 		}

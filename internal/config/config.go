@@ -70,7 +70,7 @@ type sourceKey struct{ name, address string }
 func Load(path string) (*Config, error) {
 	path = cmp.Or(path, os.Getenv("BELFRY_CONFIG"), FileName)
 	opened := openSources{}
-	c, err := load(path, opened)
+	c, err := load(path, opened, nil)
 	if err != nil {
 		return nil, errors.Join(err, opened.close())
 	}
@@ -78,9 +78,9 @@ func Load(path string) (*Config, error) {
 }
 
 // Reload reads the file again and leaves c as it is. Sources whose address is
-// unchanged are shared between the two.
+// unchanged are shared between the two, and c's time zone stays the default.
 func (c *Config) Reload() (*Config, error) {
-	return load(c.Path, c.opened)
+	return load(c.Path, c.opened, c.Location)
 }
 
 // Close closes the sources of c and of all its reloads.
@@ -117,7 +117,7 @@ func (o openSources) close() error {
 	return errors.Join(errs...)
 }
 
-func load(path string, opened openSources) (*Config, error) {
+func load(path string, opened openSources, runningZone *time.Location) (*Config, error) {
 	text, err := readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no %s: make one with `belfry init`, or name yours with --config", path)
@@ -133,7 +133,7 @@ func load(path string, opened openSources) (*Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find the folder of %s: %w", path, err)
 	}
-	r := &reader{dir: dir, config: &Config{
+	r := &reader{dir: dir, runningZone: runningZone, config: &Config{
 		Path:     path,
 		Listen:   DefaultListen,
 		Location: time.UTC,

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 const maxFaults = 20
@@ -19,9 +20,14 @@ type reader struct {
 	variables map[string]variable // from env_file
 	hidden    []string            // secrets kept out of a command's environment
 	expanded  int                 // bytes that variables have put in
-	faults    []fault
-	failures  int // faults met, repeats included
+	// runningZone is set in a reload, which cannot change the zone of the whole process.
+	runningZone *time.Location
+	faults      []fault
+	failures    int // faults met, repeats included
 }
+
+// zone is the time zone of what has none of its own.
+func (r *reader) zone() *time.Location { return cmp.Or(r.runningZone, r.config.Location) }
 
 type fault struct {
 	line int

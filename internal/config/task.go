@@ -33,7 +33,7 @@ var notTaskKeys = map[string]string{
 
 // task reads an entry of `tasks`.
 func (r *reader) task(v value) {
-	t := task.Task{Name: v.key, Location: r.config.Location}
+	t := task.Task{Name: v.key, Location: r.zone()}
 	if err := task.CheckName(t.Name); err != nil {
 		r.fault(v.line, err.Error())
 		return
