@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,27 +22,58 @@ type belfryQueue struct {
 	ran         *tally
 	serving     errgroup.Group
 	stopServing context.CancelFunc
+	// earlier counts the jobs that had completed when the queue was opened.
+	earlier int
 }
 
-func openBelfry(ctx context.Context, address string, workers int, ran *tally) (queue, error) {
-	// Warnings only, which is River's default too.
-	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	r, err := runner.Open(ctx, runner.Options{Database: address, Workers: workers, Logger: logger})
-	if err != nil {
-		return nil, err
-	}
-	handler := action.Func(func(_ context.Context, in action.Input) error {
-		var p payload
-		if err := json.Unmarshal(in.Payload, &p); err != nil {
-			return err
+// openRunner logs only warnings, which is River's default too.
+func openRunner(ctx context.Context, options runner.Options) (*runner.Runner, error) {
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
+	return runner.Open(ctx, options)
+}
+
+var doNothing = action.Func(func(context.Context, action.Input) error { return nil })
+
+var openBelfry = belfryDoing(doNothing)
+
+// belfryDoing opens queues whose jobs are counted and then do a.
+func belfryDoing(a action.Action) opener {
+	return func(ctx context.Context, address string, workers int, ran *tally) (queue, error) {
+		r, err := openRunner(ctx, runner.Options{Database: address, Workers: workers})
+		if err != nil {
+			return nil, err
 		}
-		ran.add(p)
-		return nil
-	})
-	if err := r.Jobs.Define(ctx, job.Type{Name: payload{}.Kind(), Action: handler}); err != nil {
-		return nil, errors.Join(err, r.Close())
+		q := &belfryQueue{runner: r, ran: ran, stopServing: func() {}}
+		err = r.Jobs.Define(ctx, job.Type{Name: mainType, Action: counted{a, ran}}, job.Type{Name: pausedType, Action: doNothing})
+		if err == nil {
+			err = r.Jobs.SetPaused(ctx, mainType, false)
+		}
+		if err == nil {
+			q.earlier, err = q.completed(ctx)
+		}
+		if err != nil {
+			return nil, errors.Join(err, r.Close())
+		}
+		return q, nil
 	}
-	return &belfryQueue{runner: r, ran: ran, stopServing: func() {}}, nil
+}
+
+type counted struct {
+	action.Action
+	ran *tally
+}
+
+func (c counted) Do(ctx context.Context, in action.Input) action.Outcome {
+	var p payload
+	if err := json.Unmarshal(in.Payload, &p); err != nil {
+		return action.Outcome{Status: action.Failed, Message: err.Error()}
+	}
+	c.ran.add(p)
+	return c.Action.Do(ctx, in)
+}
+
+func (q *belfryQueue) completed(ctx context.Context) (int, error) {
+	return q.runner.Jobs.Count(ctx, job.Filter{Type: mainType, Status: job.Completed})
 }
 
 func (q *belfryQueue) enqueue(ctx context.Context, payloads []payload) error {
@@ -71,25 +103,22 @@ func (q *belfryQueue) work(ctx context.Context) error {
 		return err
 	}
 	for {
-		stats, err := q.runner.Jobs.Stats(ctx)
+		completed, err := q.completed(ctx)
 		if err != nil {
 			return err
 		}
-		completed := 0
-		for _, s := range stats {
-			completed += s.Completed
-		}
-		if completed >= q.ran.jobs() {
+		if completed-q.earlier >= q.ran.jobs() {
 			// InnoDB shows a commit just before it is on disk. One more write waits for all before it.
-			return q.runner.Jobs.SetPaused(ctx, payload{}.Kind(), true)
+			return q.runner.Jobs.SetPaused(ctx, mainType, true)
 		}
 		time.Sleep(2 * time.Millisecond)
 	}
 }
 
 func (q *belfryQueue) outcomes(ctx context.Context, finished *tally) error {
-	for after := int64(0); ; {
-		jobs, err := q.runner.Jobs.List(ctx, job.Filter{}, after, 1000)
+	// Ours are the newest.
+	for after, left := int64(0), finished.jobs(); left > 0; left -= 1000 {
+		jobs, err := q.runner.Jobs.List(ctx, job.Filter{}, after, min(left, 1000))
 		if err != nil || len(jobs) == 0 {
 			return err
 		}
@@ -105,6 +134,7 @@ func (q *belfryQueue) outcomes(ctx context.Context, finished *tally) error {
 			after = j.ID
 		}
 	}
+	return nil
 }
 
 func (q *belfryQueue) close() error {

@@ -2,9 +2,9 @@ package main
 
 import (
 	"context"
+	"io"
 	"strings"
 	"testing"
-	"time"
 )
 
 // faultyQueue runs and records the job numbers that it is told to.
@@ -39,7 +39,7 @@ func TestDrainRefusesAJobThatIsLostOrRepeated(t *testing.T) {
 			q.ran = ran
 			return q, nil
 		}
-		_, err := drain{onSQLite, open, 1}.rate(t.Context(), trial{settings: settings{dir: t.TempDir(), jobs: 2}})
+		_, err := drain{sqlite, open, load{jobs: 2}}.rate(t.Context(), trial{settings: settings{dir: t.TempDir(), shrink: 1}})
 		if err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -54,17 +54,28 @@ func TestRatioInterleavesItsSidesAndDividesTheirMedians(t *testing.T) {
 			return figures[strings.Count(order, name)-1], nil
 		}}
 	}
-	r := ratio{name: "a_vs_b", sides: [2]side{giving("a", 900, 10, 50), giving("b", 20, 30, 1)}}
 
-	var out strings.Builder
-	if err := r.compare(t.Context(), settings{rounds: 3, timeout: time.Minute}, &out); err != nil {
+	got, err := settings{rounds: 3, out: io.Discard}.compare(t.Context(), "s", giving("a", 900, 10, 50), giving("b", 20, 30, 1))
+	if err != nil {
 		t.Fatal(err)
 	}
 
 	if order != "baabba" {
 		t.Errorf("measured in the order %s, want baabba", order)
 	}
-	if !strings.HasSuffix(out.String(), "\nratio a_vs_b 2.50\n") {
-		t.Errorf("want a ratio of 2.50:\n%s", &out)
+	if got != 2.5 {
+		t.Errorf("got a ratio of %v, want 2.5", got)
+	}
+}
+
+// These write Belfry's tables themselves, so a change of the schema can break them.
+func TestBenchmarksOnCopiedRowsStillRun(t *testing.T) {
+	s := settings{dir: t.TempDir(), rounds: 1, shrink: 500, out: io.Discard}
+	for name, measure := range map[string]func(context.Context, settings, engine) (float64, error){
+		"pages": slowestPage, "clogged": cloggedVsClean, "items": itemRun, "retention": workDuringRetention,
+	} {
+		if got, err := measure(t.Context(), s, sqlite); err != nil || !(got > 0) {
+			t.Errorf("%s: got a ratio of %v, %v", name, got, err)
+		}
 	}
 }

@@ -14,8 +14,24 @@ import (
 	_ "github.com/jackc/pgx/v5/stdlib"
 )
 
-// An engine creates an empty database, which lasts until drop is called.
-type engine func(context.Context, settings) (address string, drop func() error, err error)
+// An engine creates empty databases. Each lasts until its drop is called.
+type engine struct {
+	name   string
+	create func(context.Context, settings) (address string, drop func() error, err error)
+}
+
+var (
+	sqlite   = engine{"sqlite", onSQLite}
+	mariaDB  = engine{"mariadb", onMariaDB}
+	postgres = engine{"postgres", onPostgres}
+)
+
+// reusing is an engine that hands out the same database each time.
+func reusing(address string) engine {
+	return engine{create: func(context.Context, settings) (string, func() error, error) {
+		return address, func() error { return nil }, nil
+	}}
+}
 
 func onSQLite(_ context.Context, s settings) (string, func() error, error) {
 	dir, err := os.MkdirTemp(s.dir, "sqlite")

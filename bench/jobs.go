@@ -9,22 +9,24 @@ import (
 
 const enqueueBatch = 5000
 
-var jobsOnServers = ratio{
-	name: "jobs_mariadb_vs_river_postgres",
-	unit: "jobs/s",
-	sides: [2]side{
-		{"belfry_mariadb", drain{onMariaDB, openBelfry, 1}.rate},
-		{"river_postgres", drain{onPostgres, openRiverOnPostgres, 1}.rate},
-	},
+// A load is a number of jobs, and how many may run at once.
+type load struct{ jobs, workers int }
+
+var (
+	manyWorkers = load{100_000, 2000}
+	fewWorkers  = load{20_000, 20}
+)
+
+func (l load) onServers(ctx context.Context, s settings) (float64, error) {
+	return s.compare(ctx, "jobs/s",
+		side{"belfry_mariadb", drain{mariaDB, openBelfry, l}.rate},
+		side{"river_postgres", drain{postgres, openRiverOnPostgres, l}.rate})
 }
 
-var jobsOnSQLite = ratio{
-	name: "jobs_sqlite_vs_river_sqlite",
-	unit: "jobs/s",
-	sides: [2]side{
-		{"belfry_sqlite", drain{onSQLite, openBelfry, 1}.rate},
-		{"river_sqlite", drain{onSQLite, openRiverOnSQLite, 5}.rate},
-	},
+func (l load) onSQLite(ctx context.Context, s settings) (float64, error) {
+	return s.compare(ctx, "jobs/s",
+		side{"belfry_sqlite", drain{sqlite, openBelfry, l}.rate},
+		side{"river_sqlite", drain{sqlite, openRiverOnSQLite, load{l.jobs / 5, l.workers}}.rate})
 }
 
 // A payload numbers a job, from 0. Every handler decodes it, counts it and does nothing more.
@@ -47,21 +49,22 @@ type queue interface {
 // A drain fills a queue and times its emptying.
 type drain struct {
 	engine engine
-	open   func(ctx context.Context, address string, workers int, ran *tally) (queue, error)
-	// divisor shortens the queue of a slow side.
-	divisor int
+	open   opener
+	load
 }
 
+type opener func(ctx context.Context, address string, workers int, ran *tally) (queue, error)
+
 func (d drain) rate(ctx context.Context, t trial) (_ float64, err error) {
-	address, drop, err := d.engine(ctx, t.settings)
+	address, drop, err := d.engine.create(ctx, t.settings)
 	if err != nil {
 		return 0, fmt.Errorf("create a database: %w", err)
 	}
 	defer func() { err = errors.Join(err, drop()) }()
 
-	jobs := max(t.jobs/d.divisor, 1)
+	jobs := t.size(d.jobs)
 	ran, finished := newTally(jobs), newTally(jobs)
-	q, err := d.open(ctx, address, t.workers, ran)
+	q, err := d.open(ctx, address, d.workers, ran)
 	if err != nil {
 		return 0, fmt.Errorf("open the queue: %w", err)
 	}

@@ -1,5 +1,5 @@
-// Command bench measures Belfry beside its peers and prints each result as
-// "ratio NAME VALUE". Run it through make bench, which provides the servers.
+// Command bench measures Belfry beside its peers and beside itself, and prints
+// each result as "ratio NAME VALUE". Run it through make bench, which provides the servers.
 package main
 
 import (
@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"slices"
@@ -15,30 +16,53 @@ import (
 	"time"
 )
 
+// A ratio prints its working and returns its value.
+type ratio struct {
+	name    string
+	measure func(context.Context, settings) (float64, error)
+}
+
 // ratios run in this order.
 var ratios = []ratio{
-	jobsOnServers,
-	jobsOnSQLite,
+	{"jobs_mariadb_vs_river_postgres", manyWorkers.onServers},
+	{"jobs_sqlite_vs_river_sqlite", manyWorkers.onSQLite},
+	{"jobs_20_workers_mariadb_vs_river_postgres", fewWorkers.onServers},
+	{"jobs_20_workers_sqlite_vs_river_sqlite", fewWorkers.onSQLite},
+	{"command_jobs_vs_no_queue", commandJobs},
+	{"http_jobs_vs_no_queue", httpJobs},
+	{"trigger_vs_flock", triggerVsFlock},
+	{"slowest_page_1m_vs_1k", onWorseEngine(slowestPage)},
+	{"claim_clogged_vs_clean", onWorseEngine(cloggedVsClean)},
+	{"item_run_100k_vs_10k", onWorseEngine(itemRun)},
+	{"work_during_retention_vs_quiet", onWorseEngine(workDuringRetention)},
+	{"idle_memory_vs_40_mib", onWorseEngine(idleMemory)},
 }
 
 type settings struct {
-	mysql, postgres string
-	dir, profiles   string
+	mysql, postgres, binary string
+	dir, profiles           string
 
-	jobs, workers, rounds int
-	timeout               time.Duration
+	rounds, shrink int
+	timeout        time.Duration
+
+	// ratio names the one being measured, and out takes its working.
+	ratio string
+	out   io.Writer
 }
 
+// size is n, or less under -shrink.
+func (s settings) size(n int) int { return max(n/s.shrink, 1) }
+
 func main() {
-	var s settings
+	s := settings{out: os.Stdout}
 	flag.StringVar(&s.mysql, "mysql", "", "`address` of a MariaDB server on which to create databases")
 	flag.StringVar(&s.postgres, "postgres", "", "`address` of a PostgreSQL server on which to create databases")
+	flag.StringVar(&s.binary, "belfry", "bin/belfry", "`path` of the built binary")
 	flag.StringVar(&s.dir, "dir", "/var/tmp", "`folder` for SQLite files, on a real disk")
 	flag.StringVar(&s.profiles, "cpuprofile", "", "`folder` for a CPU profile of each timed part")
-	flag.IntVar(&s.jobs, "jobs", 100_000, "jobs to drain; River on SQLite gets a fifth of them")
-	flag.IntVar(&s.workers, "workers", 2000, "jobs that may run at once")
 	flag.IntVar(&s.rounds, "rounds", 3, "times to measure each side")
-	flag.DurationVar(&s.timeout, "timeout", 5*time.Minute, "limit for one side in one round")
+	flag.IntVar(&s.shrink, "shrink", 1, "divide the numbers of jobs and rows by this, for a quick try")
+	flag.DurationVar(&s.timeout, "timeout", 10*time.Minute, "limit for one ratio")
 	flag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "Usage: make bench ARGS='[flags] [ratio ...]'\n\nRatios, all of them unless some are named:\n%s\n\nFlags:\n", ratioNames())
 		flag.PrintDefaults()
@@ -52,8 +76,8 @@ func main() {
 }
 
 func run(s settings, names []string) error {
-	if min(s.jobs, s.workers, s.rounds) < 1 {
-		return errors.New("-jobs, -workers and -rounds must each be at least 1")
+	if min(s.rounds, s.shrink) < 1 {
+		return errors.New("-rounds and -shrink must each be at least 1")
 	}
 	chosen, err := choose(names)
 	if err != nil {
@@ -62,9 +86,15 @@ func run(s settings, names []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	for _, r := range chosen {
-		if err := r.compare(ctx, s, os.Stdout); err != nil {
+		s.ratio = r.name
+		fmt.Fprintf(s.out, "\n%s\n", r.name)
+		limited, cancel := context.WithTimeout(ctx, s.timeout)
+		value, err := r.measure(limited, s)
+		cancel()
+		if err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
+		fmt.Fprintf(s.out, "ratio %s %.2f\n", r.name, value)
 	}
 	return nil
 }

@@ -90,7 +90,7 @@ func openRiver[Tx any](ctx context.Context, driver riverdriver.Driver[Tx], close
 }
 
 // Kind is the job type, for both products.
-func (payload) Kind() string { return "nothing" }
+func (payload) Kind() string { return mainType }
 
 func (q *riverQueue[Tx]) enqueue(ctx context.Context, payloads []payload) error {
 	jobs := make([]river.InsertManyParams, len(payloads))
