@@ -10,8 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/go-sql-driver/mysql"
 	_ "github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/belfry-cron/belfry/db"
 )
 
 // An engine creates empty databases. Each lasts until its drop is called.
@@ -43,10 +44,21 @@ func onMariaDB(ctx context.Context, s settings) (string, func() error, error) {
 	if err != nil || server.Host == "" {
 		return "", nil, errors.New("-mysql needs an address such as mysql://root@127.0.0.1:3306/")
 	}
-	config := mysql.NewConfig()
-	config.Net, config.Addr, config.User = "tcp", server.Host, server.User.Username()
-	config.Passwd, _ = server.User.Password()
-	return createDatabase(ctx, server, "mysql", config.FormatDSN())
+	anyDatabase := *server
+	anyDatabase.Path = "information_schema"
+	admin, err := openPool(anyDatabase.String())
+	if err != nil {
+		return "", nil, err
+	}
+	return createDatabase(ctx, server, admin)
+}
+
+func openPool(address string) (*sql.DB, error) {
+	parsed, err := db.ParseAddress(address)
+	if err != nil {
+		return nil, err
+	}
+	return parsed.Pool()
 }
 
 func onPostgres(ctx context.Context, s settings) (string, func() error, error) {
@@ -54,14 +66,14 @@ func onPostgres(ctx context.Context, s settings) (string, func() error, error) {
 	if err != nil || server.Host == "" {
 		return "", nil, errors.New("-postgres needs an address such as postgres://postgres@127.0.0.1:5432/")
 	}
-	return createDatabase(ctx, server, "pgx", s.postgres)
-}
-
-func createDatabase(ctx context.Context, server *url.URL, driver, source string) (string, func() error, error) {
-	admin, err := sql.Open(driver, source)
+	admin, err := sql.Open("pgx", s.postgres)
 	if err != nil {
 		return "", nil, err
 	}
+	return createDatabase(ctx, server, admin)
+}
+
+func createDatabase(ctx context.Context, server *url.URL, admin *sql.DB) (string, func() error, error) {
 	name := "bench_" + strings.ToLower(rand.Text())
 	if _, err := admin.ExecContext(ctx, "CREATE DATABASE "+name); err != nil {
 		return "", nil, errors.Join(err, admin.Close())

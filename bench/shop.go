@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/failure"
@@ -45,8 +44,7 @@ func openShop(ctx context.Context, s settings, e engine) (*shop, error) {
 	if err != nil {
 		return nil, errors.Join(err, drop())
 	}
-	parsed, _ := db.ParseAddress(address) // the runner has accepted it
-	pool, err := parsed.Pool()
+	pool, err := openPool(address)
 	if err != nil {
 		return nil, errors.Join(err, r.Close(), drop())
 	}

@@ -124,7 +124,7 @@ func (q *Queries) ListUnalerted(ctx context.Context, limit int32) ([]BelfryNotif
 }
 
 const lockAlerts = `-- name: LockAlerts :exec
-UPDATE belfry_alerts SET since = since WHERE id = 1
+UPDATE belfry_alerts SET id = id WHERE id = 1
 `
 
 func (q *Queries) LockAlerts(ctx context.Context) error {
@@ -178,10 +178,10 @@ func (q *Queries) SaveAlertWindow(ctx context.Context, arg SaveAlertWindowParams
 }
 
 const turnAlertsOn = `-- name: TurnAlertsOn :exec
-INSERT INTO belfry_alerts (id, since) VALUES (1, ?)
+INSERT INTO belfry_alerts (id) VALUES (1)
 `
 
-func (q *Queries) TurnAlertsOn(ctx context.Context, since time.Time) error {
-	_, err := q.db.ExecContext(ctx, turnAlertsOn, since)
+func (q *Queries) TurnAlertsOn(ctx context.Context) error {
+	_, err := q.db.ExecContext(ctx, turnAlertsOn)
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"sync/atomic"
 	"time"
 )
@@ -98,4 +99,12 @@ func (p pools) QueryContext(ctx context.Context, query string, args ...any) (*sq
 // QueryRowContext reads from a reader.
 func (p pools) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
 	return p.reader.QueryRowContext(ctx, query, args...)
+}
+
+// ListLimit makes any limit that a caller gives fit for a query: 100 for none.
+func ListLimit(limit int) int {
+	if limit <= 0 {
+		return 100
+	}
+	return min(limit, math.MaxInt32)
 }

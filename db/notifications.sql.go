@@ -29,6 +29,15 @@ func (q *Queries) DeleteNotifications(ctx context.Context, ids []int64) error {
 	return err
 }
 
+const deleteReader = `-- name: DeleteReader :exec
+DELETE FROM belfry_readers WHERE user_id = ?
+`
+
+func (q *Queries) DeleteReader(ctx context.Context, userID int64) error {
+	_, err := q.db.ExecContext(ctx, deleteReader, userID)
+	return err
+}
+
 const deleteReads = `-- name: DeleteReads :exec
 DELETE FROM belfry_reads WHERE notification_id IN (/*SLICE:ids*/?)
 `
@@ -45,6 +54,15 @@ func (q *Queries) DeleteReads(ctx context.Context, ids []int64) error {
 		query = strings.Replace(query, "/*SLICE:ids*/?", "NULL", 1)
 	}
 	_, err := q.db.ExecContext(ctx, query, queryParams...)
+	return err
+}
+
+const deleteReadsOfUser = `-- name: DeleteReadsOfUser :exec
+DELETE FROM belfry_reads WHERE user_id = ?
+`
+
+func (q *Queries) DeleteReadsOfUser(ctx context.Context, userID int64) error {
+	_, err := q.db.ExecContext(ctx, deleteReadsOfUser, userID)
 	return err
 }
 

@@ -2,10 +2,10 @@
 SELECT COUNT(*) FROM belfry_alerts;
 
 -- name: TurnAlertsOn :exec
-INSERT INTO belfry_alerts (id, since) VALUES (1, ?);
+INSERT INTO belfry_alerts (id) VALUES (1);
 
 -- name: LockAlerts :exec
-UPDATE belfry_alerts SET since = since WHERE id = 1;
+UPDATE belfry_alerts SET id = id WHERE id = 1;
 
 -- name: ListUnalerted :many
 SELECT * FROM belfry_notifications WHERE alerted = FALSE ORDER BY id LIMIT ?;

@@ -37,3 +37,9 @@ DELETE FROM belfry_notifications WHERE id IN (sqlc.slice(ids));
 
 -- name: DeleteReads :exec
 DELETE FROM belfry_reads WHERE notification_id IN (sqlc.slice(ids));
+
+-- name: DeleteReadsOfUser :exec
+DELETE FROM belfry_reads WHERE user_id = ?;
+
+-- name: DeleteReader :exec
+DELETE FROM belfry_readers WHERE user_id = ?;

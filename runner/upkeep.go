@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 	"time"
 )
 
@@ -13,21 +12,6 @@ const (
 	// upkeepLimit keeps a backlog of old rows from holding up a tick or a run.
 	upkeepLimit = 5 * time.Second
 )
-
-// Serve fires schedules, works jobs, sends alerts and does the upkeep until
-// ctx ends. It outlasts a database that goes away.
-func (r *Runner) Serve(ctx context.Context) error {
-	var loops sync.WaitGroup
-	loops.Go(func() { r.node.Every(ctx, r.node.Pulse(), "recovery", r.recover) })
-	loops.Go(func() {
-		r.node.Every(ctx, cleanInterval, "clean-up", func(ctx context.Context) error { return r.clean(ctx, cleanInterval) })
-	})
-	loops.Go(func() { r.Schedules.Serve(ctx) })
-	loops.Go(func() { r.Jobs.Serve(ctx) })
-	loops.Go(func() { r.alerts.Serve(ctx, r.Schedules.Healthy) })
-	loops.Wait()
-	return nil
-}
 
 // Upkeep recovers the work of dead nodes and removes what is older than
 // Retention, leaving for the next call what takes over five seconds. Serve does this all the time.

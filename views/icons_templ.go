@@ -46,7 +46,6 @@ const (
 	glyphUser     glyph = "M8 2.2a2.7 2.7 0 1 0 0 5.4a2.7 2.7 0 1 0 0-5.4zM2.8 13.8C3.2 11.3 5.2 10 8 10s4.8 1.3 5.2 3.8"
 	glyphLeft     glyph = "M9.8 3.8L5.6 8l4.2 4.2"
 	glyphRight    glyph = "M6.2 3.8L10.4 8l-4.2 4.2"
-	glyphCross    glyph = "M4.5 4.5l7 7M11.5 4.5l-7 7"
 )
 
 func icon(g glyph) templ.Component {
@@ -109,7 +108,7 @@ func icon(g glyph) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(g)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 44, Col: 118}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 43, Col: 118}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 		if templ_7745c5c3_Err != nil {

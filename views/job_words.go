@@ -49,14 +49,6 @@ func typeStatus(t job.Stats) status {
 	return status{"Idle", glyphEmpty, Neutral}
 }
 
-// inStatus counts a type's jobs of one status, or of all.
-func inStatus(t job.Stats, wanted job.Status) int {
-	return map[job.Status]int{
-		job.Pending: t.Pending, job.Processing: t.Processing, job.Completed: t.Completed, job.Failed: t.Failed, job.Cancelled: t.Cancelled,
-		"": t.Pending + t.Processing + t.Completed + t.Failed + t.Cancelled,
-	}[wanted]
-}
-
 func (p JobsPage) types() []job.Stats {
 	return slices.DeleteFunc(slices.Clone(p.Types), func(t job.Stats) bool { return p.Filter.Type != "" && t.Type != p.Filter.Type })
 }
@@ -108,7 +100,7 @@ func (p JobsPage) tab(label string, s job.Status) tab {
 	if filter.Search == "" { // the totals cannot tell how many match a search
 		n := 0
 		for _, stats := range p.types() {
-			n += inStatus(stats, s)
+			n += stats.In(s)
 		}
 		t.count = number(n)
 	}
@@ -189,7 +181,8 @@ func (p JobPage) busy(now time.Time) bool {
 	return size < longOutput && (starting || p.Job.Status == job.Processing)
 }
 
-// retryable leaves out a job that failed with no attempt: it was never valid.
+// retryable leaves out a job that has an error but no attempt: it was never valid.
 func retryable(j job.Job, now time.Time) bool {
-	return j.Status == job.Cancelled || j.Status == job.Failed && j.Attempts > 0 || j.Status == job.Pending && j.ScheduledAt.After(now)
+	valid := j.Attempts > 0 || j.Code == ""
+	return valid && (j.Status == job.Cancelled || j.Status == job.Failed) || j.Status == job.Pending && j.ScheduledAt.After(now)
 }

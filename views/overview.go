@@ -28,7 +28,7 @@ type HomePage struct {
 
 func (p HomePage) jobs(s job.Status) (n int) {
 	for _, t := range p.Types {
-		n += inStatus(t, s)
+		n += t.In(s)
 	}
 	return n
 }

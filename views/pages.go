@@ -25,6 +25,8 @@ type TasksPage struct {
 
 // TaskPage is the argument of [Task].
 type TaskPage struct {
+	// Defaults are those of the task's params, fit to show.
+	Defaults     map[string]string
 	State        task.State
 	Parked       []failure.Group // those of other queues are ignored
 	Guard        *task.Guard     // nil unless the task's guard is fresh

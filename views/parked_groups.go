@@ -7,7 +7,8 @@ import (
 	"github.com/belfry-cron/belfry/runner/failure"
 )
 
-var parkedStates = []failure.State{failure.Waiting, failure.Exhausted, failure.Permanent, failure.Dismissed}
+// ParkedStates are the tabs of the list, in order.
+var ParkedStates = []failure.State{failure.Waiting, failure.Exhausted, failure.Permanent, failure.Dismissed}
 
 var stateMeanings = map[failure.State]string{
 	failure.Waiting:   "It is tried again by the first run after its wait.",
@@ -45,7 +46,7 @@ func parkedIn(queue string, groups []failure.Group) int {
 
 func (p ParkedPage) tabs() []tab {
 	tabs := []tab{p.tab("All", "")}
-	for _, state := range parkedStates {
+	for _, state := range ParkedStates {
 		tabs = append(tabs, p.tab(parkedStatus(state).word, state))
 	}
 	return tabs

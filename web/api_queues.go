@@ -14,21 +14,19 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/duration"
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/failure"
 )
 
 const maxResultsAtOnce = 1000
 
-var (
-	queuePattern   = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
-	integerPattern = regexp.MustCompile(`^-?[0-9]+$`)
-)
+var integerPattern = regexp.MustCompile(`^-?[0-9]+$`)
 
 func queueName(c echo.Context) (string, error) {
 	name := strings.ToLower(c.Param("queue"))
-	if len(name) > 191 || !queuePattern.MatchString(name) {
-		return "", invalidParam("%.40q is no queue name: use up to 191 letters, digits, _ and -, with dots between parts", name)
+	if err := naming.Check(name); err != nil {
+		return "", invalidParam("that is no queue name: %v", err)
 	}
 	return name, nil
 }

@@ -34,17 +34,14 @@ func (s *server) apiTasks(c echo.Context) error {
 			Name:        state.Task.Name,
 			Description: state.Task.Description,
 			Lock:        state.Task.LockName(),
-			Params:      map[string]string{},
+			Params:      s.shownDefaults(state.Task),
 			Paused:      state.Paused,
 			Failures:    state.Failures,
 			Missed:      state.Missed,
 			LastOKAt:    state.LastOK,
 		}
-		for name, param := range state.Task.Params {
-			tasks[i].Params[name] = s.node.Secrets.Scrub(param.Default)
-		}
 		if len(state.Recent) > 0 {
-			tasks[i].LastRun = &state.Recent[0]
+			tasks[i].LastRun = new(s.scrubParams(state.Recent[0]))
 		}
 	}
 	return answerByName(c, tasks, func(t taskJSON) string { return t.Name })

@@ -26,10 +26,8 @@ func jobFilter(c echo.Context) (job.Filter, error) {
 // searchJobs fills a page with one page of what its search finds.
 func (s *server) searchJobs(c echo.Context, page *views.JobsPage) (err error) {
 	filter := page.Filter
-	if !currentUser(c).Role.Includes(auth.Operator) {
-		// A search of all the text would tell, guess by guess, what the payloads hold.
-		filter.Search, filter.SearchError = "", filter.Search
-	}
+	// A search of all the text would tell, guess by guess, what the payloads hold.
+	filter.SearchErrorsOnly = !currentUser(c).Role.Includes(auth.Operator)
 	var ids []int64
 	if ids, page.Stretch, err = search(s, c, s.runner.Jobs.Search, filter); err != nil {
 		return err

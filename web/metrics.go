@@ -8,8 +8,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/belfry-cron/belfry/runner/failure"
-	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/task"
+	"github.com/belfry-cron/belfry/views"
 )
 
 func metric(name, help string, labels ...string) *prometheus.Desc {
@@ -84,8 +84,6 @@ func (s *server) scrapeTasks(ctx context.Context, m *scrape) error {
 	return err
 }
 
-var parkedStates = []failure.State{failure.Waiting, failure.Exhausted, failure.Permanent, failure.Dismissed}
-
 func (s *server) scrapeParked(ctx context.Context, m *scrape) error {
 	queues := map[string]map[failure.State]int{}
 	for _, t := range s.runner.Tasks.All() {
@@ -101,7 +99,7 @@ func (s *server) scrapeParked(ctx context.Context, m *scrape) error {
 		queues[g.Queue][g.State] += g.Count
 	}
 	for queue, counts := range queues {
-		for _, state := range parkedStates {
+		for _, state := range views.ParkedStates {
 			m.gauge(parkedMetric, float64(counts[state]), queue, string(state))
 		}
 	}
@@ -111,10 +109,8 @@ func (s *server) scrapeParked(ctx context.Context, m *scrape) error {
 func (s *server) scrapeJobs(ctx context.Context, m *scrape) error {
 	types, err := s.runner.Jobs.Stats(ctx)
 	for _, t := range types {
-		for status, jobs := range map[job.Status]int{
-			job.Pending: t.Pending, job.Processing: t.Processing, job.Completed: t.Completed, job.Failed: t.Failed, job.Cancelled: t.Cancelled,
-		} {
-			m.gauge(jobsMetric, float64(jobs), t.Type, string(status))
+		for _, status := range views.JobStatuses {
+			m.gauge(jobsMetric, float64(t.In(status)), t.Type, string(status))
 		}
 		wait := 0.0
 		if t.OldestDue != nil {

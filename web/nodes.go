@@ -53,8 +53,7 @@ func (s *server) nodesPage(c echo.Context) error {
 // name of the one before it, so the time tells them apart.
 func holder(nodes []views.Node, name string, started time.Time) *views.Node {
 	for i, n := range slices.Backward(nodes) {
-		// A job's start is kept to the millisecond.
-		if n.Name == name && !n.StartedAt.Truncate(time.Millisecond).After(started) {
+		if n.Name == name && !n.StartedAt.After(started) {
 			return &nodes[i]
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/bell"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/job"
@@ -26,10 +25,6 @@ type (
 	runError struct {
 		errorAnswer
 		RunID int64 `json:"run_id,omitempty"`
-	}
-	tickAnswer struct {
-		Status string `json:"status"`
-		runner.TickReport
 	}
 )
 

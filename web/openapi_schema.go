@@ -12,6 +12,7 @@ import (
 	"github.com/belfry-cron/belfry/runner/lock"
 	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/task"
+	"github.com/belfry-cron/belfry/views"
 )
 
 // schema is the part of JSON Schema that the API needs. The zero schema admits anything.
@@ -52,7 +53,7 @@ var givenSchemas = map[reflect.Type]schema{
 	reflect.TypeFor[paramValue]():      {AnyOf: []schema{textSchema, {Type: "number"}}},
 	reflect.TypeFor[task.Status]():     enum(task.Running, task.OK, task.Skipped, task.Failed, task.Cancelled),
 	reflect.TypeFor[job.Status]():      enum(job.Pending, job.Processing, job.Completed, job.Failed, job.Cancelled),
-	reflect.TypeFor[failure.State]():   enum(parkedStates...),
+	reflect.TypeFor[failure.State]():   enum(views.ParkedStates...),
 	reflect.TypeFor[schedule.Kind]():   enum(schedule.Task, schedule.Job),
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 func parkedFilter(c echo.Context) (failure.Filter, error) {
-	state, err := choiceField(c, views.FieldState, failure.Waiting, failure.Exhausted, failure.Permanent, failure.Dismissed)
+	state, err := choiceField(c, views.FieldState, views.ParkedStates...)
 	return failure.Filter{
 		Queue:  strings.ToLower(textField(c, views.FieldQueue)),
 		State:  state,

@@ -22,6 +22,9 @@ func (s *server) listRuns(c echo.Context, size int) (filter task.Filter, runs []
 		return filter, nil, 0, err
 	}
 	runs, err = s.runner.Runs.List(c.Request().Context(), filter)
+	for i := range runs {
+		runs[i] = s.scrubParams(runs[i])
+	}
 	runs, next = cutPage(runs, size, func(r task.Run) int64 { return r.ID })
 	return filter, runs, next, err
 }
@@ -31,7 +34,8 @@ func (s *server) findRun(c echo.Context) (task.Run, error) {
 	if err != nil {
 		return task.Run{}, err
 	}
-	return s.runner.Runs.Get(c.Request().Context(), id)
+	run, err := s.runner.Runs.Get(c.Request().Context(), id)
+	return s.scrubParams(run), err
 }
 
 func (s *server) runsPage(c echo.Context) error {

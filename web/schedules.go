@@ -23,11 +23,6 @@ func (s *server) listSchedules(ctx context.Context, tasks []task.State, types []
 		if state.Kind == schedule.Task {
 			paused = slices.ContainsFunc(tasks, func(t task.State) bool { return t.Paused && t.Task.Name == state.Name })
 		}
-		// Belfry fires nothing for an expected task, so its last time is that of its last run.
-		if at := slices.IndexFunc(tasks, func(t task.State) bool { return t.Task.Name == state.Name && len(t.Recent) > 0 }); at >= 0 && state.Expect {
-			last := tasks[at].Recent[0]
-			state.LastAt, state.LastRunID = &last.StartedAt, last.ID
-		}
 		schedules[i] = views.Schedule{State: state, Paused: paused}
 	}
 	return schedules, err

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
@@ -68,6 +67,7 @@ func (s *server) taskPage(c echo.Context) (err error) {
 	}
 	page.Backfills = slices.DeleteFunc(page.Backfills, func(b task.BackfillState) bool { return b.Task != page.State.Task.Name })
 	page.Advice = s.advise(ctx, page.State)
+	page.Defaults = s.shownDefaults(page.State.Task)
 	return show(s, c, views.SectionTasks, views.Task, page)
 }
 
@@ -80,9 +80,13 @@ func (s *server) runNow(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	params, err := s.formParams(c, t)
+	if err != nil {
+		return err
+	}
 	pick := pickFields(c)
 	request := task.Request{
-		Task: t.Name, Trigger: task.Manual, Date: pick.Date, Through: pick.Through, Params: declaredParams(c, t, views.FieldParam), Force: force,
+		Task: t.Name, Trigger: task.Manual, Date: pick.Date, Through: pick.Through, Params: params, Force: force,
 	}
 	if pick.Through != "" || pick.Date == "" && t.Dates != "" && t.Dates != task.Yesterday {
 		return s.runDays(c, request)
@@ -119,30 +123,11 @@ func (s *server) awaitMoment(c echo.Context, ticket *task.Ticket) (task.Run, err
 // start begins a run that a user or the API asked for, and audits the request.
 func (s *server) start(c echo.Context, request task.Request) (*task.Ticket, error) {
 	request.Who = who(c)
-	if request.Through != "" {
-		if request.Date == "" {
-			return nil, fmt.Errorf("%w: a range needs its first day as the date", task.ErrInvalidDate)
-		}
-		request.Trigger = task.Backfill
-	}
 	ticket, err := s.runner.Tasks.Start(c.Request().Context(), request)
 	if err != nil {
 		return nil, err
 	}
-	var detail []string
-	if request.Force {
-		detail = append(detail, "force")
-	}
-	if request.Date != "" {
-		detail = append(detail, "date="+request.Date)
-	}
-	if request.Through != "" {
-		detail = append(detail, "through="+request.Through)
-	}
-	for _, name := range slices.Sorted(maps.Keys(request.Params)) {
-		detail = append(detail, fmt.Sprintf("%s=%q", name, request.Params[name]))
-	}
-	s.record(c, "task.run", request.Task, strings.Join(detail, " "))
+	s.record(c, "task.run", request.Task, audit.RunDetail(request))
 	return ticket, nil
 }
 

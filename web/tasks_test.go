@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"testing"
@@ -143,5 +144,26 @@ func TestAStaleLockCanBeReleased(t *testing.T) {
 		s.wantAudit("operator", "lock.release", "cron.feed")
 		cron.get("/cron/feed").want(200, `"status":"ok"`)
 		browser.post("/locks/release", "name", "cron.feed").says("Nobody holds")
+	})
+}
+
+func TestASecretInAParamIsNotShownAndStillReachesTheAction(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		got := make(chan string, 1)
+		s.define(task.Task{Name: "ping", Params: map[string]task.Param{"key": {Default: "Bearer " + cronSecret}},
+			Action: action.Func(func(_ context.Context, in action.Input) error { got <- in.Params["key"]; return nil })})
+		ops, api := s.signedIn(auth.Operator), s.withToken(apiSecret)
+
+		shown := ops.get("/tasks/ping").want(200).without(cronSecret).capture(`name="param.key" value="(.*?)"`)
+		ops.post("/tasks/ping/run", "param.key", shown+"!").says("in place of a secret")
+		ops.post("/tasks/ping/run", "param.key", shown)
+
+		if key := <-got; key != "Bearer "+cronSecret {
+			t.Errorf("the action got %q", key)
+		}
+		ops.get("/runs/1").want(200, shown).without(cronSecret)
+		for _, path := range []string{"tasks", "runs", "runs/1"} {
+			api.get("/api/v1/"+path).want(200, shown).without(cronSecret)
+		}
 	})
 }

@@ -11,6 +11,11 @@ import (
 
 const defaultTickLimit = 20
 
+type tickAnswer struct {
+	Status string `json:"status"`
+	runner.TickReport
+}
+
 // tick does one round of the scheduler and the workers.
 func (s *server) tick(c echo.Context) error {
 	limit, err := limitOr(c, 0, defaultTickLimit)
@@ -25,8 +30,5 @@ func (s *server) tick(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, struct {
-		Status string `json:"status"`
-		runner.TickReport
-	}{"ok", report})
+	return c.JSON(http.StatusOK, tickAnswer{"ok", report})
 }

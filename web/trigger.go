@@ -39,18 +39,6 @@ func (s *server) trigger(c echo.Context) error {
 	return answerTicket(c, ticket, wait)
 }
 
-// declaredParams picks a task's params out of the query and form, where their
-// names follow prefix.
-func declaredParams(c echo.Context, t task.Task, prefix string) map[string]string {
-	params := map[string]string{}
-	for name := range t.Params {
-		if c.Request().Form.Has(prefix + name) {
-			params[name] = field(c, prefix+name)
-		}
-	}
-	return params
-}
-
 // answerTicket tells a program how its run went. Even one that does not wait
 // is answered only once the run is recorded, so that "started" is true.
 func answerTicket(c echo.Context, ticket *task.Ticket, wait bool) error {

@@ -59,7 +59,7 @@ type server struct {
 
 	databaseAdvice atomic.Pointer[databaseAdvice]
 
-	// searchDepth is how many rows a page's search reads.
+	// searchDepth is how many rows one search reads.
 	searchDepth int
 
 	bulks bulks

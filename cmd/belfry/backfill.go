@@ -10,13 +10,12 @@ import (
 	"golang.org/x/term"
 
 	"github.com/belfry-cron/belfry/internal/config"
-	"github.com/belfry-cron/belfry/runner/task"
 )
 
 const resumeHint = "The same command resumes it."
 
 func backfillCommand() *cobra.Command {
-	req := taskRequest{Request: task.Request{Trigger: task.Backfill}}
+	var req taskRequest
 	cmd := &cobra.Command{
 		Use:   "backfill TASK --from DATE --to DATE",
 		Short: "Run a task for each day of a range",

@@ -13,7 +13,6 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/config"
 	"github.com/belfry-cron/belfry/internal/crontab"
-	"github.com/belfry-cron/belfry/runner/schedule"
 )
 
 func exportCommand() *cobra.Command {
@@ -68,10 +67,9 @@ func exportCrontab(c *config.Config, zoneName, headerFile string) error {
 		calls    []crontab.Call
 		warnings []string
 	)
-	schedules := taskSchedules(c)
 	for _, t := range c.Tasks {
-		s := schedules[t.Name]
-		if !s.Expect {
+		s := c.ScheduleOf(t.Name)
+		if s == nil || !s.Expect {
 			continue
 		}
 		calls = append(calls, crontab.Call{Task: t.Name, URL: triggerURL(c, t.Name), Spec: s.Spec, Zone: t.Location})
@@ -96,16 +94,6 @@ func exportCrontab(c *config.Config, zoneName, headerFile string) error {
 	}
 	result.Warnings = append(result.Warnings, warnings...)
 	return printResult(result)
-}
-
-func taskSchedules(c *config.Config) map[string]schedule.Schedule {
-	byTask := map[string]schedule.Schedule{}
-	for _, s := range c.Schedules {
-		if s.Kind == schedule.Task {
-			byTask[s.Name] = s
-		}
-	}
-	return byTask
 }
 
 func triggerURL(c *config.Config, task string) string {

@@ -81,13 +81,7 @@ func (req *taskRequest) perform(ctx context.Context, c *config.Config) (task.Run
 }
 
 func (req *taskRequest) audit(ctx context.Context, r *runner.Runner) {
-	detail := "force"
-	if req.Date != "" {
-		detail += " date=" + req.Date
-	}
-	if req.Through != "" {
-		detail += " through=" + req.Through
-	}
+	detail := node.Of(r).Secrets.Scrub(audit.RunDetail(req.Request))
 	if err := audit.New(node.Of(r).DB).Record(ctx, req.Who, "task.run", req.Task, detail); err != nil {
 		node.Of(r).Log.Error("the forced run is missing from the audit log", "task", req.Task, "error", err)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/config"
 	"github.com/belfry-cron/belfry/runner/task"
 )
@@ -58,9 +57,6 @@ func refused(err error) error {
 		Code    string `json:"code"`
 		Message string `json:"message"`
 	}{"error", task.ErrorCode(err), err.Error()}
-	if db.IsUnavailable(err) {
-		answer.Code = task.ErrorCode(task.ErrUnavailable)
-	}
 	out := json.NewEncoder(os.Stdout)
 	out.SetEscapeHTML(false)
 	return &exitError{refusalCode(err), out.Encode(answer)}

@@ -48,9 +48,9 @@ func forSettings(settings map[string]string) (all []string) {
 
 	switch version := settings["version"]; {
 	case strings.Contains(version, "TiDB"):
-		add("The server is TiDB, which accepts SKIP LOCKED but takes no lock, so workers fight over the same jobs; use MySQL, MariaDB or SQLite.")
-	case lacksSkipLocked(version):
-		add("The server is version %s, which has no SKIP LOCKED, so jobs cannot be claimed; upgrade to MySQL 8.0.1 or MariaDB 10.6, or later.", version)
+		add("The server is TiDB, on which Belfry's locks and job claims are not tested; use MySQL, MariaDB or SQLite.")
+	case isTooOld(version):
+		add("The server is version %s, which is older than Belfry supports; upgrade to MySQL 8.0.1 or MariaDB 10.6, or later.", version)
 	}
 	if on("wsrep_on") {
 		add("The server is part of a Galera cluster, where a lock holds on one member only; connect every Belfry node to the same member.")
@@ -73,7 +73,7 @@ func forSettings(settings map[string]string) (all []string) {
 	return all
 }
 
-func lacksSkipLocked(version string) bool {
+func isTooOld(version string) bool {
 	have, need := make([]int, 3), []int{8, 0, 1}
 	if strings.Contains(version, "MariaDB") {
 		// MariaDB puts 5.5.5 in front for old clients, and proxies pass that on.

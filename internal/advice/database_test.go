@@ -50,8 +50,8 @@ func TestAnUnsuitableServerUntilItIsPutRight(t *testing.T) {
 
 func TestServersByWhatTheyReport(t *testing.T) {
 	for version, want := range map[string][]string{
-		"5.7.44-log":              {"no SKIP LOCKED"},
-		"8.0.0-dmr":               {"no SKIP LOCKED"},
+		"5.7.44-log":              {"older than Belfry supports"},
+		"8.0.0-dmr":               {"older than Belfry supports"},
 		"8.0.1":                   nil,
 		"9.6.0":                   nil,
 		"10.6.0-MariaDB":          nil,

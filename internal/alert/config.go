@@ -13,7 +13,7 @@ import (
 	"github.com/belfry-cron/belfry/runner/bell"
 )
 
-// Config says where alerts go. The zero Config sends none.
+// Config says where alerts go. The zero Config sends none. As runner.Alerts, its fields and those of Email are API.
 type Config struct {
 	// BaseURL is the dashboard's address. Without it alerts have no link.
 	BaseURL string

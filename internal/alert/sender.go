@@ -60,7 +60,7 @@ func (s *Sender) turnOn(ctx context.Context) error {
 		return err
 	}
 	err := s.node.DB.Tx(ctx, func(tx *db.Tx) error {
-		if err := tx.TurnAlertsOn(ctx, tx.Now); err != nil {
+		if err := tx.TurnAlertsOn(ctx); err != nil {
 			return err
 		}
 		return tx.MarkAlertedThrough(ctx, tx.Now)

@@ -26,8 +26,8 @@ var (
 	ErrLastAdmin     = errors.New("the last admin cannot be removed or demoted; add another admin first")
 )
 
-// FirstAdmin is the name of the user that EnsureAdmin creates.
-const FirstAdmin = "admin"
+// firstAdmin is the name of the user that EnsureAdmin creates.
+const firstAdmin = "admin"
 
 var validName = regexp.MustCompile(`^[\pL\pN._@+-]{1,64}$`)
 
@@ -103,7 +103,7 @@ func (u *Users) EnsureAdmin(ctx context.Context, password string) (generated str
 		generated = strings.ToLower(rand.Text()[:16])
 		password = generated
 	}
-	switch err := u.insert(ctx, FirstAdmin, password, Admin); {
+	switch err := u.insert(ctx, firstAdmin, password, Admin); {
 	case errors.Is(err, ErrExists):
 		return "", nil
 	case err != nil:
@@ -165,6 +165,12 @@ func (u *Users) Remove(ctx context.Context, name string) error {
 			return ErrLastAdmin
 		}
 		if err := tx.DeleteUserSessions(ctx, user.ID); err != nil {
+			return err
+		}
+		if err := tx.DeleteReadsOfUser(ctx, user.ID); err != nil {
+			return err
+		}
+		if err := tx.DeleteReader(ctx, user.ID); err != nil {
 			return err
 		}
 		return tx.DeleteUser(ctx, user.ID)

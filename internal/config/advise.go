@@ -6,9 +6,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/advice"
-	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner"
-	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -20,7 +18,7 @@ type observations struct {
 
 func (c *Config) recentRuns(ctx context.Context, database *db.DB) (runs map[string][]task.Run, err error) {
 	// Reading the history takes only the database: Check does not join as a node.
-	_, history := task.New(&node.Node{DB: database}, nil, nil, nil)
+	history := task.NewHistory(database)
 	runs = map[string][]task.Run{}
 	for _, t := range c.Tasks {
 		if runs[t.Name], err = history.List(ctx, task.Filter{Task: t.Name, Limit: advice.Recent}); err != nil {
@@ -34,14 +32,8 @@ func (c *Config) advise(seen observations) (all []string) {
 	for _, sentence := range seen.database {
 		all = append(all, "database: "+sentence)
 	}
-	schedules := map[string]*schedule.Schedule{}
-	for _, s := range c.Schedules {
-		if s.Kind == schedule.Task {
-			schedules[s.Name] = &s
-		}
-	}
 	for _, t := range c.Tasks {
-		for _, sentence := range advice.ForTask(t, schedules[t.Name], seen.runs[t.Name], time.Now()) {
+		for _, sentence := range advice.ForTask(t, c.ScheduleOf(t.Name), seen.runs[t.Name], time.Now()) {
 			all = append(all, "task "+t.Name+": "+sentence)
 		}
 	}

@@ -54,10 +54,13 @@ func (c *Config) Check(ctx context.Context) []Finding {
 		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 		defer cancel()
 		state, err := try(ctx)
-		if err != nil {
-			note(Error, subject+": "+strings.TrimLeft(strings.TrimPrefix(err.Error(), subject), ": "))
-		} else {
+		switch {
+		case err == nil:
 			note(OK, subject+": "+state)
+		case strings.HasPrefix(subject, "source ") && strings.HasPrefix(err.Error(), subject):
+			note(Error, err.Error())
+		default:
+			note(Error, subject+": "+err.Error())
 		}
 		return err == nil
 	}

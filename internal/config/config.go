@@ -146,3 +146,13 @@ func load(path string, opened openSources, runningZone *time.Location) (*Config,
 	}
 	return r.config, nil
 }
+
+// ScheduleOf returns a task's schedule or expectation, or nil.
+func (c *Config) ScheduleOf(task string) *schedule.Schedule {
+	for _, s := range c.Schedules {
+		if s.Kind == schedule.Task && s.Name == task {
+			return &s
+		}
+	}
+	return nil
+}

@@ -175,6 +175,7 @@ func TestHugeFilesAreRefusedInLittleMemory(t *testing.T) {
 		{"tags", "# a\n%TAG !a! b\n---", "belfry.yaml:2: no key takes a tag"},
 		{"pattern", "tasks: {a: {command: x, params: {p: {pattern: " + strings.Repeat("(a|bc)+", 500_000) + "}}}}", "limit of 1000"},
 		{"variables", "cron_token: " + strings.Repeat("${LONG}", 10_000), "variables put into the file"},
+		{"required param", "tasks: {a: {command: x, schedule: every 1m, params: {n: {pattern: '[0-9]+'}}}}", "needs a default"},
 		{"payload", "jobs: {a: {command: x, schedule: every 1m, payload: " + strings.Repeat("x", 1<<20) + "}}", "limit of 1 MiB"},
 		{"param", "tasks: {a: {command: x, params: {p: " + strings.Repeat("x", 4<<10+1) + "}}}", "4 KiB"},
 		{"closed brackets", strings.Repeat("[", 5000) + strings.Repeat("]", 5000), "levels deep"},

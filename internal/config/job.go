@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/schedule"
-	"github.com/belfry-cron/belfry/runner/task"
 )
 
 const onlyTasks = "under a task; a job type does not take it"
@@ -27,7 +27,7 @@ var notJobKeys = map[string]string{
 // jobType reads an entry of `jobs`.
 func (r *reader) jobType(v value) {
 	t := job.Type{Name: v.key}
-	if err := task.CheckName(t.Name); err != nil {
+	if err := naming.Check(t.Name); err != nil {
 		r.fault(v.line, err.Error())
 		return
 	}

@@ -8,10 +8,8 @@ import (
 	"io"
 	"regexp"
 	"strings"
-	"unicode"
 
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/belfry-cron/belfry/internal/textfile"
 )
 
 const (
@@ -39,19 +37,12 @@ func (p *parser) warn(format string, args ...any) {
 
 // parse returns an error with a line for each fault.
 func (p *parser) parse(r io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(r, maxSize+1))
+	text, err := textfile.Read(r, p.Name, maxSize)
 	if err != nil {
 		return err
 	}
-	if len(data) > maxSize {
-		return fmt.Errorf("%s is over the limit of 256 KiB for a crontab", p.Name)
-	}
-	data, _, err = transform.Bytes(textunicode.BOMOverride(textunicode.UTF8.NewDecoder()), data)
-	if err != nil {
-		return fmt.Errorf("read %s: %w", p.Name, err)
-	}
 	var faults []error
-	for line := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n") {
+	for line := range strings.SplitSeq(text, "\n") {
 		p.line++
 		if err := p.read(strings.Trim(line, blanks)); err != nil {
 			faults = append(faults, fmt.Errorf("%s:%d: %w", p.Name, p.line, err))
@@ -70,7 +61,7 @@ func (p *parser) parse(r io.Reader) error {
 }
 
 func (p *parser) read(line string) error {
-	if strings.ContainsFunc(line, notText) {
+	if strings.ContainsFunc(line, textfile.NotText) {
 		return errors.New("this line holds a control character or is not UTF-8; save the file as UTF-8 text")
 	}
 	if strings.HasPrefix(line, "#") {
@@ -86,10 +77,6 @@ func (p *parser) read(line string) error {
 		return p.assign(m[1], m[2])
 	}
 	return p.entry(line, description)
-}
-
-func notText(r rune) bool {
-	return r == unicode.ReplacementChar || unicode.IsControl(r) && r != '\t'
 }
 
 var (

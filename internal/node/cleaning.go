@@ -28,5 +28,5 @@ func (c *Cleaning) Rest(ctx context.Context) bool {
 	case <-time.After(restFactor * time.Since(c.restedAt)):
 	}
 	c.restedAt = time.Now()
-	return true
+	return ctx.Err() == nil
 }

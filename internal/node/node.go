@@ -16,8 +16,8 @@ import (
 	"github.com/belfry-cron/belfry/internal/redact"
 )
 
-// DefaultTimeout is how long a node may be silent.
-const DefaultTimeout = time.Minute
+// defaultTimeout is how long a node may be silent.
+const defaultTimeout = time.Minute
 
 // ErrEvicted ends the Life of a node that others took for dead.
 var ErrEvicted = errors.New("this node was silent for too long and was declared dead")
@@ -68,7 +68,7 @@ func Join(ctx context.Context, database *db.DB, options Options) (*Node, error) 
 		Log:      cmp.Or(options.Log, slog.Default()),
 		Secrets:  &redact.Secrets{},
 		Name:     fmt.Sprintf("%s:%d", host, os.Getpid()),
-		Timeout:  cmp.Or(options.Timeout, DefaultTimeout),
+		Timeout:  cmp.Or(options.Timeout, defaultTimeout),
 		role:     options.Role,
 		version:  options.Version,
 		lastBeat: time.Now(),

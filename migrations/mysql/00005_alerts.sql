@@ -1,8 +1,7 @@
 -- +goose Up
 -- Its one row appears when alerts are first turned on. Whoever makes alerts locks it.
 CREATE TABLE IF NOT EXISTS belfry_alerts (
-  id    BIGINT NOT NULL PRIMARY KEY,
-  since DATETIME(6) NOT NULL
+  id BIGINT NOT NULL PRIMARY KEY
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 -- The time after an alert in which like ones are held, and the last of those.

@@ -1,7 +1,6 @@
 -- +goose Up
 CREATE TABLE belfry_alerts (
-  id    INTEGER PRIMARY KEY,
-  since DATETIME NOT NULL
+  id INTEGER PRIMARY KEY
 );
 
 CREATE TABLE belfry_alert_windows (

@@ -59,14 +59,14 @@ func New(n *node.Node) *Bell {
 }
 
 // List returns up to limit notifications, newest first, from behind the id
-// after. Read is as the user has it; user 0 has read none.
+// after. Read is as the user has it; user 0 has read none. A limit of 0 is 100.
 func (b *Bell) List(ctx context.Context, userID, after int64, limit int) ([]Notification, error) {
 	through, err := b.readThrough(ctx, userID)
 	if err != nil {
 		return nil, err
 	}
 	rows, err := b.db.ListNotifications(ctx, db.ListNotificationsParams{
-		UserID: userID, ID: cmp.Or(after, math.MaxInt64), Limit: int32(limit),
+		UserID: userID, ID: cmp.Or(after, math.MaxInt64), Limit: int32(db.ListLimit(limit)),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("list notifications: %w", err)

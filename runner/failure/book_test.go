@@ -6,11 +6,13 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/belfry-cron/belfry/internal/dbtest"
 	"github.com/belfry-cron/belfry/internal/runnertest"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/failure"
@@ -142,4 +144,11 @@ func TestRetryAfterOnlyLengthensTheDelay(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAQueueIsNamedLikeATask(t *testing.T) {
+	n := runnertest.Open(t, dbtest.SQLite(t))
+	if _, err := n.Failures.Begin(t.Context(), "Orders", failure.Policy{}, failure.Origin{}); err == nil || !strings.Contains(err.Error(), "lower-case") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -39,9 +39,10 @@ func (f Filter) matches(row db.BelfryFailure) bool {
 		(f.Search == "" || strings.Contains(strings.ToLower(string(row.ItemID)+"\n"+row.LastError), strings.ToLower(f.Search)))
 }
 
-// List returns up to limit items, newest first, from behind the id after.
+// List returns up to limit items, newest first, from behind the id after. A limit of 0 is 100.
 func (b *Book) List(ctx context.Context, f Filter, after int64, limit int) ([]Item, error) {
-	size := max(limit, 1)
+	limit = db.ListLimit(limit)
+	size := limit
 	if f.Search != "" {
 		size = pageSize
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/cause"
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
@@ -50,9 +51,13 @@ type Standing struct {
 	DueAt time.Time
 }
 
-// Begin reads which of the queue's items are parked. With an error it still
-// returns a Pass, one that takes every item for fresh, so that work can go on.
+// Begin reads which of the queue's items are parked. A queue is named like a
+// task. With an error of the database it still returns a Pass, one that takes
+// every item for fresh, so that work can go on.
 func (b *Book) Begin(ctx context.Context, queue string, policy Policy, origin Origin) (*Pass, error) {
+	if err := naming.Check(queue); err != nil {
+		return nil, err
+	}
 	p := &Pass{
 		book: b, queue: queue, policy: policy.WithDefaults(), origin: origin,
 		epoch: rand.Text(), began: b.node.DB.Now(), records: map[string]record{},

@@ -44,13 +44,13 @@ func TestFailedJobsRingOnceInTenMinutes(t *testing.T) {
 	})
 }
 
-func TestSearchErrorSeesNoPayloadOrKey(t *testing.T) {
+func TestSearchErrorsOnlySeesNoPayloadOrKey(t *testing.T) {
 	eachQueue(t, func(t *testing.T, q queue) {
 		q.define(refusing)
 		q.add(job.Request{Type: "mail", UniqueKey: "order", Payload: []byte(`"buyer"`)})
 		q.work()
 		for search, want := range map[string]int{"REFUSAL": 1, "1": 1, "buyer": 0, "order": 0} {
-			n, err := q.Jobs.Count(t.Context(), job.Filter{SearchError: search})
+			n, err := q.Jobs.Count(t.Context(), job.Filter{Search: search, SearchErrorsOnly: true})
 			q.Must(err)
 			equal(t, search, want, n)
 		}

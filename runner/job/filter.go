@@ -1,13 +1,14 @@
 package job
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/belfry-cron/belfry/db"
 )
 
 // pageSize bounds a read, and so the transaction of a bulk action.
@@ -23,8 +24,8 @@ type Filter struct {
 	Cause     string
 	// Search is a job's id, or is looked for in its key, error and payload, in any letter case.
 	Search string
-	// SearchError is Search for those who may not see keys and payloads: it looks at the id and the error only.
-	SearchError string
+	// SearchErrorsOnly keeps Search out of keys and payloads, for those who may not see them.
+	SearchErrorsOnly bool
 	// Progress, if set, is told after each batch of an action how many jobs it met. Its error ends the action.
 	Progress func(met int) error
 }
@@ -34,12 +35,15 @@ func (f Filter) matches(job Job) bool {
 		(f.Status == "" || f.Status == job.Status) &&
 		(f.UniqueKey == "" || f.UniqueKey == job.UniqueKey) &&
 		(f.Cause == "" || f.Cause == job.Cause) &&
-		(f.Search == "" || finds(f.Search, job.ID, job.UniqueKey+"\n"+job.LastError+"\n"+string(job.Payload))) &&
-		(f.SearchError == "" || finds(f.SearchError, job.ID, job.LastError))
+		(f.Search == "" || f.finds(job))
 }
 
-func finds(search string, id int64, text string) bool {
-	return idIn(search) == id || strings.Contains(strings.ToLower(text), strings.ToLower(search))
+func (f Filter) finds(job Job) bool {
+	text := job.LastError
+	if !f.SearchErrorsOnly {
+		text += "\n" + job.UniqueKey + "\n" + string(job.Payload)
+	}
+	return idIn(f.Search) == job.ID || strings.Contains(strings.ToLower(text), strings.ToLower(f.Search))
 }
 
 // idIn reads 17 or #17, and is 0 for other text.
@@ -48,13 +52,12 @@ func idIn(search string) int64 {
 	return id
 }
 
-func (f Filter) searches() bool { return f.Search != "" || f.SearchError != "" }
-
 // List returns up to limit jobs from behind the id after: newest first, but
-// pending ones in the order in which they start.
+// pending ones in the order in which they start, from where the job after is now. A limit of 0 is 100.
 func (q *Queue) List(ctx context.Context, f Filter, after int64, limit int) ([]Job, error) {
-	size := min(max(limit, 1), pageSize)
-	if f.searches() {
+	limit = db.ListLimit(limit)
+	size := min(limit, pageSize)
+	if f.Search != "" {
 		size = pageSize
 	}
 	list := []Job{}
@@ -81,7 +84,7 @@ func (q *Queue) Search(ctx context.Context, f Filter, after int64, depth int) (i
 	}
 	ids = append([]int64{}, exact...)
 	others := f
-	others.Search, others.SearchError = "", ""
+	others.Search = ""
 	for jobs, err := range q.pages(ctx, others, after, pageSize) {
 		if err != nil {
 			return nil, 0, err
@@ -101,12 +104,12 @@ func (q *Queue) Search(ctx context.Context, f Filter, after int64, depth int) (i
 // named looks the search up as an id and as a key.
 func (q *Queue) named(ctx context.Context, f Filter) (ids []int64, err error) {
 	var lookups []Filter
-	if id := idIn(cmp.Or(f.Search, f.SearchError)); id > 0 {
+	if id := idIn(f.Search); id > 0 {
 		byID := f
 		byID.IDs = []int64{id}
 		lookups = append(lookups, byID)
 	}
-	if f.Search != "" && f.UniqueKey == "" {
+	if f.Search != "" && !f.SearchErrorsOnly && f.UniqueKey == "" {
 		byKey := f
 		byKey.UniqueKey = f.Search
 		lookups = append(lookups, byKey)

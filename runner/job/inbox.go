@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/internal/redact"
-	"github.com/belfry-cron/belfry/runner/task"
 )
 
 const (
@@ -126,7 +126,7 @@ func requestOf(row db.ListInboxRow) (Request, error) {
 	if row.Priority.Valid {
 		req.Priority = new(int(row.Priority.Int64))
 	}
-	if err := task.CheckName(req.Type); err != nil {
+	if err := naming.Check(req.Type); err != nil {
 		return Request{Type: invalidType}, err
 	}
 	return req.checked()

@@ -7,7 +7,7 @@ import (
 	"github.com/belfry-cron/belfry/db"
 )
 
-// Own is for package alert. It is the way to Belfry's own types, whose names
+// Own is for package alert, and not API. It is the way to Belfry's own types, whose names
 // are reserved. They have a worker each, apart from the node's workers, and
 // their failures ring no bell.
 type Own struct {

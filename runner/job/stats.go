@@ -3,7 +3,6 @@ package job
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
@@ -29,6 +28,21 @@ type Stats struct {
 	OldestDue *time.Time `json:"oldest_due"`
 }
 
+func statsOf(r db.BelfryJobType) Stats {
+	return Stats{
+		Type: r.Name, Paused: r.Paused, Concurrency: int(r.Concurrency), Pending: int(r.Pending), Processing: int(r.Processing),
+		Completed: int(r.Completed), Failed: int(r.Failed), Cancelled: int(r.Cancelled),
+	}
+}
+
+// In counts the jobs in a status, or for "" all of them.
+func (s Stats) In(status Status) int {
+	return map[Status]int{
+		Pending: s.Pending, Processing: s.Processing, Completed: s.Completed, Failed: s.Failed, Cancelled: s.Cancelled,
+		"": s.Pending + s.Processing + s.Completed + s.Failed + s.Cancelled,
+	}[status]
+}
+
 // Stats returns the types that this process defines or that have jobs, by name.
 func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 	rows, err := q.node.DB.ListJobTypes(ctx)
@@ -38,14 +52,11 @@ func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 	stats, now, defined := []Stats{}, q.node.DB.Now(), q.defined()
 	for _, r := range rows {
 		ours := defined[r.Name] != nil
-		if total(r, "") == 0 && (!ours || strings.HasPrefix(r.Name, reserved)) {
+		s := statsOf(r)
+		if s.In("") == 0 && !ours {
 			continue
 		}
-		s := Stats{
-			Type: r.Name, Paused: r.Paused, Served: ours && q.workers > 0 || r.ServedAt != nil && now.Sub(*r.ServedAt) < servedFor,
-			Concurrency: int(r.Concurrency), Pending: int(r.Pending), Processing: int(r.Processing),
-			Completed: int(r.Completed), Failed: int(r.Failed), Cancelled: int(r.Cancelled),
-		}
+		s.Served = ours && q.workers > 0 || r.ServedAt != nil && now.Sub(*r.ServedAt) < servedFor
 		if s.OldestDue, err = q.oldestDue(ctx, r, now); err != nil {
 			return nil, fmt.Errorf("read the queue of %s: %w", r.Name, err)
 		}
@@ -72,7 +83,7 @@ func (q *Queue) oldestDue(ctx context.Context, t db.BelfryJobType, now time.Time
 // Count is exact. It reads no jobs for a filter of type, status and cause.
 func (q *Queue) Count(ctx context.Context, f Filter) (count int, err error) {
 	switch {
-	case f.IDs != nil || f.UniqueKey != "" || f.searches():
+	case f.IDs != nil || f.UniqueKey != "" || f.Search != "":
 		for jobs, err := range q.pages(ctx, f, 0, pageSize) {
 			if err != nil {
 				return 0, err
@@ -93,16 +104,8 @@ func (q *Queue) Count(ctx context.Context, f Filter) (count int, err error) {
 			return 0, fmt.Errorf("count jobs: %w", err)
 		}
 		for _, t := range w.types {
-			count += total(t, f.Status)
+			count += statsOf(t).In(f.Status)
 		}
 	}
 	return count, nil
-}
-
-// total counts a type's jobs in a status, or all of them.
-func total(t db.BelfryJobType, status Status) int {
-	return int(map[Status]int64{
-		Pending: t.Pending, Processing: t.Processing, Completed: t.Completed, Failed: t.Failed, Cancelled: t.Cancelled,
-		"": t.Pending + t.Processing + t.Completed + t.Failed + t.Cancelled,
-	}[status])
 }

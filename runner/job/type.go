@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/runner/action"
-	"github.com/belfry-cron/belfry/runner/task"
 )
 
 const (
@@ -41,7 +41,7 @@ type Type struct {
 
 // Validate says why the type cannot be defined.
 func (t Type) Validate() error {
-	if err := task.CheckName(t.Name); err != nil {
+	if err := naming.Check(t.Name); err != nil {
 		return err
 	}
 	var err error

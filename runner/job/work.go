@@ -11,7 +11,7 @@ import (
 const tickWorkers = 10
 
 // Serve moves the inbox and works jobs until ctx ends. Jobs that are
-// processing then go on until Runner.Close. Runner.Serve calls it.
+// processing then go on until Runner.Close. It is for Runner.Serve, and not API.
 func (q *Queue) Serve(ctx context.Context) {
 	for _, c := range []*crew{{size: q.workers}, q.ownCrew()} {
 		if c.size == 0 {

@@ -17,7 +17,7 @@ const (
 	errorPause = 5 * time.Second
 )
 
-// Serve fires due schedules until ctx ends. Runner.Serve calls it.
+// Serve fires due schedules until ctx ends. It is for Runner.Serve, and not API.
 func (s *Scheduler) Serve(ctx context.Context) {
 	// A due time from just before the start may be one that another node is firing.
 	started := s.node.DB.Now().Add(-pollInterval)
@@ -71,7 +71,7 @@ func (s *Scheduler) serveLine(ctx context.Context, line []entry, m moment) (adva
 	return advanced
 }
 
-// Tick fires what is due, waits for the runs that start, and counts them. Runner.Tick calls it.
+// Tick fires what is due, waits for the runs that start, and counts them. It is for Runner.Tick, and not API.
 func (s *Scheduler) Tick(ctx context.Context) (runs int, err error) {
 	entries, err := s.look(ctx)
 	now := s.node.DB.Now()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/belfry-cron/belfry/db"
@@ -27,7 +28,17 @@ func (s *Scheduler) List(ctx context.Context) ([]State, error) {
 	entries, err := s.entries(ctx)
 	states := make([]State, len(entries))
 	for i, e := range entries {
-		states[i] = e.State
+		if states[i] = e.State; !e.Expect {
+			continue
+		}
+		// Belfry fires nothing for an expected task, so its last time is that of its last run.
+		last, err := s.node.DB.ListRunsByTask(ctx, db.ListRunsByTaskParams{Task: e.Name, ID: math.MaxInt64, Limit: 1})
+		if err != nil {
+			return nil, fmt.Errorf("read the last run of %s: %w", e.Name, err)
+		}
+		if len(last) > 0 {
+			states[i].LastAt, states[i].LastRunID = &last[0].StartedAt, last[0].ID
+		}
 	}
 	return states, err
 }

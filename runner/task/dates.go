@@ -114,7 +114,11 @@ type Day struct {
 
 // Calendar returns, by date, the days of a range on which the task was tried.
 func (s *Set) Calendar(ctx context.Context, name, from, to string) (map[string]Day, error) {
-	rows, err := s.node.DB.ListDates(ctx, db.ListDatesParams{Task: name, FromDate: from, ToDate: to})
+	t, err := s.find(name)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.node.DB.ListDates(ctx, db.ListDatesParams{Task: t.Name, FromDate: from, ToDate: to})
 	if err != nil {
 		return nil, fmt.Errorf("read the dates of %s: %w", name, err)
 	}

@@ -332,3 +332,20 @@ func TestBackfillStoppedBetweenDaysPassesItsOwnGuard(t *testing.T) {
 		equal(t, "the last day of the same request again", sunday, n.Run("pay").Date)
 	})
 }
+
+func TestARangeFromGoIsABackfillAndRunsAPausedTask(t *testing.T) {
+	n := runnertest.Open(t, dbtest.SQLite(t), task.Task{Name: "pay", Action: runnertest.Nothing, AtMostOncePer: time.Hour})
+	n.Must(n.Tasks.SetPaused(t.Context(), "pay", true))
+
+	run := n.Request(task.Request{Task: "pay", Date: "2020-01-01", Through: "2020-01-02"})
+
+	if run.Status != task.OK || run.Trigger != task.Backfill {
+		t.Errorf("the run is %s, by %s", run.Status, run.Trigger)
+	}
+	if days, err := n.Tasks.Calendar(t.Context(), "PAY", "2020-01-01", "2020-01-31"); len(days) != 2 {
+		t.Errorf("the calendar has %v, %v", days, err)
+	}
+	if err := n.Tasks.ResetGuard(t.Context(), "pya"); !errors.Is(err, task.ErrUnknown) {
+		t.Errorf("resetting the guard of no task gave %v", err)
+	}
+}

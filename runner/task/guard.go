@@ -13,11 +13,11 @@ import (
 
 // Guard keeps a task from running again too soon.
 type Guard struct {
-	Task string `json:"task"`
+	Task string
 	// RunID is the run that took it.
-	RunID int64     `json:"run_id"`
-	Since time.Time `json:"since"`
-	Until time.Time `json:"until"`
+	RunID int64
+	Since time.Time
+	Until time.Time
 }
 
 // Guards returns the guards that are fresh, by task.
@@ -42,7 +42,11 @@ func (s *Set) Guards(ctx context.Context) ([]Guard, error) {
 
 // ResetGuard lets the task's next trigger through.
 func (s *Set) ResetGuard(ctx context.Context, name string) error {
-	if err := s.node.DB.DeleteGuard(ctx, name); err != nil {
+	t, err := s.find(name)
+	if err != nil {
+		return err
+	}
+	if err := s.node.DB.DeleteGuard(ctx, t.Name); err != nil {
 		return fmt.Errorf("reset the guard of %s: %w", name, err)
 	}
 	return nil

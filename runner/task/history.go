@@ -12,13 +12,14 @@ import (
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
-const defaultLimit = 100
-
 // ErrRunNotFound says that there is no such run, or no longer.
 var ErrRunNotFound = errors.New("no such run")
 
 // History reads the runs of every node.
 type History struct{ db *db.DB }
+
+// NewHistory is for a program that does not join as a node. It is not API.
+func NewHistory(database *db.DB) *History { return &History{database} }
 
 // Filter picks the runs that match all of its set fields.
 type Filter struct {
@@ -43,7 +44,7 @@ type TriedItem struct {
 func (h *History) List(ctx context.Context, f Filter) ([]Run, error) {
 	var rows []db.BelfryRun
 	var err error
-	before, limit, status := cmp.Or(f.After, math.MaxInt64), int32(cmp.Or(f.Limit, defaultLimit)), string(f.Status)
+	before, limit, status := cmp.Or(f.After, math.MaxInt64), int32(db.ListLimit(f.Limit)), string(f.Status)
 	switch {
 	case f.Task != "" && status != "":
 		rows, err = h.db.ListRunsByTaskAndStatus(ctx, db.ListRunsByTaskAndStatusParams{Task: f.Task, Status: status, ID: before, Limit: limit})

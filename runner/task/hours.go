@@ -31,9 +31,10 @@ func (h *History) Hours(ctx context.Context, count int) ([]Hour, error) {
 			continue
 		}
 		hour := &hours[row.Hour-first]
-		*map[Status]*int{
-			OK: &hour.OK, partial: &hour.Partial, Skipped: &hour.Skipped, Failed: &hour.Failed, Cancelled: &hour.Cancelled,
-		}[Status(row.Status)] += int(row.Total)
+		counts := map[Status]*int{OK: &hour.OK, partial: &hour.Partial, Skipped: &hour.Skipped, Failed: &hour.Failed, Cancelled: &hour.Cancelled}
+		if count := counts[Status(row.Status)]; count != nil {
+			*count += int(row.Total)
+		}
 	}
 	return hours, nil
 }

@@ -72,6 +72,11 @@ func (s *Set) start(ctx context.Context, e *execution) (*Ticket, error) {
 	}
 	e.set, e.task, e.ticket, e.log = s, t, newTicket(), s.node.Log.With("task", t.Name)
 	e.req.Task, e.req.Trigger, e.req.Who = t.Name, cmp.Or(e.req.Trigger, API), s.node.Secrets.Summary(e.req.Who, 255)
+	if e.req.Through != "" {
+		if e.req.Trigger = Backfill; e.req.Date == "" {
+			return nil, fmt.Errorf("%w: a range needs its first day as the date, YYYY-MM-DD", ErrInvalidDate)
+		}
+	}
 	if e.req.Params, err = t.completeParams(e.req.Params); err != nil {
 		return nil, err
 	}

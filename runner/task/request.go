@@ -60,7 +60,7 @@ const (
 type Request struct {
 	// Task is its name, in any letter case.
 	Task string
-	// Trigger is API unless set.
+	// Trigger is API unless set, and Backfill with Through.
 	Trigger Trigger
 	// Who is the person or program that asks.
 	Who string

@@ -20,8 +20,7 @@ type State struct {
 	// Failures counts the runs that failed since the last good one.
 	Failures int
 	// Missed is true from when a missed run is rung until the next run.
-	Missed    bool
-	FirstSeen time.Time
+	Missed bool
 }
 
 // States returns the state of every task, by name.
@@ -54,7 +53,7 @@ func (s *Set) stateOf(ctx context.Context, t Task) (State, error) {
 	recent, err := s.history.List(ctx, Filter{Task: t.Name, Limit: recentRuns})
 	return State{
 		Task: t, Paused: row.Paused, Recent: recent, LastOK: row.LastOkAt, Failures: int(row.Failures),
-		Missed: row.Missed, FirstSeen: row.FirstSeenAt,
+		Missed: row.Missed,
 	}, err
 }
 

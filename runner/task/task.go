@@ -13,13 +13,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/lock"
 )
 
 const (
 	defaultTimeout = time.Hour
-	maxName        = 150
 )
 
 // Task describes a task. Only Name and Action are required.
@@ -71,31 +71,14 @@ type Param struct {
 	Pattern *regexp.Regexp
 }
 
-var (
-	namePattern    = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
-	paramPattern   = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-	reservedParams = []string{"token", "date", "wait", "limit"}
-)
-
-// CheckName says why a name cannot be that of a task, a job type or a queue.
-func CheckName(name string) error {
-	switch {
-	case !namePattern.MatchString(name):
-		return fmt.Errorf("%q is not a valid name: use lower-case letters, digits, _ and -, in parts joined by dots", name)
-	case len(name) > maxName:
-		return fmt.Errorf("a name has at most %d characters, and %.20s… has %d", maxName, name, len(name))
-	case strings.HasPrefix(name, "belfry."):
-		return fmt.Errorf("names that start with belfry. are reserved: rename %s", name)
-	}
-	return nil
-}
+var paramPattern = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 // LockName is the name of the lock that the task's runs take.
 func (t Task) LockName() string { return strings.ToLower(cmp.Or(t.Lock, "cron."+t.Name)) }
 
 // Validate says why the task cannot be defined.
 func (t Task) Validate() error {
-	if err := CheckName(t.Name); err != nil {
+	if err := naming.Check(t.Name); err != nil {
 		return err
 	}
 	if err := t.validateSettings(); err != nil {
@@ -122,9 +105,14 @@ func (t Task) validateSettings() error {
 	if err := lock.CheckName(t.LockName()); err != nil {
 		return err
 	}
+	variables := map[string]bool{}
 	for name, param := range t.Params {
-		if !paramPattern.MatchString(name) || slices.Contains(reservedParams, strings.ToLower(name)) {
-			return fmt.Errorf("a param cannot be named %q: use letters, digits and _, and none of %s", name, strings.Join(reservedParams, ", "))
+		if variables[strings.ToUpper(name)] {
+			return fmt.Errorf("two params are named %s but for letter case, and would be one variable to a command", name)
+		}
+		variables[strings.ToUpper(name)] = true
+		if !paramPattern.MatchString(name) || slices.Contains(naming.ReservedParams, strings.ToLower(name)) {
+			return fmt.Errorf("a param cannot be named %q: use letters, digits and _, and none of %s", name, strings.Join(naming.ReservedParams, ", "))
 		}
 		// An empty default that its pattern refuses makes the param required.
 		if err := param.check(name, param.Default); err != nil && param.Default != "" {

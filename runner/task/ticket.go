@@ -35,7 +35,8 @@ func (t *Ticket) Cancel(who string) { t.cancel(cancelledBy(who)) }
 func (t *Ticket) Started(ctx context.Context) (Run, error) { return t.started.await(ctx) }
 
 // Wait waits until the run has ended and its lock is free. An action that
-// failed is a Run with that status; an error means that nothing ran.
+// failed is a Run with that status; an error means that nothing ran,
+// or that a request of several days stopped between two.
 func (t *Ticket) Wait(ctx context.Context) (Run, error) { return t.ended.await(ctx) }
 
 func (t *Ticket) end(run Run, err error) {

@@ -1,9 +1,7 @@
 package task
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -14,33 +12,6 @@ import (
 
 // watchInterval is how soon other nodes see a run's output, and the run their cancel.
 const watchInterval = time.Second
-
-// ErrNotRunning refuses to cancel a run that has ended.
-var ErrNotRunning = errors.New("the run has already ended")
-
-// Cancel stops a run on whichever node has it. It does not wait for the end.
-func (s *Set) Cancel(ctx context.Context, runID int64, who string) error {
-	who = s.node.Secrets.Summary(cmp.Or(who, "request"), 255)
-	found, err := s.node.DB.AskToCancelRun(ctx, db.AskToCancelRunParams{ID: runID, CancelledBy: who})
-	// A run of this process is stopped even when the database is down.
-	s.mu.Lock()
-	for _, e := range s.active {
-		if e.runID == runID && runID != 0 {
-			e.cancel(cancelledBy(who))
-		}
-	}
-	s.mu.Unlock()
-	if err != nil {
-		return fmt.Errorf("cancel run %d: %w", runID, err)
-	}
-	if found == 0 {
-		_, err := s.history.Get(ctx, runID)
-		return cmp.Or(err, ErrNotRunning)
-	}
-	return nil
-}
-
-func cancelledBy(who string) error { return errors.New("cancelled by " + who) }
 
 // watch shares the output and listens for a cancel until stop is called.
 func (p *performance) watch(ctx context.Context, runID int64) (stop func()) {

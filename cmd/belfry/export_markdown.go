@@ -36,10 +36,9 @@ func manual(c *config.Config) string {
 	)
 	secrets.Add(c.Secrets...)
 	out.WriteString(manualHead)
-	schedules := taskSchedules(c)
 	for _, t := range c.Tasks {
 		often := "On demand"
-		if s, ok := schedules[t.Name]; ok {
+		if s := c.ScheduleOf(t.Name); s != nil {
 			often = fmt.Sprintf("%s (%s)", s.Spec.Words(), t.Location)
 			if s.Expect {
 				often += ", by an outside cron"

@@ -1,0 +1,21 @@
+package runner
+
+import (
+	"context"
+	"sync"
+)
+
+// Serve fires schedules, works jobs, sends alerts and does the upkeep until
+// ctx ends. It outlasts a database that goes away.
+func (r *Runner) Serve(ctx context.Context) error {
+	var loops sync.WaitGroup
+	loops.Go(func() { r.node.Every(ctx, r.node.Pulse(), "recovery", r.recover) })
+	loops.Go(func() {
+		r.node.Every(ctx, cleanInterval, "clean-up", func(ctx context.Context) error { return r.clean(ctx, cleanInterval) })
+	})
+	loops.Go(func() { r.Schedules.Serve(ctx) })
+	loops.Go(func() { r.Jobs.Serve(ctx) })
+	loops.Go(func() { r.alerts.Serve(ctx, r.Schedules.Healthy) })
+	loops.Wait()
+	return nil
+}
