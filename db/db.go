@@ -23,8 +23,8 @@ type Options struct {
 // DB is Belfry's database. Its queries each commit by themselves.
 type DB struct {
 	*Queries
-	// Heartbeat has a connection of its own on MySQL, so that a flood of other
-	// work cannot make a node look dead.
+	// Heartbeat has a connection of its own on MySQL and skips the queue on
+	// SQLite, so that a flood of other work cannot make a node look dead.
 	Heartbeat *Queries
 	Address   Address
 
@@ -38,6 +38,8 @@ type pools struct {
 	reader, writer, heartbeat *sql.DB
 	// unhurried has no read timeout: it serves migrations and live locks.
 	unhurried *sql.DB
+	// turn, on SQLite, is held by the one write that may use or wait for the writer.
+	turn chan struct{}
 }
 
 // Open connects to the database, and creates the file of a SQLite one. It does not migrate.
@@ -79,7 +81,7 @@ func (d *DB) Close() error {
 
 // ExecContext runs a statement on the writer, again if it lost a deadlock.
 func (p pools) ExecContext(ctx context.Context, query string, args ...any) (result sql.Result, err error) {
-	err = retryConflicts(ctx, func() error {
+	err = p.write(ctx, func() error {
 		result, err = p.writer.ExecContext(ctx, query, args...)
 		return err
 	})

@@ -29,7 +29,7 @@ func (d *DB) openSQLite(ctx context.Context) (err error) {
 		return err
 	}
 	d.writer.SetMaxOpenConns(1)
-	d.heartbeat, d.unhurried = d.writer, d.writer
+	d.heartbeat, d.unhurried, d.turn = d.writer, d.writer, make(chan struct{}, 1)
 	if d.reader, err = d.Address.openFile(fileTimes + "&_pragma=query_only(true)"); err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ type Tx struct {
 // fn runs again, so it must change nothing outside but its results. It must
 // write only through tx: SQLite has one writer, and fn has it.
 func (d *DB) Tx(ctx context.Context, fn func(tx *Tx) error) error {
-	return retryConflicts(ctx, func() error {
+	return d.write(ctx, func() error {
 		tx, err := d.writer.BeginTx(ctx, nil)
 		if err != nil {
 			return err
@@ -30,6 +30,20 @@ func (d *DB) Tx(ctx context.Context, fn func(tx *Tx) error) error {
 		}
 		return tx.Commit()
 	})
+}
+
+// write makes SQLite's writes queue here instead of in the pool, which serves
+// those who wait in no order. A heartbeat then waits for one write, not for all.
+func (p pools) write(ctx context.Context, try func() error) error {
+	if p.turn != nil {
+		select {
+		case p.turn <- struct{}{}:
+			defer func() { <-p.turn }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return retryConflicts(ctx, try)
 }
 
 func retryConflicts(ctx context.Context, try func() error) error {
