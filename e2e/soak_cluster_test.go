@@ -39,7 +39,7 @@ tasks:
     command: exec sh act.sh orders "$BELFRY_ITEM_ID" 0.02
 jobs:
   mail: {max_attempts: 100, backoff: 200ms, command: read -r n; exec sh act.sh - "$n" 0.1}
-  keepalive: {max_attempts: 100, backoff: 200ms, schedule: every 1s, command: exec sh act.sh - - 0.05}
+  keepalive: {priority: 10, max_attempts: 100, backoff: 200ms, schedule: every 1s, command: exec sh act.sh - - 0.05}
 `
 
 var (

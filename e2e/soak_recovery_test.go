@@ -9,10 +9,8 @@ import (
 
 // finish lets the cluster recover with no help, stops it, and judges it.
 func (w *workload) finish() *verdict {
-	healed := time.Now()
-	leftovers := awaitNone(func() []string { return w.idleSince(healed) })
 	w.stop()
-	leftovers = append(leftovers, w.awaitRest()...)
+	leftovers := slices.Concat(w.awaitWork(), w.awaitRest())
 	for _, s := range w.seats {
 		s.member.Load().stop()
 	}
@@ -30,24 +28,37 @@ func (w *workload) awaitEnough() {
 	})
 }
 
-// idleSince lists the tasks, job types and nodes that have done nothing well since a time.
-func (c *cluster) idleSince(t time.Time) (idle []string) {
-	busy := map[string]bool{}
-	for _, d := range c.deeds() {
-		if d.began.After(t) && succeeded(d) {
-			busy[d.name], busy[only(d.lock == noLock, "jobs on ")+d.node] = true, true
+// awaitWork lists the tasks, job types and nodes that never succeed again. It
+// asks for one thing at a time, so that on a slow machine none crowds out another.
+func (w *workload) awaitWork() []string {
+	ctx, healed, first := w.t.Context(), time.Now(), w.seats[0]
+	requests := map[string]func(){
+		"feed.build":   func() { w.call(ctx, first, "feed.build", "") },
+		"feed.publish": func() { w.call(ctx, first, "feed.publish", "") },
+		"daily":        func() { w.callDaily(ctx, first, 0) },
+		"orders":       func() { w.insertItem(); w.call(ctx, first, "orders", "") },
+		"mail":         w.insertJob,
+	}
+	for _, name := range soakSchedules {
+		requests[name] = func() {}
+	}
+	for _, s := range w.seats {
+		requests["runs on "+s.member.Load().name] = func() { w.callDaily(ctx, s, 0) }
+		requests["jobs on "+s.member.Load().name] = func() { w.postJob(ctx, s) }
+	}
+	return awaitNone(func() (idle []string) {
+		for _, d := range w.deeds() {
+			if d.began.After(healed) && succeeded(d) {
+				delete(requests, d.name)
+				delete(requests, only(d.lock == noLock, "jobs on ")+only(d.lock != noLock, "runs on ")+d.node)
+			}
 		}
-	}
-	wanted := slices.Clone(soakWork)
-	for _, s := range c.seats {
-		wanted = append(wanted, s.member.Load().name, "jobs on "+s.member.Load().name)
-	}
-	for _, what := range wanted {
-		if !busy[what] {
+		for what, request := range requests {
+			request()
 			idle = append(idle, what+": no success after the last fault")
 		}
-	}
-	return idle
+		return idle
+	})
 }
 
 // awaitRest lists what never goes away. The schedules go on, so it is enough to see each kind empty once.
@@ -85,9 +96,12 @@ func (w *workload) awaitRest() []string {
 
 // awaitNone returns the complaints that are still there after a long wait.
 func awaitNone(complaints func() []string) []string {
-	for deadline := time.Now().Add(2 * patience); ; time.Sleep(170 * time.Millisecond) {
-		if left := complaints(); len(left) == 0 || time.Now().After(deadline) {
+	for deadline := time.Now().Add(2 * patience); ; {
+		asked := time.Now()
+		if left := complaints(); len(left) == 0 || asked.After(deadline) {
 			return left
 		}
+		// The proxies are in this process, and a long ledger must not starve them.
+		time.Sleep(170*time.Millisecond + min(3*time.Since(asked), time.Second))
 	}
 }

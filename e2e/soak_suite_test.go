@@ -3,6 +3,7 @@ package e2e
 import (
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -80,9 +81,17 @@ func TestTheCheckerFindsADefeatedLock(t *testing.T) {
 	t.Parallel()
 	c := newSQLiteCluster(t)
 	c.feedLock = func(seat string) string { return "feeds." + seat }
+	// No eviction may excuse the overlap.
+	c.edit("belfry.yaml", "node_timeout: "+soakTimeout.String(), "node_timeout: 10m")
 	c.startAll()
 	w := c.startWorkload(1)
-	dbtest.Eventually(t, "runs to meet", func() bool { return len(overlaps(c.deeds())) >= 5 })
+	for _, m := range c.members {
+		c.write("stall."+m.name, "")
+		dbtest.Eventually(t, "a feed task on "+m.name, func() bool { return slices.Contains(c.lines("stalled."+m.name), "feeds") })
+	}
+	for _, m := range c.members {
+		check(t, os.Remove(c.path("stall."+m.name)))
+	}
 
 	v := w.finish()
 

@@ -37,8 +37,14 @@ func (c *cluster) startWorkload(seed uint64) *workload {
 		streams++
 		random := rand.New(rand.NewPCG(seed, streams))
 		w.callers.Go(func() {
-			for ; w.open.Err() == nil; time.Sleep(time.Duration(random.Int64N(int64(2 * pace)))) {
+			for w.open.Err() == nil {
+				asked := time.Now()
 				call(random)
+				// Slow answers slow the caller down, or a busy machine would never catch up.
+				select {
+				case <-time.After(time.Duration(random.Int64N(int64(2*pace))) + min(time.Since(asked), time.Second)):
+				case <-w.open.Done():
+				}
 			}
 		})
 	}
@@ -47,8 +53,8 @@ func (c *cluster) startWorkload(seed uint64) *workload {
 		every(400*time.Millisecond, func(*rand.Rand) { w.call(w.open, s, "feed.build", "") })
 		every(400*time.Millisecond, func(*rand.Rand) { w.call(w.open, s, "feed.publish", "") })
 		every(500*time.Millisecond, func(*rand.Rand) { w.call(w.open, s, "orders", "") })
-		every(250*time.Millisecond, func(random *rand.Rand) { w.callDaily(s, random) })
-		every(300*time.Millisecond, func(*rand.Rand) { w.postJob(s) })
+		every(250*time.Millisecond, func(random *rand.Rand) { w.callDaily(w.open, s, random.Int64N(2)*random.Int64N(10)) })
+		every(300*time.Millisecond, func(*rand.Rand) { w.postJob(w.open, s) })
 		every(2*time.Second, func(*rand.Rand) { w.watchJobs(s) })
 	}
 	every(250*time.Millisecond, func(*rand.Rand) { w.insertJob() })
@@ -98,20 +104,19 @@ func (w *workload) call(ctx context.Context, s *seat, task, date string) string 
 	return a.outcome()
 }
 
-// callDaily has all nodes compete for the first open date, or asks again for one of the last.
-func (w *workload) callDaily(s *seat, random *rand.Rand) {
-	done := w.daysDone.Load()
-	day := done - random.Int64N(2)*random.Int64N(min(done, 10)+1)
+// callDaily asks for the first open date, which all nodes compete for, or for one that many days before it.
+func (w *workload) callDaily(ctx context.Context, s *seat, before int64) {
+	day := max(w.daysDone.Load()-before, 0)
 	date := time.Date(1990, time.January, 1+int(day), 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
-	if outcome := w.call(w.open, s, "daily", date); outcome == "ok" || outcome == "skipped already_ran" {
+	if outcome := w.call(ctx, s, "daily", date); outcome == "ok" || outcome == "skipped already_ran" {
 		w.daysDone.CompareAndSwap(day, day+1)
 	}
 }
 
-func (w *workload) postJob(s *seat) {
+func (w *workload) postJob(ctx context.Context, s *seat) {
 	payload := strconv.FormatInt(w.lastJob.Add(1), 10)
 	var added struct{ ID int64 }
-	if ask(w.open, s, http.MethodPost, "/api/v1/jobs", `{"type": "mail", "payload": `+payload+`}`, &added) {
+	if ask(ctx, s, http.MethodPost, "/api/v1/jobs", `{"type": "mail", "payload": `+payload+`}`, &added) {
 		w.note(func(all *acks) { all.jobs[payload] = added.ID })
 	}
 }
