@@ -17,3 +17,5 @@ sql:
           - db_type: datetime
             nullable: true
             go_type: {import: time, type: Time, pointer: true}
+          - column: belfry_job_ends.result
+            go_type: {type: byte, slice: true}

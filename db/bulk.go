@@ -2,7 +2,10 @@ package db
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 // The statements here take many rows at once, which sqlc cannot express.
@@ -71,9 +74,24 @@ func (q *Queries) InsertQueuedJobs(ctx context.Context, rows []QueuedJob) error 
 	})
 }
 
-// InsertJobEnds records how jobs ended.
+// InsertJobEnds records how jobs ended. The commonest end, completed at once
+// with no result, is the columns' defaults, which a server need not parse.
 func (q *Queries) InsertJobEnds(ctx context.Context, rows []BelfryJobEnd) error {
-	return insertAll(ctx, q, "belfry_job_ends (type_id, status, job_id, attempts, started_at, ended_at, result)", rows, func(v *values, r BelfryJobEnd) {
+	var plain, others []BelfryJobEnd
+	for _, r := range rows {
+		if r.Status == 1 && r.Attempts == 1 && len(r.Result) == 0 {
+			plain = append(plain, r)
+		} else {
+			others = append(others, r)
+		}
+	}
+	err := insertAll(ctx, q, "belfry_job_ends (type_id, job_id, started_at, ended_at)", plain, func(v *values, r BelfryJobEnd) {
+		v.int(r.TypeID, r.JobID, r.StartedAt, r.EndedAt)
+	})
+	if err != nil {
+		return err
+	}
+	return insertAll(ctx, q, "belfry_job_ends (type_id, status, job_id, attempts, started_at, ended_at, result)", others, func(v *values, r BelfryJobEnd) {
 		v.int(r.TypeID, int64(r.Status), r.JobID, r.Attempts, r.StartedAt, r.EndedAt)
 		v.blob(r.Result)
 	})
@@ -87,10 +105,7 @@ type JobInput struct {
 
 // GetJobInputs reads the jobs with these ids, of which there is at least one.
 func (q *Queries) GetJobInputs(ctx context.Context, ids []int64) (map[int64]JobInput, error) {
-	v := values{text: []byte("SELECT id, attempts, created_at, unique_key, payload FROM belfry_jobs WHERE id IN (")}
-	v.int(ids...)
-	v.text[len(v.text)-1] = ')'
-	rows, err := q.db.QueryContext(ctx, string(v.text))
+	rows, err := q.db.QueryContext(ctx, "SELECT id, attempts, created_at, unique_key, payload FROM belfry_jobs WHERE "+idsIn(ids))
 	if err != nil {
 		return nil, err
 	}
@@ -105,4 +120,28 @@ func (q *Queries) GetJobInputs(ctx context.Context, ids []int64) (map[int64]JobI
 		inputs[id] = in
 	}
 	return inputs, rows.Err()
+}
+
+// idsIn is the condition for some ids. Long stretches without a gap become
+// ranges, which a server reads several times faster than single ids.
+func idsIn(ids []int64) string {
+	const minRange, maxRanges = 16, 50
+	var ranges []string
+	var singles values
+	for ids = slices.Sorted(slices.Values(ids)); len(ids) > 0; {
+		n := 1
+		for n < len(ids) && ids[n] == ids[n-1]+1 {
+			n++
+		}
+		if n >= minRange && len(ranges) < maxRanges {
+			ranges = append(ranges, fmt.Sprintf("id BETWEEN %d AND %d", ids[0], ids[n-1]))
+		} else {
+			singles.int(ids[:n]...)
+		}
+		ids = ids[n:]
+	}
+	if len(singles.text) > 0 {
+		ranges = append(ranges, fmt.Sprintf("id IN (%s)", singles.text[:len(singles.text)-1]))
+	}
+	return strings.Join(ranges, " OR ")
 }

@@ -67,12 +67,12 @@ CREATE TABLE IF NOT EXISTS belfry_job_claims (
 CREATE TABLE IF NOT EXISTS belfry_job_ends (
   type_id    BIGINT NOT NULL,
   -- 1 completed, 2 failed, 3 cancelled.
-  status     SMALLINT NOT NULL,
+  status     SMALLINT NOT NULL DEFAULT 1,
   job_id     BIGINT NOT NULL,
-  attempts   BIGINT NOT NULL,
+  attempts   BIGINT NOT NULL DEFAULT 1,
   started_at BIGINT NOT NULL,
   ended_at   BIGINT NOT NULL,
-  result     MEDIUMBLOB NOT NULL,
+  result     MEDIUMBLOB NULL,
   PRIMARY KEY (type_id, status, job_id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 

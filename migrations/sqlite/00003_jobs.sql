@@ -55,12 +55,12 @@ CREATE TABLE belfry_job_claims (
 
 CREATE TABLE belfry_job_ends (
   type_id    INTEGER NOT NULL,
-  status     INTEGER NOT NULL,
+  status     INTEGER NOT NULL DEFAULT 1,
   job_id     INTEGER NOT NULL,
-  attempts   INTEGER NOT NULL,
+  attempts   INTEGER NOT NULL DEFAULT 1,
   started_at INTEGER NOT NULL,
   ended_at   INTEGER NOT NULL,
-  result     BLOB NOT NULL,
+  result     BLOB NULL,
   PRIMARY KEY (type_id, status, job_id)
 ) WITHOUT ROWID;
 

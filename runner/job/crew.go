@@ -15,13 +15,15 @@ const (
 	pollInterval = 250 * time.Millisecond
 	// servedInterval is how often a crew tells which types it has.
 	servedInterval = time.Minute
+	// maxGather is the longest that a finished job waits for others to share its transaction.
+	maxGather = 5 * time.Millisecond
 	// lastChance is the least time for which a crew that is ending tries to record its outcomes.
 	lastChance = 10 * time.Second
 )
 
 // crew is a number of workers that claim and record together. One goroutine
 // talks to the database for them, and whatever finishes meanwhile goes into
-// its next transaction, so batches grow with the load and never wait to fill.
+// its next transaction, so batches grow with the load.
 type crew struct {
 	*Queue
 	name string
@@ -37,6 +39,8 @@ type crew struct {
 	touched map[int64]bool
 	nextDue int64
 	polled  time.Time
+	// exchangeTook is how long the last exchange took.
+	exchangeTook time.Duration
 
 	// work is the context of attempts in the node's current life.
 	life    node.Life
@@ -82,7 +86,9 @@ func (c *crew) round(free int) (started int, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	c.follow(c.node.Life())
+	began := time.Now()
 	claimed, err := c.exchange(ctx, c.life, free)
+	c.exchangeTook = time.Since(began)
 	if err != nil {
 		if !db.IsUnavailable(err) {
 			// An outcome never depends on storing its output.
@@ -180,8 +186,22 @@ func (c *crew) rest(open context.Context, failed bool) {
 	}
 	select {
 	case <-c.anyDone:
+		c.gather()
 	case <-wake:
 	case <-closing:
 	case <-time.After(wait):
+	}
+}
+
+// gather gives the other running jobs a moment to end too. Quick jobs would
+// otherwise split into small batches, each of which costs a whole transaction.
+func (c *crew) gather() {
+	moment := time.After(min(c.exchangeTook/2, maxGather))
+	for c.collect(); len(c.running) > 0; c.collect() {
+		select {
+		case <-c.anyDone:
+		case <-moment:
+			return
+		}
 	}
 }
