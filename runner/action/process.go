@@ -20,6 +20,9 @@ const (
 	// lingerTime is how long output may trail the shell's exit, as it does
 	// behind a tee.
 	lingerTime = 200 * time.Millisecond
+
+	// pipeRoom is what any empty pipe takes with no reader.
+	pipeRoom = 4096
 )
 
 // awaitStart holds a shell back until the watchdog knows of it. If Belfry dies
@@ -46,14 +49,12 @@ func runProcess(ctx context.Context, cmd *exec.Cmd, stdin []byte, stdout, stderr
 	defer startPipe.close()
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = outPipe.w, errPipe.w, []*os.File{startPipe.r}
 
-	var feed io.WriteCloser // closed by Wait, should the command not read it all
 	if err := guard.ready(); err != nil {
 		return nil, err
 	}
-	if len(stdin) > 0 {
-		if feed, err = cmd.StdinPipe(); err != nil {
-			return nil, err
-		}
+	feedRest, err := preload(cmd, stdin)
+	if err != nil {
+		return nil, err
 	}
 	// A session is a process group with no terminal, which is what cron gives.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -67,12 +68,7 @@ func runProcess(ctx context.Context, cmd *exec.Cmd, stdin []byte, stdout, stderr
 	var streams sync.WaitGroup
 	streams.Go(func() { outPipe.copyTo(stdout) })
 	streams.Go(func() { errPipe.copyTo(stderr) })
-	if feed != nil {
-		streams.Go(func() {
-			_, _ = feed.Write(stdin)
-			_ = feed.Close()
-		})
-	}
+	streams.Go(feedRest)
 
 	stopped := make(chan struct{})
 	keep := context.AfterFunc(ctx, func() {
@@ -95,6 +91,23 @@ func runProcess(ctx context.Context, cmd *exec.Cmd, stdin []byte, stdout, stderr
 	_ = errPipe.r.SetReadDeadline(deadline)
 	streams.Wait()
 	return cmd.ProcessState, err
+}
+
+// preload fills cmd's stdin before it starts, so that Belfry's death cannot leave
+// it running on an empty payload. feedRest sends what did not fit, and the end.
+func preload(cmd *exec.Cmd, stdin []byte) (feedRest func(), err error) {
+	if len(stdin) == 0 {
+		return func() {}, nil
+	}
+	feed, err := cmd.StdinPipe() // closed by Wait, should the command not read it all
+	if err != nil {
+		return nil, err
+	}
+	sent, _ := feed.Write(stdin[:min(len(stdin), pipeRoom)])
+	return func() {
+		_, _ = feed.Write(stdin[sent:])
+		_ = feed.Close()
+	}, nil
 }
 
 // A group is the id of a process group.

@@ -21,9 +21,9 @@ func TestMain(m *testing.M) {
 	if dir := os.Getenv("ACTION_TEST_HOST"); dir != "" {
 		for _, script := range []string{
 			`(until [ -e go ] || [ ! -e left ]; do sleep 0.05; done; echo still here && echo 1 >wrote) & echo $! >left`,
-			`cat; trap '' TERM; sleep 60 & echo $! >running; wait`, // stdin comes once the watchdog knows
+			`trap '' TERM; sleep 60 & echo $! >running; wait`,
 		} {
-			action.Command{Dir: dir, Script: "touch left; " + script, Stdin: "x"}.Do(context.Background(), action.Input{})
+			action.Command{Dir: dir, Script: "touch left; " + script}.Do(context.Background(), action.Input{})
 		}
 		return
 	}

@@ -1,10 +1,13 @@
 package action
 
 import (
+	"context"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func TestADeadWatchdogIsReplacedAndToldOfEveryGroup(t *testing.T) {
@@ -44,5 +47,19 @@ func TestCommandRunsNothingIfBelfryDiesBeforeItIsWatched(t *testing.T) {
 			t.Errorf("with the shell %q it printed %q; %v", shell, output, err)
 		}
 		start.close()
+	}
+}
+
+func TestCommandHasItsPayloadIfBelfryDiesAsItStarts(t *testing.T) {
+	t.Parallel()
+	payload := strings.Repeat("x", pipeRoom-1) + "\n"
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "head", "-n", "1")
+	if _, err := preload(cmd, []byte(payload)); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := cmd.Output(); err != nil || string(got) != payload {
+		t.Errorf("it read %d bytes of %d; %v", len(got), len(payload), err)
 	}
 }
