@@ -47,7 +47,7 @@ func doMainActions(b *tab, shop shop, feed gate, use func(playwright.Locator)) {
 	shop.exec("UPDATE orders SET email = ?", goodAddress)
 	use(b.named("checkbox", "Select item 101"))
 	press("Retry selected")
-	b.see("1 done")
+	b.seeRetryReport("1 done")
 	n.awaitEnd("2")
 	shop.wantMailed("101")
 	b.visit("/parked")

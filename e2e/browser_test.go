@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -199,6 +200,28 @@ func (b *tab) told(texts ...string) {
 		message := b.page.GetByRole("status").Filter(playwright.LocatorFilterOptions{HasText: text})
 		check(b.node.t, expect.Locator(message).ToBeVisible())
 	}
+}
+
+// seeRetryReport waits for the report of a retry of parked items. One that is
+// slow to start, as on a busy machine, is answered with a link to follow.
+func (b *tab) seeRetryReport(text string) {
+	t := b.node.t
+	t.Helper()
+	onward := b.main().GetByRole("link", playwright.LocatorGetByRoleOptions{Name: regexp.MustCompile("^(See the runs|Follow the run)$")})
+	check(t, expect.Locator(b.main().GetByText(text).Or(onward).First()).ToBeVisible())
+	links, err := onward.Count()
+	check(t, err)
+	if links == 0 {
+		return
+	}
+	b.click(onward)
+	check(t, b.page.WaitForURL(regexp.MustCompile("/runs")))
+	dbtest.Eventually(t, "the report "+text, func() bool {
+		_, err := b.page.Reload() // without JavaScript the list stands still
+		check(t, err)
+		shown, err := b.main().InnerText()
+		return err == nil && strings.Contains(shown, text)
+	})
 }
 
 // bell finds the bell while it shows this many unread notifications.

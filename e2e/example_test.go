@@ -52,7 +52,7 @@ func TestExampleParksAnOrderAndGetsItBack(t *testing.T) {
 		b.told(fix)
 		b.openParked(order)
 		b.press("Retry")
-		b.see("1 done")
+		b.seeRetryReport("1 done")
 	}
 	n.wantParked("1003 exhausted")
 	wantSet(t, "expired orders among the three", shop.column("SELECT id FROM orders WHERE id <= 1003 AND state = 'expired'"), "1001", "1002")

@@ -55,7 +55,7 @@ tasks:
 		shop.exec("UPDATE orders SET lacks = '' WHERE lacks = 'address'")
 		cause := b.main().GetByRole("listitem").Filter(playwright.LocatorFilterOptions{HasText: "has no address"})
 		b.click(cause.GetByRole("button", playwright.LocatorGetByRoleOptions{Name: regexp.MustCompile("^Retry")}))
-		b.see("200 done")
+		b.seeRetryReport("200 done")
 
 		shop.wantMailed(withoutAddress...)
 		if left := n.parked(); len(left) != 100 || !maps.Equal(left, others) {

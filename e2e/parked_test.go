@@ -68,7 +68,7 @@ func TestBrokenItemsParkRingOnceAndAreRetried(t *testing.T) {
 
 		shop.exec("UPDATE orders SET email = ? WHERE id = 102", goodAddress)
 		b.press("Retry")
-		b.see("1 done")
+		b.seeRetryReport("1 done")
 		shop.wantMailed("102", "103", "104", "105", "106", "107")
 		n.wantParked("101 exhausted")
 

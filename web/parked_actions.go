@@ -101,6 +101,9 @@ func (s *server) retryParked(c echo.Context) error {
 	moment, cancel := context.WithDeadline(context.WithoutCancel(c.Request().Context()), b.answerBy)
 	defer cancel()
 	flash, runID, err := awaitRetries(moment, due, tickets)
+	if flash.Tone == views.Busy && fromItemPage(c, filter) {
+		return b.end(views.PathParked, flash, err) // the item may be gone before its page loads
+	}
 	if runID == 0 {
 		return b.end(s.backToParked(c, filter), flash, err)
 	}
@@ -173,11 +176,14 @@ func (s *server) confirmPage(c echo.Context, page views.ConfirmParkedPage) error
 
 // backToParked is the form's page, or the list if that page's item is now gone.
 func (s *server) backToParked(c echo.Context, filter failure.Filter) string {
-	to := back(c, views.PathParked)
-	if len(filter.IDs) == 1 && strings.HasPrefix(to, views.ParkedItemPath(filter.IDs[0])) {
+	if fromItemPage(c, filter) {
 		if _, err := s.runner.Failures.Get(c.Request().Context(), filter.IDs[0]); errors.Is(err, failure.ErrNotFound) {
 			return views.PathParked
 		}
 	}
-	return to
+	return back(c, views.PathParked)
+}
+
+func fromItemPage(c echo.Context, filter failure.Filter) bool {
+	return len(filter.IDs) == 1 && strings.HasPrefix(back(c, views.PathParked), views.ParkedItemPath(filter.IDs[0]))
 }

@@ -157,10 +157,13 @@ func TestRetryWaitsForTheLock(t *testing.T) {
 		s.moment = time.Millisecond
 
 		browser.post("/parked/retry", "id", shop.id("1"), "id", shop.id("4")).says("Retrying 2 items. A retry waits")
+		id := shop.id("2")
+		fromItsPage := browser.post("/parked/retry", "id", id, "back", "/parked/"+id)
 
 		shop.wantParked(failure.Filter{}, 5)
 		must(t, held.Release(t.Context()))
-		dbtest.Eventually(t, "both are done", func() bool { return len(shop.parked(failure.Filter{})) == 3 })
+		dbtest.Eventually(t, "the three are done", func() bool { return len(shop.parked(failure.Filter{})) == 2 })
+		fromItsPage.redirectsTo("/parked").says("Retrying 1 item. A retry waits")
 	})
 }
 
