@@ -21,6 +21,7 @@ func (r *reader) envFile(v value) {
 	if errors.Is(err, fs.ErrNotExist) {
 		v.fail("there is no %s; create it, or remove the key", r.path(name))
 	} else if err != nil {
+		r.envUnread = true
 		r.fault(0, err.Error())
 	}
 }

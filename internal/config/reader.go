@@ -18,6 +18,7 @@ type reader struct {
 	config    *Config
 	dir       string
 	variables map[string]variable // from env_file
+	envUnread bool                // env_file is there, but could not be read
 	hidden    []string            // secrets kept out of a command's environment
 	expanded  int                 // bytes that variables have put in
 	// runningZone is set in a reload, which cannot change the zone of the whole process.

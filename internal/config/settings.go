@@ -102,7 +102,11 @@ func (v value) address() (address string) {
 	return address
 }
 
+// token refuses $NAME, which as plain text would be a token that anyone can guess.
 func (v value) token() string {
+	if bareReference.MatchString(v.node.Value) {
+		v.fail("only ${NAME} is replaced; put braces around the variable's name")
+	}
 	token := strings.TrimSpace(v.text())
 	v.r.hide(token)
 	return token

@@ -13,7 +13,10 @@ type variable struct {
 	doubt error
 }
 
-var reference = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)\})?`)
+var (
+	reference     = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)\})?`)
+	bareReference = regexp.MustCompile(`^\s*\$([A-Za-z_]\w*|\(\w+\))\s*$`)
+)
 
 // text returns a scalar with each ${NAME} replaced.
 func (v value) text() string {
@@ -31,7 +34,9 @@ func (v value) text() string {
 		}
 		name := match[2 : len(match)-1]
 		found, set := v.r.lookup(name)
-		if !set {
+		if !set && v.r.envUnread {
+			v.r.failures++ // it may well be in the file, whose fault is told
+		} else if !set {
 			v.fail("the variable %s is not set; set it in the environment or in env_file", name)
 		}
 		if v.r.expanded += len(found); v.r.expanded > maxFileSize {

@@ -40,8 +40,18 @@ func TestEnvFileInDoubtIsRefused(t *testing.T) {
 		"\nPASS: hunter2":             ".env:2: write NAME=value",
 		"PASS=hunter2\xe9":            ".env:1: this line holds a control character or is not UTF-8",
 	} {
-		if got := refusal(t, usesVariable, ".env", text); !strings.HasPrefix(got, want) || strings.Contains(got, "hunter2") {
-			t.Errorf("%q: got %q, want %q and no secret", text, got, want)
+		if got := refusal(t, usesVariable, ".env", text); !strings.HasPrefix(got, want) ||
+			strings.Contains(got, "hunter2") || strings.Contains(got, "\n") {
+			t.Errorf("%q: got %q, want only %q, and no secret", text, got, want)
 		}
 	}
+}
+
+func TestAVariableWithoutBracesIsNoToken(t *testing.T) {
+	for _, text := range []string{"cron_token: $CRON_TOKEN", `api_token: " $hunter2 "`, "api_token: $(API_TOKEN)"} {
+		faultCase{text, 1, "only ${NAME} is replaced"}.check(t)
+	}
+	c := mustLoad(t, "env_file: .env\ncron_token: ${T}\napi_token: a$b", ".env", "T='$dollar'")
+	equal(t, "a variable's value", "$dollar", c.CronToken)
+	equal(t, "a $ inside", "a$b", c.APIToken)
 }
