@@ -105,11 +105,23 @@ func TestCrontabAsEditorsSaveIt(t *testing.T) {
 	}
 }
 
+func TestANoBreakSpaceInACommandIsKeptWithAWarning(t *testing.T) {
+	result := mustImport(t, "# 5\u00a0kg\n0 3 * * * php\u00a0feed.php", false)
+	if got := load(t, result).Tasks[0].Action.(action.Command).Script; got != "php\u00a0feed.php" {
+		t.Errorf("the command became %q", got)
+	}
+	if len(result.Warnings) != 1 || !strings.HasPrefix(result.Warnings[0], "crontab:2: this line has a no-break space") {
+		t.Errorf("got the warnings %q", result.Warnings)
+	}
+}
+
 func TestFaultsAreNamedByLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"\n61 * * * * a":               "crontab:2: ",
 		"0 0 1 * * * a":                "sixth field",
 		"* * * * *":                    "no command",
+		"0\u00a03 * * * a":             "no-break space",
+		"0 3 * * *\u00a0a b":           "no-break space",
 		"export A=1":                   "no `export`",
 		`A="open`:                      "does not close",
 		"CRON_TZ=Mars/Base":            "not a time zone",

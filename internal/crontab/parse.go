@@ -73,13 +73,23 @@ func (p *parser) read(line string) error {
 	if line == "" {
 		return nil
 	}
+	var err error
 	if m := assignment.FindStringSubmatch(line); m != nil {
-		return p.assign(m[1], m[2])
+		err = p.assign(m[1], m[2])
+	} else {
+		err = p.entry(line, description)
 	}
-	return p.entry(line, description)
+	if oddSpace.MatchString(line) {
+		if err != nil {
+			return errors.New("this line has a no-break space, as text copied from a web page can; type ordinary spaces")
+		}
+		p.warn("this line has a no-break space, at which neither cron nor a shell splits words; if that is a mistake, type an ordinary one")
+	}
+	return err
 }
 
 var (
+	oddSpace = regexp.MustCompile(`[^\P{Zs} ]`)
 	// legend ends the instructions at the top of a new crontab, and those of `crontab -l`.
 	legend      = regexp.MustCompile(`(?i)^(m\s+h\s+dom\s|(\*\s+){5}(user-name|command)\b|\(Cron version)`)
 	switchedOff = regexp.MustCompile(`^(@(reboot|hourly|daily|midnight|weekly|monthly|yearly|annually)|([\d*][\d*,/-]*\s+){3}\S+\s+\S+)\s+\S`)
