@@ -23,7 +23,7 @@ func importCrontabCommand() *cobra.Command {
 		Short: "Print a belfry.yaml that does what a crontab did",
 		Long: "Print a belfry.yaml that does what a crontab did, by the rules of Debian's cron. - is stdin.\n\n" +
 			"Stderr says what did not carry over, and how to switch. The crontab is left as it is.",
-		Example: "  crontab -l | belfry import crontab - >belfry.yaml\n  belfry import crontab --system /etc/cron.d/shop",
+		Example: "  crontab -l | belfry import crontab - >imported.yaml\n  belfry import crontab --system /etc/cron.d/shop",
 		Args:    needs("a file, or - for stdin"),
 		RunE: plain(func(_ *cobra.Command, args []string) error {
 			zone, err := cronZone(zoneName)
@@ -56,7 +56,8 @@ const switchText = `Imported %s, with times in %s. Unlike under cron:
   - output goes to the history, and no mail is sent until you set alerts.email;
   - commands run as Belfry's user, and also see its environment, such as PATH.
 To switch:
-  1. Save the output as belfry.yaml. It holds any secret that the crontab held.
+  1. Save the output as belfry.yaml, or copy its timezone and tasks into the one that you have.
+     It holds any secret that the crontab held.
   2. Run "belfry check", and try a task with "belfry run NAME".
   3. Comment the lines out of the crontab, or each will run twice.
   4. Start "belfry serve".
