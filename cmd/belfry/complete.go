@@ -10,6 +10,17 @@ import (
 	"github.com/belfry-cron/belfry/internal/config"
 )
 
+// addCompletion adds cobra's command. Left alone, that answers an unknown shell
+// with its help on stdout, which the user would save as the script.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	cmd, _, _ := root.Find([]string{"completion"})
+	cmd.Args = cobra.ArbitraryArgs
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return badUse("name the shell: bash, zsh, fish or powershell")
+	}
+}
+
 var (
 	completeTask = firstArgument(func(c *config.Config) (names []string) {
 		for _, t := range c.Tasks {

@@ -42,6 +42,10 @@ func input(arg string) (name string, file *os.File, err error) {
 	if file, err = os.Open(arg); err != nil {
 		return "", nil, &exitError{exitBadUse, err}
 	}
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		_ = file.Close()
+		return "", nil, badUse("%s is a folder; name one file", arg)
+	}
 	return arg, file, nil
 }
 

@@ -81,6 +81,7 @@ func rootCommand() *cobra.Command {
 		migrateCommand(),
 		versionCommand(),
 	)
+	addCompletion(root)
 	return root
 }
 
