@@ -36,15 +36,16 @@ func (e endless) Read(p []byte) (int, error) {
 func TestAFileOverALimitIsRefused(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, func() string { return dbtest.SQLite(t) })
-	aliases := "x-0: &a0 [x]\n"
+	var aliases strings.Builder
+	aliases.WriteString("x-0: &a0 [x]\n")
 	for i := range 12 {
-		aliases += fmt.Sprintf("x-%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 10))
+		fmt.Fprintf(&aliases, "x-%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 10))
 	}
 	for want, text := range map[string]string{
 		"limit of 4 MiB":   strings.Repeat("#", 4<<20+1),
 		"limit of 100,000": "x-a: [" + strings.Repeat("0,", 2_000_000) + "]",
 		"32 levels":        "x-a: " + nestedJSON(20_000),
-		"limit of 32 MiB":  aliases,
+		"limit of 32 MiB":  aliases.String(),
 		"limit of 1 MiB":   "jobs: {a: {command: x, schedule: every 1m, payload: " + jsonOfSize(1<<20+1) + "}}",
 		"4 KiB":            "tasks: {a: {command: x, params: {p: " + strings.Repeat("x", 4<<10+1) + "}}}",
 	} {

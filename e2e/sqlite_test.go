@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 
@@ -13,11 +14,12 @@ func TestServerCommandLineAndDashboardShareOneSQLiteFile(t *testing.T) {
 	t.Parallel()
 	const callers, rounds = 3, 8
 	s := newSite(t, func() string { return dbtest.SQLite(t) })
-	yaml := "tasks:\n  button: {command: echo pressed}\n"
+	var yaml strings.Builder
+	yaml.WriteString("tasks:\n  button: {command: echo pressed}\n")
 	for i := range callers {
-		yaml += fmt.Sprintf("  cli%[1]d: {command: echo cli}\n  cron%[1]d: {command: echo cron}\n", i)
+		fmt.Fprintf(&yaml, "  cli%[1]d: {command: echo cli}\n  cron%[1]d: {command: echo cron}\n", i)
 	}
-	s.configure(yaml)
+	s.configure(yaml.String())
 	n := s.serve()
 	b := n.signIn()
 

@@ -214,16 +214,16 @@ func TestASearchThroughTheAPIIsBoundedAndItsCursorFindsEverything(t *testing.T) 
 			"/jobs?":                "#ae#ad|#ac||#ab#a|",
 			"/jobs?status=pending&": "#a#ab||#ac|#ad#ae|",
 		} {
-			got := ""
-			for after := new(""); after != nil; got += "|" {
+			var got strings.Builder
+			for after := new(""); after != nil; got.WriteString("|") {
 				page := decode[list[row]](s.withToken(apiSecret).get("/api/v1" + path + "q=%23a&limit=2&after=" + *after).want(200))
 				for _, found := range page.Items {
-					got += found.Item + found.Key
+					got.WriteString(found.Item + found.Key)
 				}
 				after = page.Next
 			}
-			if got != want {
-				t.Errorf("the pages of %s are %s, want %s", path, got, want)
+			if got.String() != want {
+				t.Errorf("the pages of %s are %s, want %s", path, got.String(), want)
 			}
 		}
 	})
