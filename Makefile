@@ -27,7 +27,7 @@ bench: ## Measure Belfry beside its peers, on private servers (ARGS=-help lists 
 	@scripts/bench $(ARGS)
 
 generate: ## Regenerate the code of queries/*.sql and views/*.templ
-	go tool sqlc generate
+	scripts/sqlc
 	go tool templ generate
 
 lint: ## Run go vet and golangci-lint
