@@ -19,7 +19,8 @@ func backfillCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backfill TASK --from DATE --to DATE",
 		Short: "Run a task for each day of a range",
-		Long: "Run a task for each day of a range, oldest first. An error or Ctrl-C stops it, and the same command resumes it.\n\n" +
+		Long: "Run a task for each day of a range, oldest first. " +
+			"An error or Ctrl-C stops it, and the same command resumes it.\n\n" +
 			"The exit code is 0 for ok or skipped, 1 for an error and 2 for bad use.",
 		Example: "  belfry backfill shop.sales.total --from 2026-11-01 --to 2026-11-30",
 		Args:    needs("the name of a task"),
@@ -27,7 +28,7 @@ func backfillCommand() *cobra.Command {
 			if req.Date == "" || req.Through == "" {
 				return badUse("backfill needs its first and last day, as --from YYYY-MM-DD --to YYYY-MM-DD")
 			}
-			if err := req.complete(args[0]); err != nil {
+			if err := req.resolve(args[0]); err != nil {
 				return err
 			}
 			return backfill(ctx, c, req)
@@ -43,7 +44,8 @@ func backfill(ctx context.Context, c *config.Config, req taskRequest) error {
 	days := &progress{out: os.Stdout, from: req.Date, through: req.Through}
 	days.columns, _, _ = term.GetSize(int(os.Stdout.Fd())) // 0 unless it is a terminal
 	if !req.quiet {
-		req.started, req.Progress = days.start, days.advance
+		req.started = days.start
+		req.Progress = days.advance
 	}
 	run, err := req.perform(ctx, c)
 	days.clear()

@@ -10,8 +10,8 @@ import (
 	"github.com/belfry-cron/belfry/internal/config"
 )
 
-// addCompletion adds cobra's command. Left alone, that answers an unknown shell
-// with its help on stdout, which the user would save as the script.
+// addCompletion adds cobra's command, and makes an unknown shell an error. By
+// default cobra prints its help on stdout, which the user would save as the script.
 func addCompletion(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	cmd, _, _ := root.Find([]string{"completion"})
@@ -41,12 +41,12 @@ func firstArgument(list func(*config.Config) []string) cobra.CompletionFunc {
 		if len(args) > 0 {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		return offers(cmd, typed, list), cobra.ShellCompDirectiveNoFileComp
+		return suggestions(cmd, typed, list), cobra.ShellCompDirectiveNoFileComp
 	}
 }
 
 func completeParam(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	return offers(cmd, typed, func(c *config.Config) (params []string) {
+	return suggestions(cmd, typed, func(c *config.Config) (params []string) {
 		for _, t := range c.Tasks {
 			if len(args) > 0 && strings.EqualFold(t.Name, args[0]) {
 				for _, name := range slices.Sorted(maps.Keys(t.Params)) {
@@ -58,14 +58,14 @@ func completeParam(cmd *cobra.Command, args []string, typed string) ([]string, c
 	}), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 }
 
-// offers reaches no database, and has nothing to offer if the file does not load.
-func offers(cmd *cobra.Command, typed string, list func(*config.Config) []string) []string {
+// suggestions reads only the file, never a database. It returns none if the file does not load.
+func suggestions(cmd *cobra.Command, typed string, list func(*config.Config) []string) []string {
 	c, err := config.Load(cmd.Flag("config").Value.String())
 	if err != nil {
 		return nil
 	}
 	defer c.Close()
-	return slices.DeleteFunc(list(c), func(offer string) bool { return !strings.HasPrefix(offer, typed) })
+	return slices.DeleteFunc(list(c), func(word string) bool { return !strings.HasPrefix(word, typed) })
 }
 
 func oneOf(words ...string) cobra.CompletionFunc {

@@ -53,10 +53,11 @@ func enqueueCommand() *cobra.Command {
 			return badUse("--max-attempts must be 1 or more")
 		}
 		if flags.Changed("delay") {
-			var ok bool
-			if request.Delay, ok = duration.Parse(delay); !ok {
+			wait, ok := duration.Parse(delay)
+			if !ok {
 				return badUse("--delay: %q is not a duration; write a number and its unit, such as 90s, 5m or 7d", delay)
 			}
+			request.Delay = wait
 		}
 		if len(args) == 2 {
 			if request.Payload, err = readPayload(args[1]); err != nil {
@@ -70,16 +71,19 @@ func enqueueCommand() *cobra.Command {
 }
 
 func readPayload(argument string) (payload []byte, err error) {
-	if argument != "-" {
-		payload = []byte(argument)
-	} else if payload, err = io.ReadAll(io.LimitReader(os.Stdin, maxStdin+1)); err != nil {
-		return nil, fmt.Errorf("read the payload: %w", err)
+	payload = []byte(argument)
+	if argument == "-" {
+		payload, err = io.ReadAll(io.LimitReader(os.Stdin, maxStdin+1))
+		if err != nil {
+			return nil, fmt.Errorf("read the payload: %w", err)
+		}
 	}
 	if len(payload) > maxStdin {
 		return nil, badUse("the payload is over the limit of 1 MiB")
 	}
-	// More likely a script's unset variable or failed pipe than a wish for no payload.
-	if payload = bytes.Trim(payload, " \t\r\n\uFEFF"); len(payload) == 0 {
+	payload = bytes.Trim(payload, " \t\r\n\uFEFF")
+	// An empty payload usually comes from a script's unset variable or failed pipe.
+	if len(payload) == 0 {
 		return nil, badUse("the payload is empty; give JSON, or leave the argument out")
 	}
 	return payload, nil
@@ -90,7 +94,7 @@ func enqueue(ctx context.Context, c *config.Config, request job.Request) error {
 	if err != nil {
 		return err
 	}
-	defer signOff(r)
+	defer closeRunner(r)
 	ids, err := r.Jobs.Enqueue(ctx, request)
 	if err != nil {
 		return refusedJobs(err)
@@ -99,7 +103,7 @@ func enqueue(ctx context.Context, c *config.Config, request job.Request) error {
 	return nil
 }
 
-// refusedJobs tells jobs that are wrong from a queue that is out of order.
+// refusedJobs gives invalid jobs the exit code for bad use. Any other error is a failure.
 func refusedJobs(err error) error {
 	if errors.Is(err, job.ErrInvalid) || errors.Is(err, job.ErrUnknownType) {
 		return &exitError{exitBadUse, err}

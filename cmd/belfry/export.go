@@ -51,7 +51,8 @@ func exportCrontabCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&zoneName, "tz", "", cronZoneUsage)
-	cmd.Flags().StringVar(&headerFile, "header-file", ".belfry-cron-header", "the `file` that curl reads the token from; a relative path starts at the home folder")
+	cmd.Flags().StringVar(&headerFile, "header-file", ".belfry-cron-header",
+		"the `file` that curl reads the token from; a relative path starts at the home folder")
 	cmd.Flags().BoolVar(&header, "header", false, "print the content of that file, with the token, in place of the crontab")
 	return cmd
 }
@@ -80,15 +81,18 @@ func exportCrontab(c *config.Config, zoneName, headerFile string) error {
 		}
 	}
 	if len(calls) == 0 {
-		return fmt.Errorf("no task in %s has `expect`, which says that an outside cron starts it; for those with `schedule`, run `belfry serve` or `belfry tick`", c.Path)
+		return fmt.Errorf("no task in %s has `expect`, which says that an outside cron starts it; "+
+			"for those with `schedule`, run `belfry serve` or `belfry tick`", c.Path)
 	}
 	if c.CronToken == "" {
 		warnings = append(warnings, noCronToken)
 	}
 	if c.BaseURL == "" {
-		warnings = append(warnings, "there is no base_url, so the lines call the address in `listen`; set it if cron runs on another host")
+		warnings = append(warnings,
+			"there is no base_url, so the lines call the address in `listen`; set it if cron runs on another host")
 	}
-	result, err := crontab.Export(calls, crontab.Target{Zone: zone, HeaderFile: strings.TrimPrefix(headerFile, "~/"), Now: time.Now()})
+	target := crontab.Target{Zone: zone, HeaderFile: strings.TrimPrefix(headerFile, "~/"), Now: time.Now()}
+	result, err := crontab.Export(calls, target)
 	if err != nil {
 		return err
 	}

@@ -34,8 +34,8 @@ func importCommand() *cobra.Command {
 	return cmd
 }
 
-// input opens the file that an argument names, which for - is stdin.
-func input(arg string) (name string, file *os.File, err error) {
+// openInput opens the file that an argument names, which for - is stdin.
+func openInput(arg string) (name string, file *os.File, err error) {
 	if arg == "-" {
 		return "stdin", os.Stdin, nil
 	}
@@ -50,7 +50,7 @@ func input(arg string) (name string, file *os.File, err error) {
 }
 
 func importJobs(ctx context.Context, c *config.Config, args []string) error {
-	name, file, err := input(args[0])
+	name, file, err := openInput(args[0])
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func importJobs(ctx context.Context, c *config.Config, args []string) error {
 	if err != nil {
 		return err
 	}
-	defer signOff(r)
+	defer closeRunner(r)
 	added, repeated, err := r.Jobs.Import(ctx, requests)
 	switch {
 	case err != nil:

@@ -25,12 +25,12 @@ func importCrontabCommand() *cobra.Command {
 			"Stderr says what did not carry over, and how to switch. The crontab is left as it is.",
 		Example: "  crontab -l | belfry import crontab - >imported.yaml\n  belfry import crontab --system /etc/cron.d/shop",
 		Args:    needs("a file, or - for stdin"),
-		RunE: plain(func(_ *cobra.Command, args []string) error {
+		RunE: withExitCode(func(_ *cobra.Command, args []string) error {
 			zone, err := cronZone(zoneName)
 			if err != nil {
 				return err
 			}
-			name, file, err := input(args[0])
+			name, file, err := openInput(args[0])
 			if err != nil {
 				return err
 			}

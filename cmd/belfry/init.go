@@ -21,8 +21,11 @@ func initCommand() *cobra.Command {
 		Short: "Write a starter belfry.yaml, or the example shop",
 		Long:  "Write a starter belfry.yaml with fresh tokens, or the example shop. No file is ever replaced.",
 		Args:  cobra.MaximumNArgs(1),
-		RunE: plain(func(cmd *cobra.Command, args []string) error {
-			dir := cmp.Or(append(args, ".")...)
+		RunE: withExitCode(func(cmd *cobra.Command, args []string) error {
+			dir := "."
+			if len(args) > 0 {
+				dir = cmp.Or(args[0], dir)
+			}
 			if !example {
 				if err := examples.WriteStarter(dir); err != nil {
 					return err

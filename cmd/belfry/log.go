@@ -18,11 +18,17 @@ type logChoice struct {
 
 type logChoiceKey struct{}
 
-var logLevels = map[string]slog.Leveler{"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError}
+var logLevels = map[string]slog.Leveler{
+	"debug": slog.LevelDebug,
+	"info":  slog.LevelInfo,
+	"warn":  slog.LevelWarn,
+	"error": slog.LevelError,
+}
 
 func addLogFlags(root *cobra.Command) {
 	root.PersistentFlags().String("log-format", "", "the log's `format`: text or json (default $BELFRY_LOG_FORMAT, or text)")
-	root.PersistentFlags().String("log-level", "", "log from this `level` up: debug, info, warn or error (default $BELFRY_LOG_LEVEL, or the command's own)")
+	root.PersistentFlags().String("log-level", "",
+		"log from this `level` up: debug, info, warn or error (default $BELFRY_LOG_LEVEL, or the command's own)")
 	completeFlag(root, "log-format", oneOf("text", "json"))
 	completeFlag(root, "log-level", oneOf("debug", "info", "warn", "error"))
 	root.PersistentPreRunE = chooseLog
@@ -47,11 +53,14 @@ func chooseLog(cmd *cobra.Command, _ []string) error {
 
 // setting returns the value of a flag or else of a variable, and which of them it was.
 func setting(cmd *cobra.Command, flag, variable string) (value, from string) {
-	value, from = os.Getenv(variable), variable
 	if cmd.Flags().Changed(flag) {
-		value, from = cmd.Flag(flag).Value.String(), "--"+flag
+		return normalWord(cmd.Flag(flag).Value.String()), "--" + flag
 	}
-	return strings.ToLower(strings.TrimSpace(value)), from
+	return normalWord(os.Getenv(variable)), variable
+}
+
+func normalWord(text string) string {
+	return strings.ToLower(strings.TrimSpace(text))
 }
 
 // newLogger logs to stderr, from level up unless the user has chosen another.

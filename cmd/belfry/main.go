@@ -19,7 +19,7 @@ const (
 	exitBadUse  = 2
 )
 
-// exitError ends the program with a code. It has no err when all has been said.
+// exitError ends the program with a code. Its err is nil if the command has already printed why.
 type exitError struct {
 	code int
 	err  error
@@ -45,8 +45,8 @@ func execute() int {
 	if err == nil {
 		return 0
 	}
-	exit, ours := errors.AsType[*exitError](err)
-	if !ours { // cobra has refused the command line
+	exit, hasCode := errors.AsType[*exitError](err)
+	if !hasCode { // cobra has refused the command line
 		exit = &exitError{exitBadUse, fmt.Errorf("%s\nsee `%s --help`", strings.TrimSpace(err.Error()), cmd.CommandPath())}
 	}
 	if exit.err != nil {
@@ -87,8 +87,9 @@ func rootCommand() *cobra.Command {
 
 type runFunc = func(cmd *cobra.Command, args []string) error
 
-// plain marks the errors of run as failures, as against cobra's own.
-func plain(run runFunc) runFunc {
+// withExitCode gives the errors of run exit code 1, unless they have a code. An error
+// without one is taken for cobra's, which is bad use.
+func withExitCode(run runFunc) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		err := run(cmd, args)
 		if _, marked := errors.AsType[*exitError](err); err == nil || marked {

@@ -76,7 +76,8 @@ func runScripts(t *testing.T, dir string, setup func(*testscript.Env)) {
 
 // exits CODE ARGS... runs belfry and expects an exit code.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(ts.Exec("sh", append([]string{"-c", `belfry "$@"; code=$?; [ $code = $0 ] || { echo "exit code $code" >&2; false; }`}, args...)...))
+	const script = `belfry "$@"; code=$?; [ $code = $0 ] || { echo "exit code $code" >&2; false; }`
+	ts.Check(ts.Exec("sh", append([]string{"-c", script}, args...)...))
 }
 
 // await FILE PATTERN waits for a match, and puts its last group in $MATCH.

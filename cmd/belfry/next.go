@@ -26,7 +26,7 @@ func nextCommand() *cobra.Command {
 			}
 			return needs("a schedule, such as '*/5 * * * *'")(cmd, args)
 		},
-		RunE: plain(func(cmd *cobra.Command, args []string) error {
+		RunE: withExitCode(func(cmd *cobra.Command, args []string) error {
 			spec, err := schedule.Parse(args[0])
 			if err != nil {
 				return &exitError{exitBadUse, err}
@@ -38,12 +38,13 @@ func nextCommand() *cobra.Command {
 			if count < 1 {
 				return badUse("--count must be 1 or more")
 			}
-			at, err := moment(from, zone)
+			at, err := parseFrom(from, zone)
 			if err != nil {
 				return err
 			}
 			for i := 0; i < count && cmd.Context().Err() == nil; i++ {
-				if at = spec.Next(at, zone); at.IsZero() {
+				at = spec.Next(at, zone)
+				if at.IsZero() {
 					break
 				}
 				fmt.Println(at.In(zone).Format(time.RFC3339))
@@ -52,20 +53,26 @@ func nextCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&zoneName, "tz", "UTC", "the IANA `zone` of the schedule")
-	cmd.Flags().StringVar(&from, "from", "", "print the times after this `time`: RFC 3339, or a date and time in the zone (default now)")
+	cmd.Flags().StringVar(&from, "from", "",
+		"print the times after this `time`: RFC 3339, or a date and time in the zone (default now)")
 	cmd.Flags().IntVarP(&count, "count", "n", 5, "print `N` times")
 	return cmd
 }
 
-// moment reads --from. A time without an offset is in zone.
-func moment(text string, zone *time.Location) (time.Time, error) {
+var fromLayouts = []string{
+	time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04", time.DateOnly,
+}
+
+// parseFrom reads --from. A time without an offset is in zone.
+func parseFrom(text string, zone *time.Location) (time.Time, error) {
 	if text == "" {
 		return time.Now(), nil
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
+	for _, layout := range fromLayouts {
 		if t, err := time.ParseInLocation(layout, text, zone); err == nil {
 			return t, nil
 		}
 	}
-	return time.Time{}, badUse("--from: %q is not a time; write 2027-03-27, '2027-03-27 14:30' or 2027-03-27T14:30:00+01:00", text)
+	return time.Time{}, badUse("--from: %q is not a time; "+
+		"write 2027-03-27, '2027-03-27 14:30' or 2027-03-27T14:30:00+01:00", text)
 }

@@ -16,7 +16,7 @@ import (
 
 // configured gives run the configuration, and closes its sources afterwards.
 func configured(run func(ctx context.Context, c *config.Config, args []string) error) runFunc {
-	return plain(func(cmd *cobra.Command, args []string) error {
+	return withExitCode(func(cmd *cobra.Command, args []string) error {
 		c, err := config.Load(cmd.Flag("config").Value.String())
 		if err != nil {
 			return err
@@ -66,9 +66,9 @@ func openScheduler(ctx context.Context, c *config.Config, role string, level slo
 	return r, nil
 }
 
-// signOff closes the node of a command whose work is done. A failure here does
+// closeRunner closes the node of a command whose work is done. A failure here does
 // not change the exit code, or a script would do the work again.
-func signOff(r *runner.Runner) {
+func closeRunner(r *runner.Runner) {
 	if err := r.Close(); err != nil {
 		node.Of(r).Log.Warn("could not sign off", "error", err)
 	}

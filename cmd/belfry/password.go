@@ -14,7 +14,7 @@ import (
 
 // readPassword never takes an argument, which would show in ps and in the shell's history.
 func readPassword() (string, error) {
-	// A read cannot be cancelled, and there is nothing to put in order yet.
+	// A read cannot be cancelled, so let a signal end the process. Nothing has changed yet.
 	signal.Reset(os.Interrupt, syscall.SIGTERM)
 
 	stdin := int(os.Stdin.Fd())
@@ -29,7 +29,7 @@ func readPassword() (string, error) {
 		return strings.TrimPrefix(lines.Text(), "\ufeff"), lines.Err()
 	}
 
-	// In raw mode Ctrl-C is a key, so the terminal gets its echo back.
+	// In raw mode Ctrl-C is a key and not a signal, so the deferred Restore still runs.
 	state, err := term.MakeRaw(stdin)
 	if err != nil {
 		return "", err

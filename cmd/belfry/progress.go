@@ -41,7 +41,8 @@ func (p *progress) advance(day task.Progress) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.last = day
-	run, outcome := day.Run, string(day.Run.Status)
+	run := day.Run
+	outcome := string(run.Status)
 	switch {
 	case run.Status == task.Skipped:
 		p.skipped++
@@ -57,7 +58,7 @@ func (p *progress) advance(day task.Progress) {
 	if run.ID != 0 {
 		outcome += fmt.Sprintf(" (run %d)", run.ID)
 	}
-	// A day that needs a look stays on a terminal too.
+	// On a terminal, only a day that failed or left work gets a line.
 	if p.columns == 0 || run.Unfinished || !succeeded(run) {
 		p.clear()
 		fmt.Fprintf(p.out, "%s  %*d/%d  %s\n", run.Date, len(strconv.Itoa(day.Total)), day.Done, day.Total, outcome)

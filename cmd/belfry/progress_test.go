@@ -9,8 +9,9 @@ import (
 
 func TestATerminalGetsABarThatFitsItsLine(t *testing.T) {
 	for columns, want := range map[int]string{
-		33: "~██░░░░░░ 1/4  running 2026-01-02\r~████░░░░ 2/4  through 2026-01-02\r~2026-01-03  3/4  error: no (run 8)\n",
-		5:  "~ 1/4\r~ 2/4\r~2026-01-03  3/4  error: no (run 8)\n",
+		33: "~██░░░░░░ 1/4  running 2026-01-02\r~████░░░░ 2/4  through 2026-01-02\r" +
+			"~2026-01-03  3/4  error: no (run 8)\n",
+		5: "~ 1/4\r~ 2/4\r~2026-01-03  3/4  error: no (run 8)\n",
 	} {
 		var out strings.Builder
 		p := &progress{out: &out, columns: columns, from: "2026-01-01", through: "2026-01-04"}

@@ -20,7 +20,7 @@ type taskRequest struct {
 	task.Request
 	params []string
 	quiet  bool
-	// started, if set, hears of the first run.
+	// started, if set, is called when the first run has started.
 	started func(task.Run)
 }
 
@@ -32,8 +32,11 @@ func (req *taskRequest) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&req.quiet, "quiet", "q", false, "print nothing unless a run fails")
 }
 
-func (req *taskRequest) complete(name string) error {
-	req.Task, req.Who, req.Params = strings.ToLower(name), who(), map[string]string{}
+// resolve fills the request in from the task's name and the flags.
+func (req *taskRequest) resolve(name string) error {
+	req.Task = strings.ToLower(name)
+	req.Who = who()
+	req.Params = map[string]string{}
 	for _, param := range req.params {
 		name, value, ok := strings.Cut(param, "=")
 		if _, twice := req.Params[name]; !ok || twice {
@@ -54,7 +57,7 @@ func (req *taskRequest) perform(ctx context.Context, c *config.Config) (task.Run
 	if err != nil {
 		return task.Run{}, err
 	}
-	defer signOff(r)
+	defer closeRunner(r)
 	// Where no server runs, nothing else would free the lock of a dead node.
 	if err := r.Upkeep(ctx); err != nil {
 		node.Of(r).Log.Warn("upkeep failed", "error", err)
@@ -66,18 +69,16 @@ func (req *taskRequest) perform(ctx context.Context, c *config.Config) (task.Run
 	if err != nil {
 		return task.Run{}, err
 	}
-	steady := context.WithoutCancel(ctx)
+	uncancelled := context.WithoutCancel(ctx)
 	if req.Force {
-		req.audit(steady, r)
+		req.audit(uncancelled, r)
 	}
 	defer context.AfterFunc(ctx, func() { ticket.Cancel(req.Who) })()
-	first, err := ticket.Started(steady)
-	if err == nil && first.Status == task.Running {
-		if req.started != nil {
-			req.started(first)
-		}
+	first, err := ticket.Started(uncancelled)
+	if err == nil && first.Status == task.Running && req.started != nil {
+		req.started(first)
 	}
-	return ticket.Wait(steady)
+	return ticket.Wait(uncancelled)
 }
 
 func (req *taskRequest) audit(ctx context.Context, r *runner.Runner) {

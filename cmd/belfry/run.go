@@ -22,7 +22,7 @@ func runCommand() *cobra.Command {
 		Example: "  belfry run shop.log.clean --param days=7",
 		Args:    needs("the name of a task"),
 		RunE: configured(func(ctx context.Context, c *config.Config, args []string) error {
-			if err := req.complete(args[0]); err != nil {
+			if err := req.resolve(args[0]); err != nil {
 				return err
 			}
 			run, err := req.perform(ctx, c)

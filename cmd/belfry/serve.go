@@ -57,7 +57,12 @@ func serve(ctx context.Context, c *config.Config, _ []string) error {
 	fmt.Printf("Belfry is listening on http://%s\n", browsable(listener.Addr()))
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return except(http.ErrServerClosed, server.Serve(listener)) })
+	group.Go(func() error {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
 	group.Go(func() error { return r.Serve(ctx) })
 	group.Go(func() error {
 		for {
@@ -65,7 +70,8 @@ func serve(ctx context.Context, c *config.Config, _ []string) error {
 			case <-hangups:
 				reload(ctx, c, r)
 			case <-ctx.Done():
-				node.Of(r).Log.Info("stopping; live runs and jobs may finish within shutdown_timeout, and a second signal kills them")
+				node.Of(r).Log.Info("stopping; live runs and jobs may finish within shutdown_timeout, " +
+					"and a second signal kills them")
 				shutDown(server)
 				return nil
 			}
@@ -90,7 +96,8 @@ func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.S
 		return nil, fmt.Errorf("create the user admin: %w", err)
 	}
 	if password != "" {
-		fmt.Printf("Sign in as admin with the password %s\nIt is shown only this once. `belfry user passwd admin` sets another.\n", password)
+		fmt.Printf("Sign in as admin with the password %s\n", password)
+		fmt.Println("It is shown only this once. `belfry user passwd admin` sets another.")
 	}
 	// There is no WriteTimeout: a trigger is answered when its run ends.
 	return &http.Server{
@@ -117,7 +124,8 @@ func reload(ctx context.Context, started *config.Config, r *runner.Runner) {
 	if keys := started.NeedsRestart(next); len(keys) > 0 {
 		log.Warn("some changes take a restart", "keys", keys)
 	}
-	log.Info("reloaded", "file", next.Path, "tasks", len(next.Tasks), "job_types", len(next.Jobs), "schedules", len(next.Schedules))
+	log.Info("reloaded", "file", next.Path,
+		"tasks", len(next.Tasks), "job_types", len(next.Jobs), "schedules", len(next.Schedules))
 }
 
 func apply(ctx context.Context, c *config.Config, r *runner.Runner) error {
@@ -139,14 +147,7 @@ func shutDown(server *http.Server) {
 	_ = server.Shutdown(ctx)
 }
 
-func except(expected, err error) error {
-	if errors.Is(err, expected) {
-		return nil
-	}
-	return err
-}
-
-// browsable turns the address of every interface into one that can be opened.
+// browsable returns an address that a browser can open: localhost in place of 0.0.0.0 or [::].
 func browsable(address net.Addr) string {
 	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
 		return fmt.Sprintf("localhost:%d", tcp.Port)

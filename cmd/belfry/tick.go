@@ -36,7 +36,7 @@ func tickCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer signOff(r)
+			defer closeRunner(r)
 			report, err := r.Tick(ctx, limit)
 			if ctx.Err() != nil {
 				return errors.New("stopped by a signal before the round was over")
