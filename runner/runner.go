@@ -122,13 +122,15 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 func (r *Runner) Location() *time.Location { return cmp.Or(r.options.Location, time.UTC) }
 
 // Close refuses new work, waits up to ShutdownTimeout for what is live,
-// cancels the rest, and signs off. The node beats until then.
+// cancels the rest, closes the actions that can be closed, and signs off. The
+// node beats until then.
 func (r *Runner) Close() error { return r.close() }
 
 func (r *Runner) shutDown() error {
 	grace, cancel := context.WithTimeout(context.Background(), cmp.Or(r.options.ShutdownTimeout, defaultShutdownTimeout))
 	defer cancel()
 	r.node.Drain(grace)
+	r.node.Actions.Close()
 
 	r.stopBeating()
 	r.beating.Wait()

@@ -130,6 +130,9 @@ func reload(ctx context.Context, started *config.Config, r *runner.Runner) {
 
 func apply(ctx context.Context, c *config.Config, r *runner.Runner) error {
 	node.Of(r).Secrets.Add(c.Secrets...)
+	// An action may move from a task to a job type, and one that an error leaves undefined must still be closed.
+	release := node.Of(r).Actions.Retain(c.Actions()...)
+	defer release()
 	if err := r.Tasks.Replace(ctx, c.Tasks); err != nil {
 		return err
 	}

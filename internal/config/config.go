@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/alert"
+	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/source"
@@ -145,6 +146,18 @@ func load(path string, opened openSources, runningZone *time.Location) (*Config,
 		return nil, err
 	}
 	return r.config, nil
+}
+
+// Actions returns the action of each task and job type.
+func (c *Config) Actions() []action.Action {
+	var actions []action.Action
+	for _, t := range c.Tasks {
+		actions = append(actions, t.Action)
+	}
+	for _, t := range c.Jobs {
+		actions = append(actions, t.Action)
+	}
+	return actions
 }
 
 // ScheduleOf returns a task's schedule or expectation, or nil.

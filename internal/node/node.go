@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/inuse"
 	"github.com/belfry-cron/belfry/internal/redact"
 )
 
@@ -34,6 +35,8 @@ type Node struct {
 	DB      *db.DB
 	Log     *slog.Logger
 	Secrets *redact.Secrets
+	// Actions closes an action once no definition, run or job uses it.
+	Actions *inuse.Actions
 	// Name is the host and the process id.
 	Name    string
 	Timeout time.Duration
@@ -73,6 +76,7 @@ func Join(ctx context.Context, database *db.DB, options Options) (*Node, error) 
 		version:  options.Version,
 		lastBeat: time.Now(),
 	}
+	n.Actions = inuse.New(n.Log)
 	var err error
 	if n.listeningSince, err = database.UpSince(ctx); err != nil {
 		return nil, fmt.Errorf("read the database's uptime: %w", err)

@@ -15,6 +15,11 @@ import (
 
 // Action is one piece of work. Do may be called from several goroutines at
 // once, and returns soon after ctx ends.
+//
+// An action that is also an [io.Closer] is closed once: when no task or job
+// type has it any more, or the runner closes, and after the runs and jobs that
+// use it have ended. To be closed it must be comparable, as a pointer is. An
+// action that wraps a shared one names it with a method Unwrap() Action.
 type Action interface {
 	Do(ctx context.Context, in Input) Outcome
 }
