@@ -4,12 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/event"
 	"github.com/belfry-cron/belfry/runner/action"
-	"github.com/belfry-cron/belfry/runner/bell"
 	"github.com/belfry-cron/belfry/runner/job"
 )
 
@@ -17,13 +16,17 @@ const (
 	sendTimeout = 15 * time.Second
 	// maxAttempts lasts for about a day.
 	maxAttempts = 30
-	// ringFrom is the first attempt whose failure shows in the bell, and ringQuiet the least time between two such rings.
-	ringFrom  = 3
-	ringQuiet = time.Hour
-	maxError  = 500
+	// notifyFrom is the first attempt whose failure makes a notification.
+	notifyFrom = 3
+	// notifyQuiet is the least time between two such notifications for a channel.
+	notifyQuiet = time.Hour
+	maxError    = 500
 )
 
-var backoff = []time.Duration{10 * time.Second, 30 * time.Second, time.Minute, 2 * time.Minute, 5 * time.Minute, 10 * time.Minute, 30 * time.Minute, time.Hour}
+var backoff = []time.Duration{
+	10 * time.Second, 30 * time.Second, time.Minute, 2 * time.Minute,
+	5 * time.Minute, 10 * time.Minute, 30 * time.Minute, time.Hour,
+}
 
 // channel is one way to send an alert.
 type channel struct {
@@ -33,7 +36,8 @@ type channel struct {
 
 func channelsOf(c Config) (channels []channel) {
 	if c.Webhook != "" {
-		channels = append(channels, channel{"webhook", func(ctx context.Context, m message) error { return postWebhook(ctx, c.Webhook, m) }})
+		post := func(ctx context.Context, m message) error { return postWebhook(ctx, c.Webhook, m) }
+		channels = append(channels, channel{"webhook", post})
 	}
 	if c.Email != nil {
 		channels = append(channels, channel{"email", c.Email.send})
@@ -53,26 +57,24 @@ func (s *Sender) jobType(c channel) job.Type {
 				return action.Permanent(err)
 			}
 			err := c.send(ctx, m)
-			if err != nil && ctx.Err() == nil && (in.Attempt >= ringFrom || m.Kind == kindTest) {
-				err = errors.Join(err, s.ringFailure(ctx, c, in.JobID, err))
+			if err != nil && ctx.Err() == nil && (in.Attempt >= notifyFrom || m.Kind == kindTest) {
+				err = errors.Join(err, s.notifyFailure(ctx, c, in.JobID, err))
 			}
 			return err
 		}),
 	}
 }
 
-func (s *Sender) ringFailure(ctx context.Context, c channel, jobID int64, cause error) error {
+func (s *Sender) notifyFailure(ctx context.Context, c channel, jobID int64, cause error) error {
 	return s.node.DB.Tx(ctx, func(tx *db.Tx) error {
 		if err := tx.LockAlerts(ctx); err != nil {
 			return err
 		}
-		n := db.BelfryNotification{
-			Kind: string(bell.AlertFailed), Subject: c.name, Path: fmt.Sprintf("/jobs/%d", jobID), CreatedAt: tx.Now,
-			Message: fmt.Sprintf("An alert could not be sent by %s: %s", c.name, s.node.Secrets.Summary(cause.Error(), maxError)),
-		}
-		if first, err := admit(ctx, tx, n, ringQuiet); err != nil || !first {
+		failed := event.AlertFailed{Channel: c.name, JobID: jobID, Error: s.node.Secrets.Summary(cause.Error(), maxError)}
+		first, err := admit(ctx, tx, failed.Notification(), tx.Now, notifyQuiet)
+		if err != nil || !first {
 			return err
 		}
-		return tx.InsertNotification(ctx, db.InsertNotificationParams{Kind: n.Kind, Subject: n.Subject, Message: n.Message, Path: n.Path, CreatedAt: n.CreatedAt})
+		return event.Write(ctx, tx, failed)
 	})
 }

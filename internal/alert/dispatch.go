@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/event"
 	"github.com/belfry-cron/belfry/runner/bell"
 	"github.com/belfry-cron/belfry/runner/job"
 )
@@ -27,14 +28,15 @@ const (
 func (s *Sender) dispatch(ctx context.Context) error {
 	for {
 		waiting, err := s.isWaiting(ctx)
-		if err == nil && waiting {
-			_, err = s.jobs.Enqueue(ctx, func(tx *db.Tx) ([]job.Request, error) { return s.compose(ctx, tx) })
-		}
 		if err != nil {
-			return fmt.Errorf("make alerts of notifications: %w", err)
+			return fmt.Errorf("look for new notifications: %w", err)
 		}
 		if !waiting {
 			return nil
+		}
+		_, err = s.jobs.Enqueue(ctx, func(tx *db.Tx) ([]job.Request, error) { return s.compose(ctx, tx) })
+		if err != nil {
+			return fmt.Errorf("make alerts of notifications: %w", err)
 		}
 	}
 }
@@ -60,41 +62,45 @@ func (s *Sender) compose(ctx context.Context, tx *db.Tx) ([]job.Request, error) 
 	if err != nil {
 		return nil, err
 	}
-	for _, n := range fresh {
-		if err := tx.MarkAlerted(ctx, n.ID); err != nil {
+	for _, row := range fresh {
+		if err := tx.MarkAlerted(ctx, row.ID); err != nil {
 			return nil, err
 		}
+		n := event.Notification{Kind: event.Kind(row.Kind), Subject: row.Subject, Text: row.Message, Path: row.Path}
 		if s.isMuted(n.Kind) {
 			continue
 		}
-		first, err := admit(ctx, tx, n, window)
+		first, err := admit(ctx, tx, n, row.CreatedAt, window)
 		if err != nil {
 			return nil, err
 		}
 		if first {
-			reqs = append(reqs, s.requests(s.message(n.Kind, n.Subject, n.Message, n.Path, 1))...)
+			reqs = append(reqs, s.requests(s.message(n, 1))...)
 		}
 	}
 	return reqs, nil
 }
 
-func (s *Sender) isMuted(kind string) bool {
-	return bell.Kind(kind) == bell.AlertFailed || slices.Contains(s.config.Mute, bell.Kind(kind))
+func (s *Sender) isMuted(kind event.Kind) bool {
+	return kind.Traits().NeverSent || slices.Contains(s.config.Mute, bell.Kind(kind))
 }
 
 // admit holds a notification in the open window of its kind and subject. If
 // there is none it opens one, and reports that this is the first.
-func admit(ctx context.Context, tx *db.Tx, n db.BelfryNotification, length time.Duration) (first bool, err error) {
-	w, err := tx.GetAlertWindow(ctx, db.GetAlertWindowParams{Kind: n.Kind, Subject: n.Subject})
+func admit(ctx context.Context, tx *db.Tx, n event.Notification, at time.Time, length time.Duration) (first bool, err error) {
+	w, err := tx.GetAlertWindow(ctx, db.GetAlertWindowParams{Kind: string(n.Kind), Subject: n.Subject})
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return false, err
 	}
-	if first = !w.EndsAt.After(tx.Now); first {
-		w = db.BelfryAlertWindow{Kind: n.Kind, Subject: n.Subject, EndsAt: tx.Now.Add(length)}
+	first = !w.EndsAt.After(tx.Now)
+	if first {
+		w = db.BelfryAlertWindow{Kind: string(n.Kind), Subject: n.Subject, EndsAt: tx.Now.Add(length)}
 	} else {
 		w.Held++
 	}
-	w.Message, w.Path, w.LastAt = n.Message, n.Path, n.CreatedAt
+	w.Message = n.Text
+	w.Path = n.Path
+	w.LastAt = at
 	return first, tx.SaveAlertWindow(ctx, db.SaveAlertWindowParams(w))
 }
 
@@ -105,25 +111,26 @@ func (s *Sender) followUps(ctx context.Context, tx *db.Tx) (reqs []job.Request, 
 		return nil, err
 	}
 	for _, w := range ended {
-		if w.Held == 0 || s.isMuted(w.Kind) {
+		n := event.Notification{Kind: event.Kind(w.Kind), Subject: w.Subject, Path: w.Path}
+		if w.Held == 0 || s.isMuted(n.Kind) {
 			continue
 		}
 		// The time matters: the task may have recovered, or failed again, since.
 		at := w.LastAt.In(s.location).Format("15:04 MST")
-		text := fmt.Sprintf("Once more, at %s: %s", at, w.Message)
+		n.Text = fmt.Sprintf("Once more, at %s: %s", at, w.Message)
 		if w.Held > 1 {
-			text = fmt.Sprintf("%d more times, the last at %s: %s", w.Held, at, w.Message)
+			n.Text = fmt.Sprintf("%d more times, the last at %s: %s", w.Held, at, w.Message)
 		}
-		reqs = append(reqs, s.requests(s.message(w.Kind, w.Subject, text, w.Path, w.Held))...)
+		reqs = append(reqs, s.requests(s.message(n, w.Held))...)
 	}
 	return reqs, tx.DeleteEndedAlertWindows(ctx, tx.Now)
 }
 
-func (s *Sender) message(kind, subject, text, path string, count int64) message {
+func (s *Sender) message(n event.Notification, count int64) message {
 	// The process that wrote the text may not have known this node's secrets.
-	m := message{Kind: bell.Kind(kind), Subject: subject, Message: s.node.Secrets.Scrub(text), Count: count}
+	m := message{Kind: n.Kind, Subject: n.Subject, Message: s.node.Secrets.Scrub(n.Text), Count: count}
 	if s.config.BaseURL != "" {
-		m.URL = strings.TrimRight(s.config.BaseURL, "/") + path
+		m.URL = strings.TrimRight(s.config.BaseURL, "/") + n.Path
 	}
 	return m
 }

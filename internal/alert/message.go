@@ -1,30 +1,19 @@
 package alert
 
 import (
-	"cmp"
 	"strings"
 	"unicode"
 
-	"github.com/belfry-cron/belfry/runner/bell"
+	"github.com/belfry-cron/belfry/internal/event"
 )
 
-// kindTest is the kind of a test alert, which never is in the bell.
-const kindTest bell.Kind = "CRON_ALERT_TEST"
-
-var titles = map[bell.Kind]string{
-	bell.ItemFailed:    "Items keep failing",
-	bell.ItemRejected:  "Items rejected",
-	bell.TaskFailed:    "Task failed",
-	bell.TaskMissed:    "Task missed",
-	bell.TaskRecovered: "Task recovered",
-	bell.JobFailed:     "Jobs failed",
-	kindTest:           "Test alert",
-}
+// kindTest is the kind of a test alert, which is no notification.
+const kindTest event.Kind = "CRON_ALERT_TEST"
 
 // message is an alert, and the payload of its jobs. It says nothing of where it goes.
 type message struct {
-	Kind    bell.Kind `json:"kind"`
-	Subject string    `json:"subject"`
+	Kind    event.Kind `json:"kind"`
+	Subject string     `json:"subject"`
 	// Message may hold any text of an action's.
 	Message string `json:"message"`
 	URL     string `json:"url"`
@@ -32,9 +21,15 @@ type message struct {
 	Count int64 `json:"count"`
 }
 
-func (m message) title() string { return cmp.Or(titles[m.Kind], string(m.Kind)) }
+func (m message) title() string {
+	if m.Kind == kindTest {
+		return "Test alert"
+	}
+	return m.Kind.Traits().Title
+}
 
 // line is the text with no line break or other control character.
 func (m message) line() string {
-	return strings.Join(strings.FieldsFunc(m.Message, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	isGap := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	return strings.Join(strings.FieldsFunc(m.Message, isGap), " ")
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/event"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/job"
 )
@@ -46,10 +47,11 @@ func Open(ctx context.Context, n *node.Node, queue *job.Queue, config Config, lo
 	for _, c := range s.channels {
 		types = append(types, s.jobType(c))
 	}
-	if s.jobs, err = job.DefineOwn(ctx, queue, types); err == nil {
-		err = s.turnOn(ctx)
-	}
+	s.jobs, err = job.DefineOwn(ctx, queue, types)
 	if err != nil {
+		return nil, fmt.Errorf("define the job types of alerts: %w", err)
+	}
+	if err := s.turnOn(ctx); err != nil {
 		return nil, fmt.Errorf("turn alerts on: %w", err)
 	}
 	return s, nil
@@ -93,7 +95,8 @@ func (s *Sender) Serve(ctx context.Context, healthy func() bool) {
 			s.node.Every(ctx, pollInterval, "the outside heartbeat", func(ctx context.Context) error {
 				if now := s.node.DB.Now(); !now.Before(due) && healthy() {
 					// Half a poll early, so that the calls do not drift later.
-					due, last = now.Add(heartbeatInterval-pollInterval/2), s.Beat(ctx)
+					due = now.Add(heartbeatInterval - pollInterval/2)
+					last = s.Beat(ctx)
 				}
 				return last
 			})
@@ -123,7 +126,8 @@ func (s *Sender) Test(ctx context.Context, who string) ([]int64, error) {
 	if s.jobs == nil {
 		return nil, ErrNoChannel
 	}
-	reqs := s.requests(s.message(string(kindTest), "", fmt.Sprintf("%s sent this test. Alerts from Belfry arrive here.", who), "/", 1))
+	test := event.Notification{Kind: kindTest, Text: who + " sent this test. Alerts from Belfry arrive here.", Path: "/"}
+	reqs := s.requests(s.message(test, 1))
 	for i := range reqs {
 		reqs[i].MaxAttempts = 1
 	}

@@ -12,13 +12,14 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/event"
 	"github.com/belfry-cron/belfry/internal/node"
 )
 
 // Kind says what a notification is about.
 type Kind string
 
-// The kinds.
+// Some of the kinds. Kinds has all of them.
 const (
 	ItemFailed    Kind = "CRON_ITEM_FAILED"
 	ItemRejected  Kind = "CRON_ITEM_REJECTED"
@@ -30,14 +31,22 @@ const (
 )
 
 // Kinds lists every kind.
-var Kinds = []Kind{ItemFailed, ItemRejected, TaskFailed, TaskMissed, TaskRecovered, JobFailed, AlertFailed}
+var Kinds = allKinds()
+
+func allKinds() []Kind {
+	var kinds []Kind
+	for _, kind := range event.Kinds() {
+		kinds = append(kinds, Kind(kind))
+	}
+	return kinds
+}
 
 const (
 	maxUnread  = 100
 	cleanBatch = 500
 )
 
-// Notification is one ring of the bell.
+// Notification tells of one event.
 type Notification struct {
 	ID   int64  `json:"id"`
 	Kind Kind   `json:"kind"`

@@ -57,8 +57,10 @@ func (p Policy) park(row db.BelfryFailure, outcome action.Outcome, now time.Time
 	if state == Waiting || state == Exhausted {
 		row.NextAttemptAt = new(now.Add(max(delay, outcome.RetryAfter)))
 	}
-	if _, rings := rings[state]; rings && !strings.Contains(row.HasRung, row.State) {
-		row.MustRing, row.HasRung = row.State, row.HasRung+" "+row.State
+	// An item makes one notification for each of these states.
+	if (state == Exhausted || state == Permanent) && !strings.Contains(row.HasRung, row.State) {
+		row.MustRing = row.State
+		row.HasRung += " " + row.State
 	}
 	return row
 }

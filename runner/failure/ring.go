@@ -6,18 +6,9 @@ import (
 	"math"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/event"
 	"github.com/belfry-cron/belfry/internal/redact"
-	"github.com/belfry-cron/belfry/runner/bell"
 )
-
-// rings has the states that an item rings the bell on reaching, once each.
-var rings = map[State]struct {
-	kind      bell.Kind
-	one, many string
-}{
-	Exhausted: {bell.ItemFailed, "keeps failing", "keep failing"},
-	Permanent: {bell.ItemRejected, "was rejected", "were rejected"},
-}
 
 // ring turns the queue's marked records into at most one notification of each
 // kind. The marks are written with the failures, so a crash loses none.
@@ -35,14 +26,13 @@ func (l *ledger) ring(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		words, id := rings[state], redact.Text(last.ItemID)
-		text := fmt.Sprintf("1 item of %s %s. Item %s: %s", l.queue, words.one, id, last.LastError)
-		if count > 1 {
-			text = fmt.Sprintf("%d items of %s %s. The last was %s: %s", count, l.queue, words.many, id, last.LastError)
-		}
-		err = l.InsertNotification(ctx, db.InsertNotificationParams{
-			Kind: string(words.kind), Subject: l.queue, Message: text,
-			Path: fmt.Sprintf("/parked/%d", last.ID), FailureID: last.ID, CreatedAt: l.Now,
+		err = event.Write(ctx, l.Tx, event.ItemsParked{
+			Queue:        l.queue,
+			Rejected:     state == Permanent,
+			Count:        count,
+			LastRecordID: last.ID,
+			LastItemID:   redact.Text(last.ItemID),
+			LastError:    last.LastError,
 		})
 		if err != nil {
 			return err

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
-	"github.com/belfry-cron/belfry/runner/bell"
+	"github.com/belfry-cron/belfry/internal/event"
 )
 
 // digestQuiet is the least time between two rings for a type's failed jobs.
@@ -27,15 +26,8 @@ func (s *shelf) digest(ctx context.Context, failed []facts) error {
 		d.Total, d.LastID, d.LastError = d.Total+1, job.ID, cmp.Or(job.LastError, job.Code)
 	}
 	if d.Total > 0 && d.QuietUntil <= s.Now.UnixMicro() {
-		ring := db.InsertNotificationParams{
-			Kind: string(bell.JobFailed), Subject: s.row.Name, CreatedAt: s.Now, Path: fmt.Sprintf("/jobs/%d", d.LastID),
-			Message: fmt.Sprintf("1 job of %s failed. Job %d: %s", s.row.Name, d.LastID, d.LastError),
-		}
-		if d.Total > 1 {
-			ring.Message = fmt.Sprintf("%d jobs of %s failed. The last was job %d: %s", d.Total, s.row.Name, d.LastID, d.LastError)
-			ring.Path = "/jobs?" + url.Values{"type": {s.row.Name}, "status": {string(Failed)}}.Encode()
-		}
-		if err := s.InsertNotification(ctx, ring); err != nil {
+		failures := event.JobsFailed{Type: s.row.Name, Count: d.Total, LastID: d.LastID, LastError: d.LastError}
+		if err := event.Write(ctx, s.Tx, failures); err != nil {
 			return err
 		}
 		d.Total, d.QuietUntil = 0, s.Now.Add(digestQuiet).UnixMicro()

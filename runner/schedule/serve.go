@@ -110,7 +110,7 @@ func (s *Scheduler) look(ctx context.Context) (entries []entry, err error) {
 	}
 	entries, err = s.entries(ctx)
 	for _, e := range entries {
-		err = errors.Join(err, s.ringIfMissed(ctx, e, s.node.DB.Now()))
+		err = errors.Join(err, s.notifyIfMissed(ctx, e, s.node.DB.Now()))
 	}
 	return slices.DeleteFunc(entries, func(e entry) bool { return e.Expect }), err
 }

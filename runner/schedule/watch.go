@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
-	"github.com/belfry-cron/belfry/runner/bell"
+	"github.com/belfry-cron/belfry/internal/event"
 )
 
 const defaultGrace = 5 * time.Minute
@@ -21,7 +21,8 @@ func (e entry) expected() time.Time {
 		return time.Time{}
 	}
 	// A run from a cron whose clock is a little ahead counts for the time that follows it.
-	if following := e.Spec.Next(afterRun, e.Location); afterRun.Sub(e.task.LastRunAt) <= min(e.Grace, following.Sub(afterRun)/2) {
+	following := e.Spec.Next(afterRun, e.Location)
+	if afterRun.Sub(e.task.LastRunAt) <= min(e.Grace, following.Sub(afterRun)/2) {
 		afterRun = following
 	}
 	return later(next, afterRun).UTC()
@@ -29,7 +30,8 @@ func (e entry) expected() time.Time {
 
 // watched fills in what follows from the task's own record.
 func (e entry) watched(task db.BelfryTask, now time.Time) entry {
-	if e.task = task; task.Paused || !e.Enabled {
+	e.task = task
+	if task.Paused || !e.Enabled {
 		return e
 	}
 	expected := e.expected()
@@ -45,26 +47,22 @@ func (e entry) watched(task db.BelfryTask, now time.Time) entry {
 	return e
 }
 
-// ringIfMissed rings once for a task that is overdue by its grace, and not again before it has run.
-func (s *Scheduler) ringIfMissed(ctx context.Context, e entry, now time.Time) error {
+// notifyIfMissed notifies once for a task that is overdue by its grace, and not again before it has run.
+func (s *Scheduler) notifyIfMissed(ctx context.Context, e entry, now time.Time) error {
 	if e.OverdueSince == nil || e.task.Missed || now.Sub(*e.OverdueSince) < e.Grace {
 		return nil
 	}
-	text := fmt.Sprintf("%s did not run at %s", e.Name, e.OverdueSince.In(e.Location).Format("2006-01-02 15:04 MST"))
-	if _, count := e.Spec.through(*e.OverdueSince, now.Add(-e.Grace), e.Location); count > 1 {
-		text += fmt.Sprintf(", and has missed %d times in all", count)
-	}
+	_, times := e.Spec.through(*e.OverdueSince, now.Add(-e.Grace), e.Location)
+	missed := event.TaskMissed{Task: e.Name, Due: e.OverdueSince.In(e.Location), Times: int64(times)}
 	err := s.node.DB.Tx(ctx, func(tx *db.Tx) error {
 		first, err := tx.NoteTaskMissed(ctx, db.NoteTaskMissedParams{Name: e.Name, LastRunAt: e.task.LastRunAt})
 		if err != nil || first == 0 {
 			return err
 		}
-		return tx.InsertNotification(ctx, db.InsertNotificationParams{
-			Kind: string(bell.TaskMissed), Subject: e.Name, Message: text + ".", Path: "/tasks/" + e.Name, CreatedAt: tx.Now,
-		})
+		return event.Write(ctx, tx, missed)
 	})
 	if err != nil {
-		return fmt.Errorf("ring for the missed run of %s: %w", e.Name, err)
+		return fmt.Errorf("notify of the missed run of %s: %w", e.Name, err)
 	}
 	return nil
 }

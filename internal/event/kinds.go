@@ -1,0 +1,148 @@
+package event
+
+import (
+	"fmt"
+	"net/url"
+	"time"
+)
+
+// The kinds. Their names are permanent: belfry.yaml, the API and webhooks use them.
+var (
+	KindItemFailed    = define("CRON_ITEM_FAILED", Traits{Title: "Items keep failing", Label: "Items exhausted", Tone: Bad})
+	KindItemRejected  = define("CRON_ITEM_REJECTED", Traits{Title: "Items rejected", Tone: Bad})
+	KindTaskFailed    = define("CRON_TASK_FAILED", Traits{Title: "Task failed", Tone: Bad})
+	KindTaskMissed    = define("CRON_TASK_MISSED", Traits{Title: "Task missed", Label: "Run missed", Tone: Bad})
+	KindTaskRecovered = define("CRON_TASK_RECOVERED", Traits{Title: "Task recovered", Tone: Good})
+	KindJobFailed     = define("CRON_JOB_FAILED", Traits{Title: "Jobs failed", Label: "Job failed", Tone: Bad})
+	KindAlertFailed   = define("CRON_ALERT_FAILED", Traits{Title: "Alert not sent", Tone: Warning, NeverSent: true})
+)
+
+// ItemsParked says that items of a queue have used up their attempts, or were rejected.
+type ItemsParked struct {
+	Queue string
+	// Rejected is set for a permanent error.
+	Rejected bool
+	Count    int64
+	// The last of the items: its record, its own id and its error.
+	LastRecordID          int64
+	LastItemID, LastError string
+}
+
+// Notification implements Event.
+func (e ItemsParked) Notification() Notification {
+	n := Notification{
+		Kind:     KindItemFailed,
+		Subject:  e.Queue,
+		Path:     fmt.Sprintf("/parked/%d", e.LastRecordID),
+		parkedID: e.LastRecordID,
+	}
+	one, many := "keeps failing", "keep failing"
+	if e.Rejected {
+		n.Kind = KindItemRejected
+		one, many = "was rejected", "were rejected"
+	}
+	n.Text = fmt.Sprintf("1 item of %s %s. Item %s: %s", e.Queue, one, e.LastItemID, e.LastError)
+	if e.Count > 1 {
+		n.Text = fmt.Sprintf("%d items of %s %s. The last was %s: %s", e.Count, e.Queue, many, e.LastItemID, e.LastError)
+	}
+	return n
+}
+
+// TaskFailed says that a task has failed as often in a row as its alert_after allows.
+type TaskFailed struct {
+	Task     string
+	RunID    int64
+	Failures int64
+	// Date is the run's business date, if it is worth telling.
+	Date  string
+	Error string
+}
+
+// Notification implements Event.
+func (e TaskFailed) Notification() Notification {
+	text := e.Task + " failed"
+	if e.Failures > 1 {
+		text += fmt.Sprintf(" %d times in a row", e.Failures)
+	}
+	if e.Date != "" {
+		text += " for " + e.Date
+	}
+	return Notification{Kind: KindTaskFailed, Subject: e.Task, Text: text + ": " + e.Error, Path: runPath(e.RunID)}
+}
+
+// TaskMissed says that a task has had no run for a due time.
+type TaskMissed struct {
+	Task string
+	// Due is the first time that was missed, in the task's zone.
+	Due   time.Time
+	Times int64
+}
+
+// Notification implements Event.
+func (e TaskMissed) Notification() Notification {
+	text := fmt.Sprintf("%s did not run at %s", e.Task, e.Due.Format("2006-01-02 15:04 MST"))
+	if e.Times > 1 {
+		text += fmt.Sprintf(", and has missed %d times in all", e.Times)
+	}
+	return Notification{Kind: KindTaskMissed, Subject: e.Task, Text: text + ".", Path: "/tasks/" + e.Task}
+}
+
+// TaskRecovered says that a task has succeeded after a TaskFailed or a TaskMissed.
+type TaskRecovered struct {
+	Task      string
+	RunID     int64
+	WasMissed bool
+	Failures  int64
+}
+
+// Notification implements Event.
+func (e TaskRecovered) Notification() Notification {
+	n := Notification{Kind: KindTaskRecovered, Subject: e.Task, Path: runPath(e.RunID)}
+	switch {
+	case e.WasMissed:
+		n.Text = e.Task + " has run again after it was missed."
+	case e.Failures == 1:
+		n.Text = e.Task + " works again after 1 failed run."
+	default:
+		n.Text = fmt.Sprintf("%s works again after %d failed runs.", e.Task, e.Failures)
+	}
+	return n
+}
+
+// JobsFailed says that jobs of a type have ended as failed.
+type JobsFailed struct {
+	Type      string
+	Count     int64
+	LastID    int64
+	LastError string
+}
+
+// Notification implements Event.
+func (e JobsFailed) Notification() Notification {
+	n := Notification{Kind: KindJobFailed, Subject: e.Type}
+	if e.Count == 1 {
+		n.Text = fmt.Sprintf("1 job of %s failed. Job %d: %s", e.Type, e.LastID, e.LastError)
+		n.Path = jobPath(e.LastID)
+		return n
+	}
+	n.Text = fmt.Sprintf("%d jobs of %s failed. The last was job %d: %s", e.Count, e.Type, e.LastID, e.LastError)
+	n.Path = "/jobs?" + url.Values{"type": {e.Type}, "status": {"failed"}}.Encode()
+	return n
+}
+
+// AlertFailed says that the job which sends an alert has failed an attempt.
+type AlertFailed struct {
+	Channel string
+	JobID   int64
+	Error   string
+}
+
+// Notification implements Event.
+func (e AlertFailed) Notification() Notification {
+	text := fmt.Sprintf("An alert could not be sent by %s: %s", e.Channel, e.Error)
+	return Notification{Kind: KindAlertFailed, Subject: e.Channel, Text: text, Path: jobPath(e.JobID)}
+}
+
+func runPath(id int64) string { return fmt.Sprintf("/runs/%d", id) }
+
+func jobPath(id int64) string { return fmt.Sprintf("/jobs/%d", id) }
