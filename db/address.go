@@ -78,7 +78,8 @@ func parseMySQL(address string) (*mysql.Config, error) {
 	case server.DBName == "":
 		return nil, errors.New("the MySQL address names no database: end it in /name")
 	case socket != "":
-		server.Net, server.Addr = "unix", socket
+		server.Net = "unix"
+		server.Addr = socket
 	case u.Hostname() == "":
 		return nil, errors.New("the MySQL address names no host: " + addressForm)
 	case u.Port() == "":

@@ -12,7 +12,8 @@ func (d *DB) ServerSettings(ctx context.Context, names ...string) (map[string]st
 	for i, name := range names {
 		args[i] = name
 	}
-	rows, err := d.reader.QueryContext(ctx, "SHOW VARIABLES WHERE Variable_name IN (''"+strings.Repeat(", ?", len(names))+")", args...)
+	query := "SHOW VARIABLES WHERE Variable_name IN (''" + strings.Repeat(", ?", len(names)) + ")"
+	rows, err := d.reader.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
 	}

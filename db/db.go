@@ -14,7 +14,7 @@ import (
 
 // Options adjust Open.
 type Options struct {
-	// Clock replaces the time for good: it is not corrected by the server's.
+	// Clock replaces the time, and is not corrected by the server's clock.
 	Clock func() time.Time
 	// HostClock replaces this host's time, which is still corrected.
 	HostClock func() time.Time
@@ -36,10 +36,10 @@ type DB struct {
 // pools are a database's connections by purpose. Several may be one pool.
 type pools struct {
 	reader, writer, heartbeat *sql.DB
-	// unhurried has no read timeout: it serves migrations and live locks.
-	unhurried *sql.DB
-	// turn, on SQLite, is held by the one write that may use or wait for the writer.
-	turn chan struct{}
+	// noTimeout has no read timeout. It serves migrations and live locks.
+	noTimeout *sql.DB
+	// writeSlot, on SQLite, is held by the one write that may use or wait for the writer.
+	writeSlot chan struct{}
 }
 
 // Open connects to the database, and creates the file of a SQLite one. It does not migrate.
@@ -71,7 +71,7 @@ func (d *DB) Ping(ctx context.Context) error {
 // Close closes every connection.
 func (d *DB) Close() error {
 	var err error
-	for _, pool := range []*sql.DB{d.reader, d.heartbeat, d.unhurried, d.writer} {
+	for _, pool := range []*sql.DB{d.reader, d.heartbeat, d.noTimeout, d.writer} {
 		if pool != nil {
 			err = errors.Join(err, pool.Close())
 		}
@@ -103,7 +103,7 @@ func (p pools) QueryRowContext(ctx context.Context, query string, args ...any) *
 	return p.reader.QueryRowContext(ctx, query, args...)
 }
 
-// ListLimit makes any limit that a caller gives fit for a query: 100 for none.
+// ListLimit turns a caller's limit into one for a query. The default is 100.
 func ListLimit(limit int) int {
 	if limit <= 0 {
 		return 100

@@ -68,7 +68,8 @@ func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 			})
 		}
 		nodes.Wait()
-		if slices.Sort(applied); applied[2] != 0 || applied[3] == 0 {
+		slices.Sort(applied)
+		if applied[2] != 0 || applied[3] == 0 {
 			t.Errorf("migrations applied by each node: %v", applied)
 		}
 	})
@@ -77,7 +78,8 @@ func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 func TestNewerSchemaIsRefused(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
 		database := dbtest.Open(t, address, db.Options{})
-		if _, err := dbtest.Pool(t, address).Exec("INSERT INTO belfry_migrations (version_id, is_applied) VALUES (9999, TRUE)"); err != nil {
+		const newer = "INSERT INTO belfry_migrations (version_id, is_applied) VALUES (9999, TRUE)"
+		if _, err := dbtest.Pool(t, address).Exec(newer); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := database.Migrate(t.Context()); err == nil || !strings.Contains(err.Error(), "newer Belfry") {
@@ -99,13 +101,15 @@ func TestBothEnginesHaveTheSameColumns(t *testing.T) {
 			err = errors.Join(err, rows.Scan(&name))
 			names = append(names, name)
 		}
-		if err = errors.Join(err, rows.Err()); err != nil || len(names) == 0 {
+		err = errors.Join(err, rows.Err())
+		if err != nil || len(names) == 0 {
 			t.Fatal(names, err)
 		}
 		slices.Sort(names)
 		return names
 	}
-	mysql := columns(dbtest.MySQL(t), "SELECT CONCAT(table_name, '.', column_name) FROM information_schema.columns WHERE table_schema = DATABASE()")
+	mysql := columns(dbtest.MySQL(t),
+		"SELECT CONCAT(table_name, '.', column_name) FROM information_schema.columns WHERE table_schema = DATABASE()")
 	sqlite := columns(dbtest.SQLite(t), `SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c
 		WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%'`)
 	if diff := cmp.Diff(mysql, sqlite); diff != "" {

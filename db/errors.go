@@ -52,8 +52,8 @@ func IsUnavailable(err error) bool {
 			context.DeadlineExceeded, io.EOF, io.ErrUnexpectedEOF)
 }
 
-// IsMissing reports that a table, a function or file locking is not there to
-// be used, which no waiting will mend.
+// IsMissing reports that a table, a function or file locking does not exist or
+// is denied, so trying again will not help.
 func IsMissing(err error) bool {
 	return isMySQL(err, mysqlMissing) ||
 		sqliteCode(err) == sqlite3.SQLITE_ERROR && strings.Contains(err.Error(), "no such ") ||

@@ -47,7 +47,8 @@ func TestAHeartbeatDoesNotQueueBehindAFloodOfWrites(t *testing.T) {
 		})
 
 		for range beats {
-			if _, err := database.Heartbeat.BeatNode(ctx, db.BeatNodeParams{SeenAt: database.Now(), ExpiresAt: database.Now()}); err != nil {
+			beat := db.BeatNodeParams{SeenAt: database.Now(), ExpiresAt: database.Now()}
+			if _, err := database.Heartbeat.BeatNode(ctx, beat); err != nil {
 				t.Fatal(err)
 			}
 			if n := passed.Load(); n > writers/4 {

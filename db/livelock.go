@@ -36,7 +36,7 @@ func (d *DB) TryLock(ctx context.Context, name string, idle time.Duration) (Live
 	if d.Address.Engine == SQLite {
 		return d.tryFileLock(name)
 	}
-	conn, err := d.unhurried.Conn(ctx)
+	conn, err := d.noTimeout.Conn(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -73,28 +73,33 @@ func (d *DB) serverLockName(name string) string {
 // and never lets it back into a pool.
 func TryServerLock(ctx context.Context, conn *sql.Conn, name string, idle time.Duration) (LiveLock, error) {
 	lock := serverLock{conn, name}
-	var got sql.NullBool
-	_, err := conn.ExecContext(ctx, fmt.Sprintf("SET SESSION wait_timeout = %.0f", math.Ceil(idle.Seconds())))
-	if err == nil {
-		err = conn.QueryRowContext(ctx, "SELECT GET_LOCK(?, 0)", name).Scan(&got)
-	}
-	if got.Bool {
-		return lock, nil
-	}
-	lock.hangUp()
-	switch {
-	case err != nil:
+	if err := lock.take(ctx, idle); err != nil {
+		lock.hangUp()
 		return nil, err
-	case !got.Valid:
-		return nil, fmt.Errorf("GET_LOCK was interrupted: %w", driver.ErrBadConn)
-	default:
-		return nil, ErrLockHeld
 	}
+	return lock, nil
 }
 
 type serverLock struct {
 	conn *sql.Conn
 	name string
+}
+
+func (l serverLock) take(ctx context.Context, idle time.Duration) error {
+	if _, err := l.conn.ExecContext(ctx, fmt.Sprintf("SET SESSION wait_timeout = %.0f", math.Ceil(idle.Seconds()))); err != nil {
+		return err
+	}
+	var got sql.NullBool
+	if err := l.conn.QueryRowContext(ctx, "SELECT GET_LOCK(?, 0)", l.name).Scan(&got); err != nil {
+		return err
+	}
+	switch {
+	case !got.Valid:
+		return fmt.Errorf("GET_LOCK was interrupted: %w", driver.ErrBadConn)
+	case !got.Bool:
+		return ErrLockHeld
+	}
+	return nil
 }
 
 func (l serverLock) Held(ctx context.Context) bool {

@@ -54,7 +54,8 @@ func (d *DB) Pending(ctx context.Context) (int, error) {
 	}
 	known := len(provider.ListSources())
 	if have > known {
-		return 0, fmt.Errorf("%s has schema version %d and this Belfry knows only %d: use a newer Belfry", d.Address, have, known)
+		return 0, fmt.Errorf("%s has schema version %d and this Belfry knows only %d: use a newer Belfry",
+			d.Address, have, known)
 	}
 	return known - have, nil
 }
@@ -69,6 +70,6 @@ func (d *DB) migrations() (*goose.Provider, error) {
 		dialect = goose.DialectMySQL
 	}
 	// The global registry holds the migrations of a program that embeds Belfry.
-	return goose.NewProvider(dialect, d.unhurried, files,
+	return goose.NewProvider(dialect, d.noTimeout, files,
 		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
 }

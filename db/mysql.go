@@ -27,7 +27,7 @@ func (d *DB) openMySQL(ctx context.Context) (err error) {
 	if d.heartbeat, err = d.mysqlPool(1, answerTimeout); err != nil {
 		return err
 	}
-	if d.unhurried, err = d.mysqlPool(0, 0); err != nil {
+	if d.noTimeout, err = d.mysqlPool(0, 0); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*d.Address.server.Timeout)
@@ -37,11 +37,13 @@ func (d *DB) openMySQL(ctx context.Context) (err error) {
 
 func (d *DB) mysqlPool(size int, timeout time.Duration) (*sql.DB, error) {
 	server := d.Address.server.Clone()
-	server.ParseTime, server.Loc = true, time.UTC
+	server.ParseTime = true
+	server.Loc = time.UTC
 	server.InterpolateParams = true
 	// An UPDATE counts the rows it matched, as on SQLite.
 	server.ClientFoundRows = true
-	server.ReadTimeout, server.WriteTimeout = timeout, timeout
+	server.ReadTimeout = timeout
+	server.WriteTimeout = timeout
 	connector, err := mysql.NewConnector(server)
 	if err != nil {
 		return nil, err

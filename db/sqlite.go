@@ -29,7 +29,9 @@ func (d *DB) openSQLite(ctx context.Context) (err error) {
 		return err
 	}
 	d.writer.SetMaxOpenConns(1)
-	d.heartbeat, d.unhurried, d.turn = d.writer, d.writer, make(chan struct{}, 1)
+	d.heartbeat = d.writer
+	d.noTimeout = d.writer
+	d.writeSlot = make(chan struct{}, 1)
 	if d.reader, err = d.Address.openFile(fileTimes + "&_pragma=query_only(true)"); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ type Tx struct {
 }
 
 // Tx runs fn in a transaction and commits if it returns nil. After a deadlock
-// fn runs again, so it must change nothing outside but its results. It must
+// fn runs again, so it must have no effect but on tx and its results. It must
 // write only through tx: SQLite has one writer, and fn has it.
 func (d *DB) Tx(ctx context.Context, fn func(tx *Tx) error) error {
 	return d.write(ctx, func() error {
@@ -33,12 +33,12 @@ func (d *DB) Tx(ctx context.Context, fn func(tx *Tx) error) error {
 }
 
 // write makes SQLite's writes queue here instead of in the pool, which serves
-// those who wait in no order. A heartbeat then waits for one write, not for all.
+// its waiters in random order. A heartbeat then waits for one write, not for all.
 func (p pools) write(ctx context.Context, try func() error) error {
-	if p.turn != nil {
+	if p.writeSlot != nil {
 		select {
-		case p.turn <- struct{}{}:
-			defer func() { <-p.turn }()
+		case p.writeSlot <- struct{}{}:
+			defer func() { <-p.writeSlot }()
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -59,10 +59,11 @@ func retryConflicts(ctx context.Context, try func() error) error {
 }
 
 // Persist calls try again for as long as the database is unavailable, until
-// ctx ends. A commit can succeed unheard, so try must be safe to repeat.
+// ctx ends. A commit can succeed and its answer be lost, so try must be safe to repeat.
 func Persist(ctx context.Context, try func() error) error {
 	for wait := 50 * time.Millisecond; ; wait = min(2*wait, time.Second) {
-		if err := try(); !IsUnavailable(err) || !pause(ctx, wait) {
+		err := try()
+		if !IsUnavailable(err) || !pause(ctx, wait) {
 			return err
 		}
 	}

@@ -50,10 +50,12 @@ func forSettings(settings map[string]string) (all []string) {
 	case strings.Contains(version, "TiDB"):
 		add("The server is TiDB, on which Belfry's locks and job claims are not tested; use MySQL, MariaDB or SQLite.")
 	case isTooOld(version):
-		add("The server is version %s, which is older than Belfry supports; upgrade to MySQL 8.0.1 or MariaDB 10.6, or later.", version)
+		add("The server is version %s, which is older than Belfry supports; "+
+			"upgrade to MySQL 8.0.1 or MariaDB 10.6, or later.", version)
 	}
 	if on("wsrep_on") {
-		add("The server is part of a Galera cluster, where a lock holds on one member only; connect every Belfry node to the same member.")
+		add("The server is part of a Galera cluster, where a lock holds on one member only; " +
+			"connect every Belfry node to the same member.")
 	}
 	if on("log_bin") && settings["binlog_format"] == "STATEMENT" {
 		add("binlog_format is STATEMENT, with which the server refuses Belfry's writes (error 1665); set it to ROW or MIXED.")
@@ -62,22 +64,27 @@ func forSettings(settings map[string]string) (all []string) {
 		add("The server is read-only, as a replica is, and Belfry runs nothing that it cannot record; connect to the primary.")
 	}
 	if name := "innodb_flush_log_at_trx_commit"; relaxed(name) {
-		add("%s is %s, so a power cut can lose accepted jobs and the record that a date is done; set it to 1.", name, settings[name])
+		add("%s is %s, so a power cut can lose accepted jobs and the record that a date is done; "+
+			"set it to 1.", name, settings[name])
 	}
 	if on("log_bin") && relaxed("sync_binlog") {
-		add("sync_binlog is %s, so after a power cut a replica can lack the latest jobs and runs; set it to 1.", settings["sync_binlog"])
+		add("sync_binlog is %s, so after a power cut a replica can lack the latest jobs and runs; "+
+			"set it to 1.", settings["sync_binlog"])
 	}
 	if packet, err := strconv.ParseUint(settings["max_allowed_packet"], 10, 64); err == nil && packet < minPacket {
-		add("max_allowed_packet is %s, too little for statements that store payloads or outputs of 1 MiB; set it to 16M or more.", humanize.IBytes(packet))
+		add("max_allowed_packet is %s, too little for statements that store payloads or outputs of 1 MiB; "+
+			"set it to 16M or more.", humanize.IBytes(packet))
 	}
 	return all
 }
 
 func isTooOld(version string) bool {
-	have, need := make([]int, 3), []int{8, 0, 1}
+	have := make([]int, 3)
+	need := []int{8, 0, 1}
 	if strings.Contains(version, "MariaDB") {
 		// MariaDB puts 5.5.5 in front for old clients, and proxies pass that on.
-		version, need = strings.TrimPrefix(version, "5.5.5-"), []int{10, 6, 0}
+		version = strings.TrimPrefix(version, "5.5.5-")
+		need = []int{10, 6, 0}
 	}
 	_, err := fmt.Sscanf(version, "%d.%d.%d", &have[0], &have[1], &have[2])
 	return err == nil && slices.Compare(have, need) < 0
@@ -99,11 +106,13 @@ func forNamedLocks(ctx context.Context, database *db.DB) (string, error) {
 	switch {
 	case err == nil:
 		second.Release(ctx)
-		return "Two connections got the same named lock" + rowLayerOnly + "connect straight to one server, not through a pooler or a load balancer.", nil
+		return "Two connections got the same named lock" + rowLayerOnly +
+			"connect straight to one server, not through a pooler or a load balancer.", nil
 	case !errors.Is(err, db.ErrLockHeld):
 		return "", err
 	case !lock.Held(ctx) && ctx.Err() == nil:
-		return "A named lock did not stay with its connection" + rowLayerOnly + "connect straight to the server, or stop the pooler from swapping connections.", nil
+		return "A named lock did not stay with its connection" + rowLayerOnly +
+			"connect straight to the server, or stop the pooler from swapping connections.", nil
 	}
 	return "", ctx.Err()
 }

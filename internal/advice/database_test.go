@@ -35,11 +35,17 @@ func TestAnUnsuitableServerUntilItIsPutRight(t *testing.T) {
 	t.Parallel()
 	address := dbtest.StartServer(t, "--log-bin=binlog", "--server-id=1", "--binlog-format=STATEMENT", "--sync-binlog=0",
 		"--read-only", "--max-allowed-packet=1M", "--version=10.5.27-MariaDB").NewDatabase()
-	want := []string{"version 10.5.27", "binlog_format", "read-only", "innodb_flush_log_at_trx_commit is 2", "sync_binlog is 0", "max_allowed_packet is 1.0 MiB"}
+	want := []string{
+		"version 10.5.27", "binlog_format", "read-only", "innodb_flush_log_at_trx_commit is 2",
+		"sync_binlog is 0", "max_allowed_packet is 1.0 MiB",
+	}
 	wantAdvice(t, advise(t, address), want...)
 
 	admin := dbtest.Pool(t, address)
-	for _, remedy := range []string{"binlog_format = 'ROW'", "read_only = 0", "innodb_flush_log_at_trx_commit = 1", "sync_binlog = 1", "max_allowed_packet = 16777216"} {
+	for _, remedy := range []string{
+		"binlog_format = 'ROW'", "read_only = 0", "innodb_flush_log_at_trx_commit = 1",
+		"sync_binlog = 1", "max_allowed_packet = 16777216",
+	} {
 		if _, err := admin.Exec("SET GLOBAL " + remedy); err != nil {
 			t.Fatal(err)
 		}
@@ -61,7 +67,9 @@ func TestServersByWhatTheyReport(t *testing.T) {
 		wantAdvice(t, forSettings(map[string]string{"version": version}), want...)
 	}
 	wantAdvice(t, forSettings(map[string]string{"wsrep_on": "ON"}), "Galera")
-	wantAdvice(t, forSettings(map[string]string{"wsrep_on": "OFF", "log_bin": "OFF", "binlog_format": "STATEMENT", "sync_binlog": "0"}))
+	wantAdvice(t, forSettings(map[string]string{
+		"wsrep_on": "OFF", "log_bin": "OFF", "binlog_format": "STATEMENT", "sync_binlog": "0",
+	}))
 }
 
 func TestNamedLocksBehindAProxy(t *testing.T) {

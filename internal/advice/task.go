@@ -32,9 +32,10 @@ func ForTask(t task.Task, s *schedule.Schedule, recent []task.Run, now time.Time
 	if s == nil {
 		all = append(all, noFrequency(recent))
 	} else if shortest, longest := gaps(s.Spec, now); shortest > 0 {
-		all = append(all, longGuard(t, shortest), longRuns(recent, shortest), uncoveredDates(t, longest), repeatedDates(t, shortest), idleRetries(t, *s))
+		all = append(all, longGuard(t, shortest), longRuns(recent, shortest),
+			uncoveredDates(t, longest), repeatedDates(t, shortest), uselessRetries(t, *s))
 	}
-	all = append(all, lateBudget(t))
+	all = append(all, budgetOverTimeout(t))
 	return slices.DeleteFunc(all, func(sentence string) bool { return sentence == "" })
 }
 
@@ -47,7 +48,9 @@ func gaps(spec schedule.Spec, now time.Time) (shortest, longest time.Duration) {
 			break
 		}
 		gap := next.Sub(at)
-		shortest, longest, at = min(cmp.Or(shortest, gap), gap), max(longest, gap), next
+		shortest = min(cmp.Or(shortest, gap), gap)
+		longest = max(longest, gap)
+		at = next
 	}
 	return shortest, longest
 }
@@ -58,11 +61,13 @@ func noFrequency(recent []task.Run) string {
 	}
 	switch {
 	case startedBy(task.Cron):
-		return "The trigger URL starts it, but it has no stated frequency, so nobody is told if the calls stop; add expect with the times of its crontab line."
+		return "The trigger URL starts it, but it has no stated frequency, so nobody is told if the calls stop; " +
+			"add expect with the times of its crontab line."
 	case len(recent) > 0 && !startedBy(task.CLI, task.API, task.Schedule):
 		return "" // only people have ever started it
 	}
-	return "It has no stated frequency, so nobody is told if it stops running; unless it is only run by hand, add schedule, or expect if an outside cron starts it."
+	return "It has no stated frequency, so nobody is told if it stops running; " +
+		"unless it is only run by hand, add schedule, or expect if an outside cron starts it."
 }
 
 func longGuard(t task.Task, period time.Duration) string {
@@ -73,8 +78,9 @@ func longGuard(t task.Task, period time.Duration) string {
 	if t.AtMostOncePer == period {
 		skipped = "up to every other run will be skipped"
 	}
-	return fmt.Sprintf("The guard lasts %s and the task is due again after %s, so %s; shorten at_most_once_per, to %s for instance.",
-		written(t.AtMostOncePer), written(period), skipped, written(period*5/6))
+	return fmt.Sprintf("The guard lasts %s and the task is due again after %s, so %s; "+
+		"shorten at_most_once_per, to %s for instance.",
+		durationText(t.AtMostOncePer), durationText(period), skipped, durationText(period*5/6))
 }
 
 func longRuns(recent []task.Run, period time.Duration) string {
@@ -87,7 +93,8 @@ func longRuns(recent []task.Run, period time.Duration) string {
 		}
 		ended++
 		if took := r.EndedAt.Sub(r.StartedAt); took > period {
-			long, longest = long+1, max(longest, took)
+			long++
+			longest = max(longest, took)
 		}
 	}
 	if long == 0 {
@@ -97,8 +104,9 @@ func longRuns(recent []task.Run, period time.Duration) string {
 	if ended == 1 {
 		which = "The last run"
 	}
-	return fmt.Sprintf("%s took longer than the interval of %s (up to %s), and a run that is due meanwhile is skipped; lengthen the interval, or do less in one run.",
-		which, written(period), written(longest))
+	return fmt.Sprintf("%s took longer than the interval of %s (up to %s), and a run that is due meanwhile is skipped; "+
+		"lengthen the interval, or do less in one run.",
+		which, durationText(period), durationText(longest))
 }
 
 // spans has the least and the most time that each value of dates covers.
@@ -116,7 +124,8 @@ func uncoveredDates(t task.Task, longest time.Duration) string {
 	if !ok || longest <= span.most {
 		return ""
 	}
-	return fmt.Sprintf("With dates: %s and up to %s between runs, some dates never get a run; run it %s.", t.Dates, written(longest), span.often)
+	return fmt.Sprintf("With dates: %s and up to %s between runs, some dates never get a run; "+
+		"run it %s.", t.Dates, durationText(longest), span.often)
 }
 
 func repeatedDates(t task.Task, shortest time.Duration) string {
@@ -124,27 +133,30 @@ func repeatedDates(t task.Task, shortest time.Duration) string {
 	if !ok || t.OncePerDate != "" || max(shortest, t.AtMostOncePer) >= span.least {
 		return ""
 	}
-	return fmt.Sprintf("With dates: %s and runs as little as %s apart, the same dates are run again; add once_per_date: success unless that is meant.", t.Dates, written(shortest))
+	return fmt.Sprintf("With dates: %s and runs as little as %s apart, the same dates are run again; "+
+		"add once_per_date: success unless that is meant.", t.Dates, durationText(shortest))
 }
 
-func idleRetries(t task.Task, s schedule.Schedule) string {
+func uselessRetries(t task.Task, s schedule.Schedule) string {
 	if t.OncePerDate != task.OnceAny || len(s.Retries) == 0 {
 		return ""
 	}
-	return "With once_per_date: any a date has one attempt, so retries never run a failed date again; write once_per_date: success, or remove retries."
+	return "With once_per_date: any a date has one attempt, so retries never run a failed date again; " +
+		"write once_per_date: success, or remove retries."
 }
 
-func lateBudget(t task.Task) string {
+func budgetOverTimeout(t task.Task) string {
 	timeout := cmp.Or(t.Timeout, time.Hour)
 	if timeout < 0 || t.TimeBudget < timeout {
 		return ""
 	}
-	return fmt.Sprintf("The timeout of %s ends a run as an error before its time_budget of %s can end it cleanly; raise timeout, or lower time_budget.",
-		written(timeout), written(t.TimeBudget))
+	return fmt.Sprintf("The timeout of %s ends a run as an error before its time_budget of %s can end it cleanly; "+
+		"raise timeout, or lower time_budget.",
+		durationText(timeout), durationText(t.TimeBudget))
 }
 
-// written spells a duration as belfry.yaml does.
-func written(d time.Duration) string {
+// durationText spells a duration as belfry.yaml does.
+func durationText(d time.Duration) string {
 	switch {
 	case d > day && d%day == 0:
 		return fmt.Sprintf("%dd", d/day)

@@ -40,21 +40,39 @@ func TestForTask(t *testing.T) {
 		"called by cron":   {recent: []task.Run{{Trigger: task.Manual}, {Trigger: task.Cron}}, want: "add expect with"},
 		"only run by hand": {recent: []task.Run{{Trigger: task.Manual}}},
 
-		"guard of a period":      {task: task.Task{AtMostOncePer: day}, spec: "@daily", want: "every other run will be skipped; shorten at_most_once_per, to 20h "},
-		"guard under a period":   {task: task.Task{AtMostOncePer: 23 * time.Hour}, spec: "@daily"},
-		"guard over a short gap": {task: task.Task{AtMostOncePer: 3 * time.Hour}, spec: "0 8,10 * * *", want: "lasts 3h and the task is due again after 2h"},
-		"guard of a rare task":   {task: task.Task{AtMostOncePer: day}, spec: "0 0 29 2 *"},
+		"guard of a period": {
+			task: task.Task{AtMostOncePer: day}, spec: "@daily",
+			want: "every other run will be skipped; shorten at_most_once_per, to 20h ",
+		},
+		"guard under a period": {task: task.Task{AtMostOncePer: 23 * time.Hour}, spec: "@daily"},
+		"guard over a short gap": {
+			task: task.Task{AtMostOncePer: 3 * time.Hour}, spec: "0 8,10 * * *",
+			want: "lasts 3h and the task is due again after 2h",
+		},
+		"guard of a rare task": {task: task.Task{AtMostOncePer: day}, spec: "0 0 29 2 *"},
 
-		"slow runs": {spec: "every 1m", recent: []task.Run{{Status: task.Running}, quick, slow}, want: "1 of the last 2 runs took longer than the interval of 1m (up to 1m30s)"},
+		"slow runs": {
+			spec: "every 1m", recent: []task.Run{{Status: task.Running}, quick, slow},
+			want: "1 of the last 2 runs took longer than the interval of 1m (up to 1m30s)",
+		},
 		"streaks and crashes": {spec: "every 1m", recent: []task.Run{
 			quick, took(time.Hour, task.Skipped, ""), took(time.Hour, task.Failed, "interrupted"),
 		}},
 
-		"weekends left out": {task: task.Task{Dates: task.Yesterday}, spec: "0 3 * * 1-5", want: "up to 3d between runs, some dates never"},
-		"each month once":   {task: task.Task{Dates: task.PreviousMonth}, spec: "@monthly"},
-		"a week daily":      {task: task.Task{Dates: task.PreviousWeek}, spec: "@daily", want: "same dates are run again"},
-		"until it succeeds": {task: task.Task{Dates: task.PreviousWeek, OncePerDate: task.OnceSuccess}, spec: "@daily", retries: []time.Duration{time.Hour}},
-		"idle retries":      {task: task.Task{OncePerDate: task.OnceAny}, spec: "@daily", retries: []time.Duration{time.Hour}, want: "or remove retries"},
+		"weekends left out": {
+			task: task.Task{Dates: task.Yesterday}, spec: "0 3 * * 1-5",
+			want: "up to 3d between runs, some dates never",
+		},
+		"each month once": {task: task.Task{Dates: task.PreviousMonth}, spec: "@monthly"},
+		"a week daily":    {task: task.Task{Dates: task.PreviousWeek}, spec: "@daily", want: "same dates are run again"},
+		"until it succeeds": {
+			task: task.Task{Dates: task.PreviousWeek, OncePerDate: task.OnceSuccess}, spec: "@daily",
+			retries: []time.Duration{time.Hour},
+		},
+		"idle retries": {
+			task: task.Task{OncePerDate: task.OnceAny}, spec: "@daily", retries: []time.Duration{time.Hour},
+			want: "or remove retries",
+		},
 
 		"budget past the timeout": {task: task.Task{TimeBudget: 2 * time.Hour}, spec: "@daily", want: "timeout of 1h"},
 		"budget with no timeout":  {task: task.Task{TimeBudget: 2 * time.Hour, Timeout: action.NoTimeout}, spec: "@daily"},

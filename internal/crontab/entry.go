@@ -26,7 +26,8 @@ var (
 
 func (p *parser) entry(line, description string) (err error) {
 	e := entry{description: description, variables: p.variables}
-	if e.schedule, line, err = p.cutSchedule(line); err != nil {
+	e.schedule, line, err = p.cutSchedule(line)
+	if err != nil {
 		return err
 	}
 	if sixthField.MatchString(line) {
@@ -34,13 +35,16 @@ func (p *parser) entry(line, description string) (err error) {
 	}
 	var user string
 	if p.System {
-		if user, line = cutWord(line); !userName.MatchString(user) || line == "" {
-			return errors.New("a system crontab has a user and then a command after the schedule; for a user's own crontab, leave out --system")
+		user, line = cutWord(line)
+		if !userName.MatchString(user) || line == "" {
+			return errors.New("a system crontab has a user and then a command after the schedule; " +
+				"for a user's own crontab, leave out --system")
 		}
 	} else if m := commonUser.FindStringSubmatch(line); m != nil {
 		p.warn("the command starts with %q; if that is a user, import again with --system", m[1])
 	}
-	if e.command, e.stdin = p.cutStdin(line); strings.TrimSpace(e.command) == "" {
+	e.command, e.stdin = p.cutStdin(line)
+	if strings.TrimSpace(e.command) == "" {
 		return errors.New("there is no command after the schedule")
 	}
 	e.dir = p.folder(user)
@@ -56,7 +60,8 @@ func (p *parser) cutSchedule(line string) (expression, rest string, err error) {
 	case line[0] == '@':
 		fields = fields[:1]
 	case !strings.ContainsAny(line[:1], "*0123456789"):
-		return "", "", errors.New("this is not a schedule with a command, NAME=value or a comment; a command cannot go on from the line above")
+		return "", "", errors.New("this is not a schedule with a command, NAME=value or a comment; " +
+			"a command cannot go on from the line above")
 	}
 	for i := range fields {
 		fields[i], line = cutWord(line)
@@ -95,13 +100,15 @@ func (p *parser) cutStdin(text string) (command, stdin string) {
 		}
 	}
 	if strings.Contains(text[:end], `\\`) {
-		p.warn(`Debian's cron reads \\ as one backslash, and so did the import; if cronie ran this line, put the second one back`)
+		p.warn(`Debian's cron reads \\ as one backslash, and so did the import; ` +
+			`if cronie ran this line, put the second one back`)
 	}
 	command = strings.NewReplacer(`\%`, "%", `\\`, `\`).Replace(text[:end])
 	if end == len(text) {
 		return command, ""
 	}
-	p.warn("cron ends the command at its first %% and sends the rest to stdin, and so does the task; if that is a mistake, as in `date +%%F`, write \\%% and import again")
+	p.warn("cron ends the command at its first %% and sends the rest to stdin, and so does the task; " +
+		"if that is a mistake, as in `date +%%F`, write \\%% and import again")
 	stdin = strings.NewReplacer(`\%`, "%", "%", "\n").Replace(text[end+1:])
 	if stdin != "" && !strings.HasSuffix(stdin, "\n") {
 		stdin += "\n"
@@ -115,15 +122,16 @@ func (p *parser) folder(user string) string {
 	if dir == "" {
 		dir = p.Home(user)
 	}
-	if p.users[user] {
+	if p.warnedUsers[user] {
 		return dir
 	}
-	p.users[user] = true
+	p.warnedUsers[user] = true
 	if user != "" {
 		p.warn("the commands of %s will run as Belfry's own user; if they need more, put `sudo -u %s` before them", user, user)
 	}
 	if dir == "" {
-		p.warn("this user has no home folder on this host, so the commands start in the folder of belfry.yaml; set `dir` if that matters")
+		p.warn("this user has no home folder on this host, so the commands start in the folder of belfry.yaml; " +
+			"set `dir` if that matters")
 	}
 	return dir
 }

@@ -36,20 +36,24 @@ func Export(calls []Call, to Target) (Result, error) {
 	zones := map[string]string{} // lines by their CRON_TZ, which is empty for cron's own zone
 	for _, c := range calls {
 		if strings.ContainsFunc(c.URL+to.HeaderFile, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
-			return Result{}, errors.New("base_url and the header file's name cannot hold a backslash or a control character in a crontab")
+			return Result{}, errors.New(
+				"base_url and the header file's name cannot hold a backslash or a control character in a crontab")
 		}
 		command := fmt.Sprintf("curl -fsSg -m 60 -o /dev/null -H %s %s", quote("@"+to.HeaderFile), quote(c.URL+"?wait=0"))
 		fields, ok := cronFields(c.Spec)
 		if !ok {
-			result.Warnings = append(result.Warnings, fmt.Sprintf("%s has no line: cron cannot say %q; change its `expect`, or make that a `schedule`", c.Task, c.Spec))
+			result.Warnings = append(result.Warnings,
+				fmt.Sprintf("%s has no line: cron cannot say %q; change its `expect`, or make that a `schedule`",
+					c.Task, c.Spec))
 			zones[""] += fmt.Sprintf("\n# %s has no line: cron cannot say %q.\n", c.Task, c.Spec)
 			continue
 		}
 		var zone string
 		if !sameTimes(c, to) {
 			zone = c.Zone.String()
-			result.Warnings = append(result.Warnings, fmt.Sprintf("%s is due by the clock of %s, and cron's is taken to be %s (see --tz); "+
-				"its line is under CRON_TZ, which cronie obeys and Debian's cron ignores", c.Task, zone, to.Zone))
+			result.Warnings = append(result.Warnings,
+				fmt.Sprintf("%s is due by the clock of %s, and cron's is taken to be %s (see --tz); "+
+					"its line is under CRON_TZ, which cronie obeys and Debian's cron ignores", c.Task, zone, to.Zone))
 		}
 		zones[zone] += fmt.Sprintf("\n# %s: %s\n%s %s\n", c.Task, c.Spec.Words(), fields, strings.ReplaceAll(command, "%", `\%`))
 		result.Tasks++
@@ -58,7 +62,8 @@ func Export(calls []Call, to Target) (Result, error) {
 		"# The token is in %s; `belfry export crontab --header` prints that file.\n%s", to.Zone, to.HeaderFile, zones[""])
 	delete(zones, "")
 	for _, zone := range slices.Sorted(maps.Keys(zones)) {
-		result.Text += fmt.Sprintf("\n# Debian's cron ignores CRON_TZ, and would start these at the wrong time.\nCRON_TZ=%s\n%s", zone, zones[zone])
+		result.Text += fmt.Sprintf("\n# Debian's cron ignores CRON_TZ, and would start these at the wrong time.\n"+
+			"CRON_TZ=%s\n%s", zone, zones[zone])
 	}
 	if len(zones) > 0 {
 		result.Text += fmt.Sprintf("\nCRON_TZ=%s\n", to.Zone)

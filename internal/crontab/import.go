@@ -33,7 +33,7 @@ const preamble = `# Imported from a crontab. As under cron, a task has no time l
 
 // Import makes the belfry.yaml that does what a crontab did. The error has a line for each fault.
 func Import(r io.Reader, from Source) (Result, error) {
-	p := parser{Source: from, users: map[string]bool{}}
+	p := parser{Source: from, warnedUsers: map[string]bool{}}
 	if err := p.parse(r); err != nil {
 		return Result{}, err
 	}
@@ -41,8 +41,10 @@ func Import(r io.Reader, from Source) (Result, error) {
 	fmt.Fprintf(&out, "%stimezone: %s\n\ntasks:", preamble, literal(from.Zone))
 	taken := names{}
 	for _, e := range p.entries {
-		if e.write(&out, taken.of(e.command)); out.Len() > maxOutput {
-			return Result{}, fmt.Errorf("with its variables under each task, %s would be over the limit of 4 MiB for belfry.yaml", from.Name)
+		e.write(&out, taken.of(e.command))
+		if out.Len() > maxOutput {
+			return Result{}, fmt.Errorf("with its variables under each task, "+
+				"%s would be over the limit of 4 MiB for belfry.yaml", from.Name)
 		}
 	}
 	return Result{Text: out.String(), Tasks: len(p.entries), Warnings: p.warnings}, nil

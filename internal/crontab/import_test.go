@@ -61,14 +61,18 @@ func TestImportDoesWhatCronDid(t *testing.T) {
 		command := task.Action.(action.Command)
 		got[task.Name] = []string{task.Description, command.Script, command.Stdin, command.Env["CITY"], task.Location.String()}
 		if command.Shell != "/bin/bash" || command.Dir != "/home/shop" || task.Timeout != action.NoTimeout {
-			t.Errorf("%s has the shell %s, the folder %s and the timeout %s", task.Name, command.Shell, command.Dir, task.Timeout)
+			t.Errorf("%s has the shell %s, the folder %s and the timeout %s",
+				task.Name, command.Shell, command.Dir, task.Timeout)
 		}
 	}
 	for _, s := range c.Schedules {
 		got[s.Name] = append(got[s.Name], s.Spec.String())
 	}
 	want := map[string][]string{
-		"stock":   {"Counts the stock, každý den.", "/srv/bin/stock --fast ${CITY}", "", "Plzeň", "Europe/Prague", "*/10 6-22 * * mon-fri"},
+		"stock": {
+			"Counts the stock, každý den.", "/srv/bin/stock --fast ${CITY}", "", "Plzeň",
+			"Europe/Prague", "*/10 6-22 * * mon-fri",
+		},
 		"stock-2": {"", "/srv/bin/stock --full $(date +%F)", "", "${not expanded}", "Europe/Prague", "5 4 * * 7"},
 		"mail":    {"", `mail -s "50`, "off\"\nline two\n", "${not expanded}", "Asia/Tokyo", "@daily"},
 		"warm":    {"", "/srv/bin/warm", "", "${not expanded}", "Asia/Tokyo"},
@@ -76,7 +80,9 @@ func TestImportDoesWhatCronDid(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("tasks (-want +got):\n%s", diff)
 	}
-	for _, part := range []string{"crontab:8: this command is commented out", "crontab:10: cron ends the command", "crontab:11: @reboot"} {
+	for _, part := range []string{
+		"crontab:8: this command is commented out", "crontab:10: cron ends the command", "crontab:11: @reboot",
+	} {
 		if !strings.Contains(strings.Join(result.Warnings, "\n"), part) {
 			t.Errorf("no warning %q in %q", part, result.Warnings)
 		}
@@ -144,7 +150,7 @@ func FuzzImport(f *testing.F) {
 		if err != nil {
 			return
 		}
-		p := parser{Source: source(system), users: map[string]bool{}}
+		p := parser{Source: source(system), warnedUsers: map[string]bool{}}
 		if err := p.parse(strings.NewReader(text)); err != nil {
 			t.Fatal(err)
 		}

@@ -22,7 +22,8 @@ var (
 	// prelude is a command that only prepares for the one that matters.
 	prelude = regexp.MustCompile(`^(cd|test|\[\[?|!|sleep|source|\.|export|set|umask|command|if|fi)$`)
 	// launcher is a program that starts the one that matters.
-	launcher   = regexp.MustCompile(`^(nice|ionice|nohup|env|exec|time|timeout|flock|chronic|cronic|sudo|then|bundle|(ba|da|z)?sh|(php|python|perl|ruby|node)[\d.]*)$`)
+	launcher = regexp.MustCompile(`^(nice|ionice|nohup|env|exec|time|timeout|flock|chronic|cronic|` +
+		`sudo|then|bundle|(ba|da|z)?sh|(php|python|perl|ruby|node)[\d.]*)$`)
 	notProgram = regexp.MustCompile(`^[-<>]|^[\d.]+[smhd]?$|^\w+=|\.(lock|lck|lockfile|pid)$`)
 	// plainWord has no digits, which keeps ids and most keys out of a name.
 	plainWord = regexp.MustCompile(`^\pL[\pL\pM:._-]{1,31}$`)

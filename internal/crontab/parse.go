@@ -23,12 +23,12 @@ const (
 // parser reads a crontab from top to bottom.
 type parser struct {
 	Source
-	line      int
-	comments  []string
-	variables []variable
-	entries   []entry
-	users     map[string]bool // already warned about
-	warnings  []string
+	line        int
+	comments    []string
+	variables   []variable
+	entries     []entry
+	warnedUsers map[string]bool
+	warnings    []string
 }
 
 func (p *parser) warn(format string, args ...any) {
@@ -51,7 +51,8 @@ func (p *parser) parse(r io.Reader) error {
 		case len(faults) == maxFaults:
 			return errors.Join(append(faults, fmt.Errorf("stopped after %d faults", maxFaults))...)
 		case len(p.entries) > maxEntries, len(p.variables) > maxVariables:
-			return fmt.Errorf("%s:%d: this is over the limit of %d commands and %d variables", p.Name, p.line, maxEntries, maxVariables)
+			return fmt.Errorf("%s:%d: this is over the limit of %d commands and %d variables",
+				p.Name, p.line, maxEntries, maxVariables)
 		}
 	}
 	if len(faults) == 0 && len(p.entries) == 0 {
@@ -79,27 +80,29 @@ func (p *parser) read(line string) error {
 	} else {
 		err = p.entry(line, description)
 	}
-	if oddSpace.MatchString(line) {
+	if noBreakSpace.MatchString(line) {
 		if err != nil {
 			return errors.New("this line has a no-break space, as text copied from a web page can; type ordinary spaces")
 		}
-		p.warn("this line has a no-break space, at which neither cron nor a shell splits words; if that is a mistake, type an ordinary one")
+		p.warn("this line has a no-break space, at which neither cron nor a shell splits words; " +
+			"if that is a mistake, type an ordinary one")
 	}
 	return err
 }
 
 var (
-	oddSpace = regexp.MustCompile(`[^\P{Zs} ]`)
-	// legend ends the instructions at the top of a new crontab, and those of `crontab -l`.
-	legend      = regexp.MustCompile(`(?i)^(m\s+h\s+dom\s|(\*\s+){5}(user-name|command)\b|\(Cron version)`)
-	switchedOff = regexp.MustCompile(`^(@(reboot|hourly|daily|midnight|weekly|monthly|yearly|annually)|([\d*][\d*,/-]*\s+){3}\S+\s+\S+)\s+\S`)
+	noBreakSpace = regexp.MustCompile(`[^\P{Zs} ]`)
+	// columnHeader ends the instructions at the top of a new crontab, and those of `crontab -l`.
+	columnHeader = regexp.MustCompile(`(?i)^(m\s+h\s+dom\s|(\*\s+){5}(user-name|command)\b|\(Cron version)`)
+	commentedOut = regexp.MustCompile(`^(@(reboot|hourly|daily|midnight|weekly|monthly|yearly|annually)|` +
+		`([\d*][\d*,/-]*\s+){3}\S+\s+\S+)\s+\S`)
 )
 
 func (p *parser) comment(text string) {
 	switch {
-	case legend.MatchString(text):
+	case columnHeader.MatchString(text):
 		p.comments = nil
-	case switchedOff.MatchString(text):
+	case commentedOut.MatchString(text):
 		p.comments = nil
 		p.warn("this command is commented out, and was not imported")
 	case strings.Trim(text, "-=*#_ \t") != "":

@@ -112,7 +112,8 @@ func TestStatementsShareOneTransaction(t *testing.T) {
 		wantOutcome(t, "three statements", got, affected("3"))
 
 		got = s.do(action.Input{}, "DELETE FROM o", "DELETE FROM ordrs")
-		if got.Code != "sql" || got.Permanent || !strings.HasSuffix(got.Message, " (statement 2)") || !strings.Contains(got.Message, "ordrs") {
+		if got.Code != "sql" || got.Permanent || !strings.HasSuffix(got.Message, " (statement 2)") ||
+			!strings.Contains(got.Message, "ordrs") {
 			t.Errorf("a missing table: %+v", got)
 		}
 		if len(s.rows("SELECT n FROM o")) != 1 {
@@ -125,8 +126,10 @@ func TestSlowSQLTimesOut(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
 		s := newShop(t, address, "CREATE TABLE o (n INT)")
 		s.do(action.Input{}, "INSERT INTO o VALUES (1)"+strings.Repeat(", (1)", 999))
-		slow := action.SQL{Source: s.Source, Statements: []string{"INSERT INTO o SELECT SUM(a.n+b.n+c.n+d.n) FROM o a, o b, o c, o d"}}
-		wantOutcome(t, "slow", action.Run(t.Context(), slow, action.Input{}, 100*time.Millisecond), failed("timeout", "timed out after 100ms"))
+		const slow = "INSERT INTO o SELECT SUM(a.n+b.n+c.n+d.n) FROM o a, o b, o c, o d"
+		sql := action.SQL{Source: s.Source, Statements: []string{slow}}
+		got := action.Run(t.Context(), sql, action.Input{}, 100*time.Millisecond)
+		wantOutcome(t, "slow", got, failed("timeout", "timed out after 100ms"))
 
 		// This would wait for the locks of a statement that went on.
 		wantOutcome(t, "afterwards", s.do(action.Input{}, "DELETE FROM o"), affected("1000"))

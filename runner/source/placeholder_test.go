@@ -19,14 +19,14 @@ func TestPlaceholdersByEngine(t *testing.T) {
 		{"SELECT ?", "error", "error"},
 		{"SELECT /*/ :a", "error", "error"},
 	} {
-		for mysql, want := range map[bool]string{true: c.mysql, false: c.sqlite} {
-			names, err := placeholders(c.query, mysql)
+		for d, want := range map[dialect]string{mysqlDialect{}: c.mysql, sqliteDialect{}: c.sqlite} {
+			names, err := placeholders(d, c.query)
 			got := strings.Join(names, " ")
 			if err != nil {
 				got = "error"
 			}
 			if got != want {
-				t.Errorf("%s (MySQL: %t): got %q, want %q", c.query, mysql, got, want)
+				t.Errorf("%s (%T): got %q, want %q", c.query, d, got, want)
 			}
 		}
 	}
@@ -36,27 +36,42 @@ func FuzzBindKeepsValuesOutOfTheText(f *testing.F) {
 	f.Add("SELECT :a, ':b' /* :c */ -- :d\n, x::e, :a", true)
 	f.Add(`SELECT [:a], 'x\', :b`, false)
 	f.Fuzz(func(t *testing.T, query string, mysql bool) {
-		found, err := scan(query, mysql)
+		var d dialect = sqliteDialect{}
+		if mysql {
+			d = mysqlDialect{}
+		}
+		tokens, err := d.syntax().tokens(query)
 		if err != nil {
 			return
 		}
-		values, end := Values{}, 0
-		for _, p := range found {
-			if p.start < end || p.name == "" || query[p.start:p.end] != ":"+p.name {
-				t.Fatalf("%+v is not a placeholder of %q", p, query)
+		var joined strings.Builder
+		var names []string
+		values := Values{}
+		for _, token := range tokens {
+			joined.WriteString(token.text)
+			if token.kind != placeholderToken {
+				continue
 			}
-			values[p.name], end = "\x01"+p.name, p.end
+			name, ok := strings.CutPrefix(token.text, ":")
+			if !ok || name == "" {
+				t.Fatalf("%+v is not a placeholder of %q", token, query)
+			}
+			names = append(names, name)
+			values[name] = "\x01" + name
 		}
-		text, args, err := bind(query, values, mysql)
-		if err != nil || strings.Count(text, "\x01") != strings.Count(query, "\x01") {
-			t.Fatalf("bound as %q, %v", text, err)
+		if joined.String() != query {
+			t.Fatalf("the tokens of %q make %q", query, joined.String())
 		}
-		if added := strings.Count(text, "?") - strings.Count(query, "?"); added != len(args) {
-			t.Fatalf("%q has %d markers for %d values", text, added, len(args))
+		bound, err := bind(d, query, values)
+		if err != nil || strings.Count(bound.text, "\x01") != strings.Count(query, "\x01") {
+			t.Fatalf("bound as %q, %v", bound.text, err)
 		}
-		for i, p := range found {
-			if args[i] != values[p.name] {
-				t.Errorf("value %d is %q, want that of :%s", i, args[i], p.name)
+		if added := strings.Count(bound.text, "?") - strings.Count(query, "?"); added != len(bound.args) {
+			t.Fatalf("%q has %d markers for %d values", bound.text, added, len(bound.args))
+		}
+		for i, name := range names {
+			if bound.args[i] != values[name] {
+				t.Errorf("value %d is %q, want that of :%s", i, bound.args[i], name)
 			}
 		}
 	})

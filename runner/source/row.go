@@ -46,7 +46,7 @@ type column struct {
 	value   any
 }
 
-func newRowReader(rows *sql.Rows, mysql bool) (*rowReader, error) {
+func newRowReader(d dialect, rows *sql.Rows) (*rowReader, error) {
 	types, err := rows.ColumnTypes()
 	if err != nil {
 		return nil, err
@@ -61,14 +61,9 @@ func newRowReader(rows *sql.Rows, mysql bool) (*rowReader, error) {
 			return nil, fmt.Errorf("two columns are named %q; rename one with AS", t.Name())
 		}
 		seen[t.Name()] = true
-		kind := t.DatabaseTypeName()
-		r.columns[i] = column{
-			name:    t.Name(),
-			key:     appendString(nil, t.Name()),
-			numeric: mysql && (kind == "DECIMAL" || strings.HasSuffix(kind, "INT")),
-			date:    kind == "DATE",
-			bits:    mysql && kind == "BIT",
-		}
+		r.columns[i] = d.column(t)
+		r.columns[i].name = t.Name()
+		r.columns[i].key = appendString(nil, t.Name())
 		r.targets = append(r.targets, &r.columns[i].value)
 	}
 	return r, nil
@@ -90,7 +85,9 @@ func (r *rowReader) read() (Row, error) {
 			}
 			row.ID = text
 		}
-		object = append(append(append(object, separator), c.key...), ':')
+		object = append(object, separator)
+		object = append(object, c.key...)
+		object = append(object, ':')
 		object = appendValue(object, text, kind)
 		separator = ','
 	}

@@ -5,12 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"iter"
-	"time"
 )
-
-// drainTime is how long the unwanted rest of a result may take to arrive. Up to
-// then, reading it is cheaper than a KILL and a new connection.
-const drainTime = 50 * time.Millisecond
 
 // Select streams the rows of a query. An error other than [ErrBadID] is the
 // last thing it yields.
@@ -23,45 +18,45 @@ const drainTime = 50 * time.Millisecond
 // WAL mode it keeps writers out, so write after the loop.
 func (s *Source) Select(ctx context.Context, query string, values Values) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		text, args, err := bind(query, values, s.IsMySQL())
+		statement, err := bind(s.dialect, query, values)
 		if err != nil {
 			yield(Row{}, err)
 			return
 		}
-		ctx, abandon := context.WithCancel(ctx)
-		defer abandon()
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
 
-		wanted := true
 		err = s.session(ctx, func(conn *sql.Conn) error {
-			rows, err := conn.QueryContext(ctx, text, args...)
+			rows, err := conn.QueryContext(ctx, statement.text, statement.args...)
 			if err != nil {
 				return err
 			}
 			defer func() { _ = rows.Close() }()
-			reader, err := newRowReader(rows, s.IsMySQL())
-			for err == nil && wanted && rows.Next() {
-				var row Row
-				if row, err = reader.read(); err == nil || errors.Is(err, ErrBadID) {
-					wanted, err = yield(row, err), nil
-				}
-			}
-			if err == nil && wanted {
-				return rows.Err()
-			}
-			if s.IsMySQL() {
-				drain(rows, abandon)
-			}
-			return err
+			defer s.dialect.discard(rows, cancel)
+			return yieldRows(s.dialect, rows, yield)
 		})
-		if err != nil && wanted {
+		if err != nil && !errors.Is(err, errLoopLeft) {
 			yield(Row{}, err)
 		}
 	}
 }
 
-// drain does what Close would do, but where it can be interrupted.
-func drain(rows *sql.Rows, abandon func()) {
-	defer time.AfterFunc(drainTime, abandon).Stop()
-	for rows.Next() { // the rows are not wanted
+// errLoopLeft says that the caller wants no more rows.
+var errLoopLeft = errors.New("the loop was left")
+
+func yieldRows(d dialect, rows *sql.Rows, yield func(Row, error) bool) error {
+	reader, err := newRowReader(d, rows)
+	if err != nil {
+		return err
 	}
+	for rows.Next() {
+		row, err := reader.read()
+		if err != nil && !errors.Is(err, ErrBadID) {
+			return err
+		}
+		if !yield(row, err) {
+			return errLoopLeft
+		}
+	}
+	return rows.Err()
 }

@@ -1,14 +1,12 @@
 // Package source reads items from an application's database and runs SQL on
-// it, with :name placeholders that are always bound.
+// it, with :name placeholders that are always bound. What differs between
+// MySQL and SQLite is listed in dialect.go.
 package source
 
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 
 	"github.com/belfry-cron/belfry/db"
 )
@@ -17,6 +15,7 @@ import (
 type Source struct {
 	name    string
 	address db.Address
+	dialect dialect
 	pool    *sql.DB
 }
 
@@ -35,7 +34,14 @@ func Open(name, address string) (*Source, error) {
 		return nil, fmt.Errorf("source %s: %w", name, err)
 	}
 	pool.SetMaxIdleConns(maxIdle)
-	return &Source{name: name, address: parsed, pool: pool}, nil
+	return &Source{name: name, address: parsed, dialect: dialectOf(parsed), pool: pool}, nil
+}
+
+func dialectOf(address db.Address) dialect {
+	if address.Engine == db.MySQL {
+		return mysqlDialect{address: address}
+	}
+	return sqliteDialect{path: address.Path}
 }
 
 // Name returns the name that was given to [Open].
@@ -47,11 +53,8 @@ func (s *Source) IsMySQL() bool { return s.address.Engine == db.MySQL }
 // Conn returns a connection for the caller alone, who must close it. A missing
 // SQLite file is an error, and is not created.
 func (s *Source) Conn(ctx context.Context) (*sql.Conn, error) {
-	if !s.IsMySQL() {
-		// SQLite's own error names neither the file nor the cause.
-		if _, err := os.Stat(s.address.Path); errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("source %s: the file %s does not exist", s.name, s.address.Path)
-		}
+	if err := s.dialect.exists(); err != nil {
+		return nil, fmt.Errorf("source %s: %w", s.name, err)
 	}
 	conn, err := s.pool.Conn(ctx)
 	if err != nil {
@@ -67,15 +70,20 @@ func (s *Source) Ping(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = conn.Close() }()
-	if s.IsMySQL() {
-		err = conn.PingContext(ctx)
-	} else {
-		_, err = conn.ExecContext(ctx, "PRAGMA schema_version") // reads the file's header
-	}
-	if err != nil {
+	if err := s.dialect.ping(ctx, conn); err != nil {
 		return s.unreachable(err)
 	}
 	return nil
+}
+
+// session calls use with a connection whose statement stops on the server when ctx ends.
+func (s *Source) session(ctx context.Context, use func(*sql.Conn) error) error {
+	conn, err := s.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }()
+	return s.dialect.cancellable(ctx, conn, func() error { return use(conn) })
 }
 
 func (s *Source) unreachable(err error) error {

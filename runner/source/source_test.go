@@ -65,15 +65,18 @@ func TestRowsBecomeJSON(t *testing.T) {
 		}
 		// MySQL answers in text without placeholders, and in binary with them.
 		wantRows(t, s, "SELECT * FROM o ORDER BY id", nil, want...)
-		wantRows(t, s, "SELECT * FROM o ORDER BY id LIMIT :limit", source.Values{"limit": 5}.With(map[string]string{"limit": "1"}), want...)
+		values := source.Values{"limit": 5}.With(map[string]string{"limit": "1"})
+		wantRows(t, s, "SELECT * FROM o ORDER BY id LIMIT :limit", values, want...)
 	})
 }
 
 func TestNumbersThatOnlyMySQLHas(t *testing.T) {
 	s := open(t, dbtest.MySQL(t)+"?parseTime=true",
-		`CREATE TABLE o (id BIGINT UNSIGNED, z DECIMAL(5,2) ZEROFILL, n INT(5) ZEROFILL, f FLOAT, b BIT(9), d DATE, at DATETIME(3))`,
+		`CREATE TABLE o (id BIGINT UNSIGNED, z DECIMAL(5,2) ZEROFILL, n INT(5) ZEROFILL,
+		                 f FLOAT, b BIT(9), d DATE, at DATETIME(3))`,
 		`INSERT INTO o VALUES (18446744073709551615, 0.5, 7, 0.1, 257, '2026-03-01', '2026-03-01 00:00:00.125')`)
-	want := `18446744073709551615 {"id":18446744073709551615,"z":0.50,"n":7,"f":0.1,"b":257,"d":"2026-03-01","at":"2026-03-01 00:00:00.125"}`
+	want := `18446744073709551615 {"id":18446744073709551615,"z":0.50,"n":7,"f":0.1,"b":257,` +
+		`"d":"2026-03-01","at":"2026-03-01 00:00:00.125"}`
 	wantRows(t, s, "SELECT * FROM o", nil, want)
 	wantRows(t, s, "SELECT * FROM o LIMIT :limit", source.Values{"limit": 1}, want)
 }
@@ -100,7 +103,8 @@ func TestSelectSaysWhatIsWrong(t *testing.T) {
 }
 
 func TestAnUnusableSourceIsAClearError(t *testing.T) {
-	missing, text := filepath.Join(t.TempDir(), "shop.db"), filepath.Join(t.TempDir(), "notes")
+	missing := filepath.Join(t.TempDir(), "shop.db")
+	text := filepath.Join(t.TempDir(), "notes")
 	if err := os.WriteFile(text, []byte(strings.Repeat("not SQLite\n", 20)), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -134,7 +138,8 @@ func digits(t *testing.T, address string) *source.Source {
 
 func running(t *testing.T, s *source.Source) bool {
 	rows, err := collect(t.Context(), s,
-		"SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE '%d l, d m%' AND id <> CONNECTION_ID()", nil)
+		"SELECT id FROM information_schema.processlist "+
+			"WHERE db = DATABASE() AND info LIKE '%d l, d m%' AND id <> CONNECTION_ID()", nil)
 	if err != nil {
 		t.Error(err)
 	}

@@ -26,61 +26,22 @@ func (v Values) With(params map[string]string) Values {
 	return v
 }
 
-// bind turns :name placeholders into the driver's own, and lists their values.
-func bind(query string, values Values, mysql bool) (string, []any, error) {
-	found, err := scan(query, mysql)
-	if err != nil {
-		return "", nil, err
-	}
-	var text strings.Builder
-	args := make([]any, len(found))
-	done := 0
-	for i, p := range found {
-		value, ok := values[p.name]
-		if !ok {
-			return "", nil, values.lacks(p.name)
-		}
-		marker := "?"
-		if !mysql {
-			// Unnumbered, each statement of a script would start again at the first value.
-			marker += strconv.Itoa(i + 1)
-		}
-		if n, ok := value.(json.Number); ok {
-			marker, value = bindNumber(marker, n.String(), mysql)
-		}
-		text.WriteString(query[done:p.start])
-		text.WriteString(marker)
-		args[i], done = value, p.end
-	}
-	text.WriteString(query[done:])
-	return text.String(), args, nil
-}
-
-func (v Values) lacks(name string) error {
+func (v Values) missing(name string) error {
 	if len(v) == 0 {
 		return fmt.Errorf(":%s has no value", name)
 	}
 	return fmt.Errorf(":%s has no value; there are :%s", name, strings.Join(slices.Sorted(maps.Keys(v)), ", :"))
 }
 
-// The size of MySQL's largest DECIMAL.
-const maxDigits, maxScale = 65, 30
-
-// bindNumber picks the first form that loses no digit: an integer, a DECIMAL, a
-// float, and else text.
-func bindNumber(marker, number string, mysql bool) (string, any) {
-	if n, err := strconv.ParseInt(number, 10, 64); err == nil {
-		return marker, n
+// exactNumber picks the first form that loses no digit: an integer, a float, and else text.
+func exactNumber(number json.Number) any {
+	if n, err := number.Int64(); err == nil {
+		return n
 	}
-	whole, fraction, _ := strings.Cut(number, ".")
-	if mysql && !strings.ContainsAny(number, "eE") && len(whole)+len(fraction) <= maxDigits && len(fraction) <= maxScale {
-		// MySQL would compare and add a bare string as a double.
-		return fmt.Sprintf(" CAST(%s AS DECIMAL(%d,%d))", marker, maxDigits, len(fraction)), number
+	if f, err := number.Float64(); err == nil && sameNumber(number.String(), strconv.FormatFloat(f, 'g', -1, 64)) {
+		return f
 	}
-	if f, err := strconv.ParseFloat(number, 64); err == nil && sameNumber(number, strconv.FormatFloat(f, 'g', -1, 64)) {
-		return marker, f
-	}
-	return marker, number
+	return number.String()
 }
 
 func sameNumber(a, b string) bool {
