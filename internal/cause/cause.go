@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// particular matches a masked address, a UUID, or any word with a digit in it.
-var particular = regexp.MustCompile(`\S*\*\*\*@[\pL\pN.-]*[\pL\pN]|(?i:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})|` +
+// varying matches a masked address, a UUID, or any word with a digit in it.
+var varying = regexp.MustCompile(`\S*\*\*\*@[\pL\pN.-]*[\pL\pN]|(?i:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})|` +
 	`-?[\pL_]*\pN[\pL\pN_]*([.,:/-]\pN[\pL\pN_]*)*`)
 
 // Of returns a short key that like errors share. id is that of the item which
@@ -18,7 +18,7 @@ func Of(code, text, id string) string {
 	if strings.TrimSpace(id) != "" && !strings.ContainsAny(id, "0123456789") {
 		text = replaceWord(text, id)
 	}
-	sum := sha256.Sum256([]byte(code + "\n" + particular.ReplaceAllString(text, "#")))
+	sum := sha256.Sum256([]byte(code + "\n" + varying.ReplaceAllString(text, "#")))
 	return hex.EncodeToString(sum[:8])
 }
 

@@ -13,7 +13,8 @@ func TestOf(t *testing.T) {
 		{failure{"", "no sku 'abc'", "abc"}, failure{"", "no sku 'x9'", "x9"}, true},
 		{failure{"", "total is -5", ""}, failure{"", "total is 0", ""}, true},
 		{failure{"", "bounced: a***@example.com.", ""}, failure{"", "bounced: b***@mail.example.org.", ""}, true},
-		{failure{"", "no cart abcdefab-1111-2222-abcd-abcdefabcdef", ""}, failure{"", "no cart 12345678-aaaa-bbbb-1234-123456789abc", ""}, true},
+		{failure{"", "no cart abcdefab-1111-2222-abcd-abcdefabcdef", ""},
+			failure{"", "no cart 12345678-aaaa-bbbb-1234-123456789abc", ""}, true},
 		{failure{"http_500", "HTTP 500", ""}, failure{"http_404", "HTTP 404", ""}, false},
 		{failure{"", "order 7 timed out", "7"}, failure{"", "order 7 has no address", "7"}, false},
 	} {

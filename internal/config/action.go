@@ -24,7 +24,7 @@ type actionKeys struct {
 // payloadField is a placeholder that only a field of the payload can fill.
 type payloadField struct {
 	name string
-	line int
+	at   position
 }
 
 func (k *actionKeys) fields() []field {
@@ -32,7 +32,10 @@ func (k *actionKeys) fields() []field {
 		{"command", keep(&k.command)},
 		{"http", keep(&k.http)},
 		{"sql", keep(&k.sql)},
-		{"source", func(v value) { k.sourceName, k.source = v, v.source() }},
+		{"source", func(v value) {
+			k.sourceName = v
+			k.source = v.source()
+		}},
 		{"shell", keep(&k.shell)},
 		{"dir", keep(&k.dir)},
 		{"env", keep(&k.env)},
@@ -41,7 +44,7 @@ func (k *actionKeys) fields() []field {
 }
 
 // action builds the one action of owner.
-func (k *actionKeys) action(owner value, given supply) action.Action {
+func (k *actionKeys) action(owner value, known placeholders) action.Action {
 	actions := present(k.command, k.http, k.sql)
 	if len(actions) == 0 {
 		owner.fail("there is no action; add `command`, `http` or `sql`")
@@ -58,9 +61,9 @@ func (k *actionKeys) action(owner value, given supply) action.Action {
 		v.fail("this adjusts a `command`, and the action here is `%s`; remove it", actions[0].key)
 	}
 	if k.http.given() {
-		return k.http.httpAction(given)
+		return k.http.httpAction(known)
 	}
-	return k.sqlAction(k.sql, given)
+	return k.sqlAction(k.sql, known)
 }
 
 // present returns those of the values that the file gives, by line.
@@ -73,13 +76,13 @@ func present(values ...value) []value {
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 func (k *actionKeys) commandAction() action.Action {
-	r := k.command.r
-	c := action.Command{Script: k.command.script(), Dir: r.dir, Hide: r.hidden}
+	file := k.command.file
+	c := action.Command{Script: k.command.script(), Dir: file.dir, Hide: k.command.r.hidden}
 	if k.shell.given() {
 		c.Shell = k.shell.text()
 	}
 	if k.dir.given() {
-		c.Dir = r.path(k.dir.text())
+		c.Dir = file.resolve(k.dir.text())
 	}
 	if k.stdin.given() {
 		c.Stdin = k.stdin.written()
@@ -100,7 +103,7 @@ var notHTTPKeys = map[string]string{"timeout": besideIt, "params": besideIt}
 
 const besideIt = "one level up, directly under the task or job type"
 
-func (v value) httpAction(given supply) action.Action {
+func (v value) httpAction(known placeholders) action.Action {
 	var (
 		h                action.HTTP
 		address, headers value
@@ -109,11 +112,17 @@ func (v value) httpAction(given supply) action.Action {
 		v.fail(`write the address under its own key, as in {url: "https://example.com/cron"}`)
 		return nil
 	}
-	read := v.r.clean(func() {
+	read := v.r.faultless(func() {
 		v.fields([]field{
-			{"url", func(v value) { address, h.URL = v, v.url(given) }},
+			{"url", func(v value) {
+				address = v
+				h.URL = v.url(known)
+			}},
 			{"method", func(v value) { h.Method = v.oneOf("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD") }},
-			{"headers", func(v value) { headers, h.Headers = v, v.headers() }},
+			{"headers", func(v value) {
+				headers = v
+				h.Headers = v.headers()
+			}},
 		}, notHTTPKeys)
 	})
 	if read && !address.given() {
@@ -126,44 +135,47 @@ func (v value) httpAction(given supply) action.Action {
 }
 
 // url reads a web address with placeholders. No message quotes it.
-func (v value) url(given supply) string {
-	var h action.HTTP
-	if !v.r.clean(func() { h.URL = strings.TrimSpace(v.text()) }) {
+func (v value) url(known placeholders) string {
+	text, ok := v.tryText()
+	if !ok {
 		return ""
 	}
+	h := action.HTTP{URL: strings.TrimSpace(text)}
 	if err := h.Validate(); err != nil {
 		v.fail("%v", err)
 	}
 	for _, name := range h.Placeholders() {
-		if !slices.Contains(given.names, name) {
-			given.lacks(v, name, "{"+name+"}")
+		if !slices.Contains(known.names, name) {
+			known.reportUnknown(v, name, "{"+name+"}")
 		}
 	}
 	return h.URL
 }
 
 func (v value) headers() map[string]string {
-	headers, lines := map[string]string{}, map[string]int{}
+	headers := map[string]string{}
+	lines := map[string]int{}
 	for _, e := range v.entries() {
 		if first, twice := lines[strings.ToLower(e.key)]; twice {
 			e.fail("this header is already on line %d; keep one of the two", first)
 		}
-		headers[e.key], lines[strings.ToLower(e.key)] = strings.TrimSpace(e.text()), e.line
+		headers[e.key] = strings.TrimSpace(e.text())
+		lines[strings.ToLower(e.key)] = e.line
 	}
 	return headers
 }
 
 // sqlAction reads v, which is one statement or a list of them.
-func (k *actionKeys) sqlAction(v value, given supply) action.Action {
+func (k *actionKeys) sqlAction(v value, known placeholders) action.Action {
 	statements := each(func(member value) string {
 		statement, names := k.statement(member)
 		for _, name := range names {
 			switch {
-			case !given.job && slices.Contains(given.names, name), given.payload && name == "payload":
-			case given.payload:
-				k.fromPayload = append(k.fromPayload, payloadField{name, member.line})
+			case !known.job && slices.Contains(known.names, name), known.payload && name == "payload":
+			case known.payload:
+				k.fromPayload = append(k.fromPayload, payloadField{name, member.position()})
 			default:
-				given.lacks(member, name, ":"+name)
+				known.reportUnknown(member, name, ":"+name)
 			}
 		}
 		return statement

@@ -21,7 +21,8 @@ func (c *Config) recentRuns(ctx context.Context, database *db.DB) (runs map[stri
 	history := task.NewHistory(database)
 	runs = map[string][]task.Run{}
 	for _, t := range c.Tasks {
-		if runs[t.Name], err = history.List(ctx, task.Filter{Task: t.Name, Limit: advice.Recent}); err != nil {
+		runs[t.Name], err = history.List(ctx, task.Filter{Task: t.Name, Limit: advice.Recent})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -42,7 +43,8 @@ func (c *Config) advise(seen observations) (all []string) {
 		all = append(all, "workers is 0, so jobs wait; run `belfry tick` or a node that has workers.")
 	}
 	if sendsAlerts && c.BaseURL == "" {
-		all = append(all, "base_url is empty, so alerts cannot link to the dashboard; set it to the address at which browsers reach Belfry.")
+		all = append(all, "base_url is empty, so alerts cannot link to the dashboard; "+
+			"set it to the address at which browsers reach Belfry.")
 	}
 	if c.CronToken == "" {
 		all = append(all, advice.NoCronToken)

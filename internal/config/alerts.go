@@ -43,17 +43,22 @@ func (r *reader) alerts(v value) {
 func (v value) webhook() (address string) {
 	if v.node.Kind == yaml.ScalarNode {
 		v.fail(`write the address under its own key, as in {url: "${CHAT_WEBHOOK}"}`)
-	} else if v.r.clean(func() { v.fields([]field{{"url", into(&address, value.secretURL)}}, nil) }) && address == "" {
+		return ""
+	}
+	read := v.r.faultless(func() { v.fields([]field{{"url", into(&address, value.secretURL)}}, nil) })
+	if read && address == "" {
 		v.fail("there is no `url`; add the address to call")
 	}
 	return address
 }
 
 // secretURL reads a web address that no message quotes.
-func (v value) secretURL() (text string) {
-	if !v.r.clean(func() { text = strings.TrimSpace(v.text()) }) {
+func (v value) secretURL() string {
+	text, ok := v.tryText()
+	if !ok {
 		return ""
 	}
+	text = strings.TrimSpace(text)
 	if u, err := url.Parse(text); err != nil || !isWeb(u) {
 		v.fail("write an address that starts with https:// or http://, or remove the key")
 	}
@@ -62,7 +67,7 @@ func (v value) secretURL() (text string) {
 
 func (v value) email() *alert.Email {
 	var e alert.Email
-	read := v.r.clean(func() {
+	read := v.r.faultless(func() {
 		v.fields([]field{
 			{"smtp", into(&e.SMTP, value.smtp)},
 			{"from", into(&e.From, value.mailbox)},
@@ -75,10 +80,12 @@ func (v value) email() *alert.Email {
 	return &e
 }
 
-func (v value) smtp() (address string) {
-	if !v.r.clean(func() { address = strings.TrimSpace(v.text()) }) {
+func (v value) smtp() string {
+	address, ok := v.tryText()
+	if !ok {
 		return ""
 	}
+	address = strings.TrimSpace(address)
 	if err := alert.CheckSMTP(address); err != nil {
 		v.fail("%v", err)
 	}

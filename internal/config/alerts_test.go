@@ -23,9 +23,13 @@ tasks: {a: {command: x}}
 `
 	c := mustLoad(t, text+"base_url: https://ops.example.com/\n")
 	equal(t, "alerts", alert.Config{
-		BaseURL: "https://ops.example.com", Webhook: "https://chat.example.com/hooks/one", Heartbeat: "https://ping.example.com/two",
-		Email: &alert.Email{SMTP: "smtp://belfry:hunter2@mail.example.com", From: "Belfry <belfry@example.com>", To: []string{"ops@example.com"}},
-		Mute:  []bell.Kind{bell.TaskRecovered},
+		BaseURL: "https://ops.example.com", Webhook: "https://chat.example.com/hooks/one",
+		Heartbeat: "https://ping.example.com/two",
+		Email: &alert.Email{
+			SMTP: "smtp://belfry:hunter2@mail.example.com",
+			From: "Belfry <belfry@example.com>", To: []string{"ops@example.com"},
+		},
+		Mute: []bell.Kind{bell.TaskRecovered},
 	}, c.Alerts)
 	for _, secret := range []string{"hunter2", c.Alerts.Webhook, c.Alerts.Heartbeat} {
 		if !slices.Contains(c.Secrets, secret) || !slices.Contains(command(c, 0).Hide, secret) {
@@ -38,7 +42,8 @@ tasks: {a: {command: x}}
 		t.Error("changed alerts need no restart")
 	}
 	for config, want := range map[*Config]bool{c: false, unlinked: true} {
-		equal(t, "advice on base_url", want, strings.Contains(strings.Join(config.advise(observations{}), "\n"), "base_url is empty"))
+		advice := strings.Join(config.advise(observations{}), "\n")
+		equal(t, "advice on base_url", want, strings.Contains(advice, "base_url is empty"))
 	}
 }
 

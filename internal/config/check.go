@@ -126,11 +126,14 @@ func (c *Config) probeDatabase(ctx context.Context, seen *observations) (string,
 		return "", err
 	}
 	pending, err := database.Pending(ctx)
-	if err == nil && pending == 0 {
+	if err != nil {
+		return "", err
+	}
+	if pending == 0 {
 		seen.runs, err = c.recentRuns(ctx, database)
 		return address.String() + " is up to date", err
 	}
-	return fmt.Sprintf("%s has %s pending; the next start migrates it", address, english.Plural(pending, "migration", "")), err
+	return fmt.Sprintf("%s has %s pending; the next start migrates it", address, english.Plural(pending, "migration", "")), nil
 }
 
 func (c *Config) probeSelect(ctx context.Context, t task.Task, s selection) (string, error) {
@@ -140,7 +143,7 @@ func (c *Config) probeSelect(ctx context.Context, t task.Task, s selection) (str
 	}
 	for row, err := range s.keys.source.Select(ctx, s.query, values) {
 		if err != nil {
-			return "", fmt.Errorf("%s:%d: `select`: %w", c.Path, s.line, err)
+			return "", fmt.Errorf("%s: `select`: %w", s.at, err)
 		}
 		var columns map[string]json.RawMessage
 		if err := json.Unmarshal(row.JSON, &columns); err != nil {
@@ -148,8 +151,8 @@ func (c *Config) probeSelect(ctx context.Context, t task.Task, s selection) (str
 		}
 		for _, f := range s.keys.fromPayload {
 			if _, ok := columns[f.name]; !ok {
-				return "", fmt.Errorf("%s:%d: nothing supplies :%s; it is no param and no column of `select`; %s",
-					c.Path, f.line, f.name, suggest(f.name, append(slices.Sorted(maps.Keys(columns)), "item_id")))
+				return "", fmt.Errorf("%s: nothing supplies :%s; it is no param and no column of `select`; %s",
+					f.at, f.name, suggest(f.name, append(slices.Sorted(maps.Keys(columns)), "item_id")))
 			}
 		}
 		return "its select works and finds items", nil

@@ -13,7 +13,6 @@ import (
 	"maps"
 	"net/netip"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"time"
@@ -119,29 +118,21 @@ func (o openSources) close() error {
 }
 
 func load(path string, opened openSources, runningZone *time.Location) (*Config, error) {
-	text, err := readText(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no %s: make one with `belfry init`, or name yours with --config", path)
-	}
-	if err != nil {
-		return nil, err
-	}
-	root, err := parse(path, text)
-	if err != nil {
-		return nil, err
-	}
-	dir, err := filepath.Abs(filepath.Dir(path))
-	if err != nil {
-		return nil, fmt.Errorf("find the folder of %s: %w", path, err)
-	}
-	r := &reader{dir: dir, runningZone: runningZone, config: &Config{
+	r := &reader{runningZone: runningZone, config: &Config{
 		Path:     path,
 		Listen:   DefaultListen,
 		Location: time.UTC,
 		Sources:  map[string]*source.Source{},
 		opened:   opened,
 	}}
-	r.settings(value{r: r, node: root, line: root.Line})
+	root, err := r.readFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no %s: make one with `belfry init`, or name yours with --config", path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.settings(root)
 	if err := r.err(); err != nil {
 		return nil, err
 	}

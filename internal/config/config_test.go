@@ -103,19 +103,25 @@ func TestEveryKey(t *testing.T) {
 	dir := filepath.Dir(c.Path)
 
 	equal(t, "settings",
-		[]string{"mysql://belfry:db-secret@db/belfry", ":9000", "https://ops.example.com/belfry", "cron-from-environment", "api-in-the-file", "admin-secret"},
+		[]string{"mysql://belfry:db-secret@db/belfry", ":9000", "https://ops.example.com/belfry",
+			"cron-from-environment", "api-in-the-file", "admin-secret"},
 		[]string{c.Database, c.Listen, c.BaseURL, c.CronToken, c.APIToken, c.AdminPassword})
 	equal(t, "proxies", []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32"), netip.MustParsePrefix("10.0.0.0/8")},
 		c.TrustedProxies, cmpopts.EquateComparable(netip.Prefix{}))
 
 	feed, expire := c.Tasks[0], c.Tasks[1]
 	equal(t, "durations",
-		[]time.Duration{720 * time.Hour, 90 * time.Second, 36 * time.Hour, action.NoTimeout, 2 * time.Minute, 20 * time.Hour, 5 * time.Minute, 30 * time.Second},
-		[]time.Duration{c.Retention, c.NodeTimeout, c.ShutdownTimeout, feed.Timeout, feed.LockTTL, feed.AtMostOncePer, expire.TimeBudget, expire.Items.Timeout})
+		[]time.Duration{720 * time.Hour, 90 * time.Second, 36 * time.Hour, action.NoTimeout,
+			2 * time.Minute, 20 * time.Hour, 5 * time.Minute, 30 * time.Second},
+		[]time.Duration{c.Retention, c.NodeTimeout, c.ShutdownTimeout, feed.Timeout,
+			feed.LockTTL, feed.AtMostOncePer, expire.TimeBudget, expire.Items.Timeout})
 	equal(t, "task texts",
-		[]string{"Costs ${FIVE}.", "feeds", "Shop.Feeds", "Asia/Tokyo", "Europe/Prague", "30", "https://shop.example.com/admin/{item_id}"},
-		[]string{feed.Description, feed.Lock, feed.AppLock.Name, feed.Location.String(), expire.Location.String(), expire.Params["days"].Default, expire.Items.Link})
-	equal(t, "counts", []int{3, 50, 4, 2}, []int{expire.MaxBatches, expire.Items.Batch, expire.Items.Concurrency, expire.Items.ExhaustedAfter})
+		[]string{"Costs ${FIVE}.", "feeds", "Shop.Feeds", "Asia/Tokyo", "Europe/Prague",
+			"30", "https://shop.example.com/admin/{item_id}"},
+		[]string{feed.Description, feed.Lock, feed.AppLock.Name, feed.Location.String(), expire.Location.String(),
+			expire.Params["days"].Default, expire.Items.Link})
+	equal(t, "counts", []int{3, 50, 4, 2},
+		[]int{expire.MaxBatches, expire.Items.Batch, expire.Items.Concurrency, expire.Items.ExhaustedAfter})
 	equal(t, "backoff", []time.Duration{5 * time.Second, time.Hour}, expire.Items.Backoff)
 	equal(t, "done", []string{"UPDATE orders SET done = :date WHERE id = :item_id"}, expire.Items.Done.(action.SQL).Statements)
 	equal(t, "on_lock_error", true, feed.SkipOnLockError)
@@ -129,11 +135,14 @@ func TestEveryKey(t *testing.T) {
 		URL: "https://shop.example.com/{item_id}/{days}?token=url-secret&lang=fast", Method: "PUT",
 		Headers: map[string]string{"Authorization": "Bearer header-secret", "Accept": "application/json"},
 	}, expire.Action.(action.HTTP))
-	equal(t, "secrets", append(own, "url-secret", "header-secret", "Bearer header-secret"), c.Secrets, cmpopts.SortSlices(strings.Compare))
+	secrets := append(own, "url-secret", "header-secret", "Bearer header-secret")
+	equal(t, "secrets", secrets, c.Secrets, cmpopts.SortSlices(strings.Compare))
 }
 
 func TestAFileWithNoKeysGivesTheDefaults(t *testing.T) {
-	for _, text := range []string{"", "\n\n", "# nothing yet", "\ufeff", "---\n", "tasks:\nsources:\ncron_token:\n", "cron_token: null"} {
+	for _, text := range []string{
+		"", "\n\n", "# nothing yet", "\ufeff", "---\n", "tasks:\nsources:\ncron_token:\n", "cron_token: null",
+	} {
 		c := mustLoad(t, text)
 		equal(t, text, []string{"sqlite:" + filepath.Join(filepath.Dir(c.Path), "belfry.db"), "127.0.0.1:8080", "UTC", ""},
 			[]string{c.Database, c.Listen, c.Location.String(), c.CronToken})
@@ -151,7 +160,9 @@ func TestTheEnvironmentWins(t *testing.T) {
 }
 
 func TestScalarsKeepTheirText(t *testing.T) {
-	for _, text := range []string{"007", "1.10", "no", "On", "0x1F", "1e3", "1_000", "2026-01-02", "12:30", "null", "~", ".inf", "+420"} {
+	for _, text := range []string{
+		"007", "1.10", "no", "On", "0x1F", "1e3", "1_000", "2026-01-02", "12:30", "null", "~", ".inf", "+420",
+	} {
 		c := mustLoad(t, "tasks:\n  a:\n    command: true\n    params:\n      p: "+text+"\n    env:\n      E: "+text)
 		equal(t, "param, env and command", []string{text, text, "true"},
 			[]string{c.Tasks[0].Params["p"].Default, command(c, 0).Env["E"], command(c, 0).Script})
@@ -198,14 +209,16 @@ tasks:
 
 func TestReloadKeepsOldSourcesOpen(t *testing.T) {
 	c := mustLoad(t, "sources: {same: 'sqlite:a.db', moved: 'sqlite:a.db'}", "a.db", "")
-	if err := os.WriteFile(c.Path, []byte("listen: :1\nsources: {same: 'sqlite:a.db', moved: 'sqlite:b.db'}"), 0o600); err != nil {
+	const changed = "listen: :1\nsources: {same: 'sqlite:a.db', moved: 'sqlite:b.db'}"
+	if err := os.WriteFile(c.Path, []byte(changed), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	next, err := c.Reload()
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "shared sources", []bool{true, false}, []bool{c.Sources["same"] == next.Sources["same"], c.Sources["moved"] == next.Sources["moved"]})
+	equal(t, "shared sources", []bool{true, false},
+		[]bool{c.Sources["same"] == next.Sources["same"], c.Sources["moved"] == next.Sources["moved"]})
 	equal(t, "needs a restart", []string{"listen"}, c.NeedsRestart(next))
 	if err := c.Sources["moved"].Ping(t.Context()); err != nil {
 		t.Errorf("the source of a live run: %v", err)

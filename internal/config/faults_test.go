@@ -34,7 +34,7 @@ func (c faultCase) check(t *testing.T) {
 	}
 }
 
-func TestEachFaultHasItsLineAndItsCure(t *testing.T) {
+func TestEachFaultHasItsLineAndItsFix(t *testing.T) {
 	t.Setenv("PRIVATE", "hunter2")
 	const (
 		task  = "tasks:\n  a:\n"
@@ -120,9 +120,11 @@ func TestEachFaultHasItsLineAndItsCure(t *testing.T) {
 		{task + "    http: {method: GET}", 3, "no `url`"},
 		{task + "    http: {url: 'http://x/{item_id}'}", 3, "nothing supplies {item_id}"},
 		{task + "    sql: SELECT 1", 3, "add `source:`"},
-		{strings.Replace(sql, "source: shop", "source: shpo", 1) + "    sql: SELECT 1", 4, "unknown source `shpo`; did you mean `shop`?"},
+		{strings.Replace(sql, "source: shop", "source: shpo", 1) + "    sql: SELECT 1", 4,
+			"unknown source `shpo`; did you mean `shop`?"},
 		{sql + "    sql: []", 5, "empty"},
-		{sql + "    params: {days: 1}\n    sql:\n      - SELECT ':no'\n      - SELECT :day", 8, "nothing supplies :day; did you mean `days`?"},
+		{sql + "    params: {days: 1}\n    sql:\n      - SELECT ':no'\n      - SELECT :day", 8,
+			"nothing supplies :day; did you mean `days`?"},
 		{sql + "    sql: SELECT :age", 5, "declare it under `params:`"},
 		{sql + "    sql: SELECT ?", 5, "named placeholder"},
 		{sql + "    command: x\n    app_lock: {source: shop, name: x}", 6, "mysql://"},
@@ -148,8 +150,17 @@ func TestAllFaultsAreToldAtOnce(t *testing.T) {
 	equal(t, "places", []string{"belfry.yaml:2:", "belfry.yaml:3:", "belfry.yaml:4:"}, got)
 }
 
+func TestEachFaultNamesItsOwnFile(t *testing.T) {
+	got := strings.Split(refusal(t, "retention: 1\nenv_file: app.env\nlisten: ${A}", "app.env", "\n\n\n\nA=:1 #x"), "\n")
+	for i, line := range got {
+		got[i], _, _ = strings.Cut(line, " ")
+	}
+	equal(t, "places", []string{"app.env:5:", "belfry.yaml:1:"}, got)
+}
+
 func TestANoBreakSpaceAfterTheFirstKeyIsNamed(t *testing.T) {
-	if got := refusal(t, "timezone:\u00a0UTC\nworkers: 1"); !strings.Contains(got, "belfry.yaml:1: this line has a no-break space") {
+	got := refusal(t, "timezone:\u00a0UTC\nworkers: 1")
+	if !strings.Contains(got, "belfry.yaml:1: this line has a no-break space") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -173,16 +184,19 @@ func TestHugeFilesAreRefusedInLittleMemory(t *testing.T) {
 		{"anchors", strings.Repeat("&a ", 1<<20), "limit of 100,000"},
 		{"quotes", strings.Repeat(`"" `, 1<<20), "limit of 100,000"},
 		{"tags", "# a\n%TAG !a! b\n---", "belfry.yaml:2: no key takes a tag"},
-		{"pattern", "tasks: {a: {command: x, params: {p: {pattern: " + strings.Repeat("(a|bc)+", 500_000) + "}}}}", "limit of 1000"},
+		{"pattern", "tasks: {a: {command: x, params: {p: {pattern: " + strings.Repeat("(a|bc)+", 500_000) + "}}}}",
+			"limit of 1000"},
 		{"variables", "cron_token: " + strings.Repeat("${LONG}", 10_000), "variables put into the file"},
 		{"required param", "tasks: {a: {command: x, schedule: every 1m, params: {n: {pattern: '[0-9]+'}}}}", "needs a default"},
-		{"payload", "jobs: {a: {command: x, schedule: every 1m, payload: " + strings.Repeat("x", 1<<20) + "}}", "limit of 1 MiB"},
+		{"payload", "jobs: {a: {command: x, schedule: every 1m, payload: " + strings.Repeat("x", 1<<20) + "}}",
+			"limit of 1 MiB"},
 		{"param", "tasks: {a: {command: x, params: {p: " + strings.Repeat("x", 4<<10+1) + "}}}", "4 KiB"},
 		{"closed brackets", strings.Repeat("[", 5000) + strings.Repeat("]", 5000), "levels deep"},
 		{"cycle", "tasks: &a {<<: *a}", "refers to itself"},
 		{"aliases", bomb, "aliases written out"},
 		{"merges", merges + "tasks: {a: *a12}", "aliases written out"},
-		{"long alias", "x-a: &a " + strings.Repeat("x", 1<<20) + "\nx-b: [" + strings.Repeat("*a,", 100) + "]", "aliases written out"},
+		{"long alias", "x-a: &a " + strings.Repeat("x", 1<<20) + "\nx-b: [" + strings.Repeat("*a,", 100) + "]",
+			"aliases written out"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var before, after runtime.MemStats

@@ -17,16 +17,16 @@ var notItemsKeys = map[string]string{
 type selection struct {
 	task  string
 	query string
-	line  int
+	at    position
 	keys  *actionKeys
 }
 
-func (v value) items(taskName string, keys *actionKeys, given supply) *task.Items {
+func (v value) items(taskName string, keys *actionKeys, known placeholders) *task.Items {
 	var (
 		items task.Items
 		query value
 	)
-	read := v.r.clean(func() {
+	read := v.r.faultless(func() {
 		v.fields([]field{
 			{"select", keep(&query)},
 			{"batch", into(&items.Batch, value.count)},
@@ -34,14 +34,14 @@ func (v value) items(taskName string, keys *actionKeys, given supply) *task.Item
 			{"timeout", into(&items.Timeout, value.timeout)},
 			{"backoff", into(&items.Backoff, each(value.duration))},
 			{"exhausted_after", into(&items.ExhaustedAfter, value.count)},
-			{"done", func(v value) { items.Done = keys.sqlAction(v, given.withItem()) }},
+			{"done", func(v value) { items.Done = keys.sqlAction(v, known.withItem()) }},
 			{"link", into(&items.Link, value.link)},
 		}, notItemsKeys)
 	})
 	if query.given() {
-		text := query.selectQuery(keys, given.with("limit"))
+		text := query.selectQuery(keys, known.with("limit"))
 		items.Select = task.SelectSQL(keys.source, text)
-		v.r.config.selections = append(v.r.config.selections, selection{taskName, text, query.line, keys})
+		v.r.config.selections = append(v.r.config.selections, selection{taskName, text, query.position(), keys})
 	} else if read {
 		v.fail("there is no `select`; add one such as SELECT id FROM orders ORDER BY id LIMIT :limit")
 	}
@@ -50,24 +50,25 @@ func (v value) items(taskName string, keys *actionKeys, given supply) *task.Item
 
 var endsInLimit = regexp.MustCompile(`(?i:\bLIMIT)\s+:limit(\s|;|(--|#).*|/\*(?s:.*?)\*/)*$`)
 
-func (v value) selectQuery(keys *actionKeys, given supply) (text string) {
+func (v value) selectQuery(keys *actionKeys, known placeholders) (text string) {
 	var names []string
-	if !v.r.clean(func() { text, names = keys.statement(v) }) || keys.source == nil {
+	read := v.r.faultless(func() { text, names = keys.statement(v) })
+	if !read || keys.source == nil {
 		return text
 	}
 	if !slices.Contains(names, "limit") || !endsInLimit.MatchString(text) {
 		v.fail("end the query in LIMIT :limit; Belfry sets it to see past parked items, and `batch` sets the size of a batch")
 	}
 	for _, name := range names {
-		if !slices.Contains(given.names, name) {
-			given.lacks(v, name, ":"+name)
+		if !slices.Contains(known.names, name) {
+			known.reportUnknown(v, name, ":"+name)
 		}
 	}
 	return text
 }
 
 func (v value) link() (link string) {
-	read := v.r.clean(func() { link = v.url(supply{names: []string{"item_id"}}) })
+	read := v.r.faultless(func() { link = v.url(placeholders{names: []string{"item_id"}}) })
 	if read && !strings.Contains(link, "{item_id}") {
 		v.fail("put {item_id} where the id goes, as in https://example.com/admin/orders/{item_id}")
 	}

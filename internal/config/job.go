@@ -28,7 +28,7 @@ var notJobKeys = map[string]string{
 func (r *reader) jobType(v value) {
 	t := job.Type{Name: v.key}
 	if err := naming.Check(t.Name); err != nil {
-		r.fault(v.line, err.Error())
+		v.fault(err.Error())
 		return
 	}
 	var (
@@ -50,11 +50,12 @@ func (r *reader) jobType(v value) {
 		field{"payload", into(&when.Payload, value.payload)},
 		field{"catch_up", into(&when.CatchUp, choice(schedule.Once, schedule.None))},
 	))
-	if !r.clean(func() { v.fields(table, notJobKeys) }) {
+	if !r.faultless(func() { v.fields(table, notJobKeys) }) {
 		return
 	}
 
-	built := r.clean(func() { t.Action = keys.action(v, supply{names: []string{"job_id"}, payload: true, job: true}) })
+	known := placeholders{names: []string{"job_id"}, payload: true, job: true}
+	built := r.faultless(func() { t.Action = keys.action(v, known) })
 	if when.isScheduled() {
 		r.checkPlaceholders(keys.fromPayload, when.Payload)
 	}
@@ -62,14 +63,14 @@ func (r *reader) jobType(v value) {
 		return
 	}
 	if err := t.Validate(); err != nil {
-		r.fault(v.line, err.Error())
+		v.fault(err.Error())
 	}
 	r.config.Jobs = append(r.config.Jobs, t)
 	when.MaxAttempts = t.MaxAttempts
 	when.addTo(r.config)
 }
 
-// checkPlaceholders faults those that a schedule's payload leaves empty.
+// checkPlaceholders records a fault for each that a schedule's payload leaves empty.
 func (r *reader) checkPlaceholders(needed []payloadField, payload json.RawMessage) {
 	var object map[string]json.RawMessage
 	_ = json.Unmarshal(payload, &object) // anything but an object has no fields
@@ -78,10 +79,10 @@ func (r *reader) checkPlaceholders(needed []payloadField, payload json.RawMessag
 		if slices.Contains(payloadFields, f.name) {
 			continue
 		}
-		cure := "add it to `payload:`"
+		advice := "add it to `payload:`"
 		if match, ok := closest(f.name, payloadFields); ok {
-			cure = "did you mean `" + match + "`?"
+			advice = "did you mean `" + match + "`?"
 		}
-		r.fault(f.line, "`sql`: nothing supplies :"+f.name+" to a scheduled job; "+cure)
+		r.record(fault{f.at, "`sql`: nothing supplies :" + f.name + " to a scheduled job; " + advice})
 	}
 }

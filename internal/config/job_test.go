@@ -43,7 +43,8 @@ tasks:
 
 	var got []string
 	for _, s := range c.Schedules {
-		got = append(got, fmt.Sprintf("%s %s|%s|%s|%s|%d|%s|%v", s.Kind, s.Name, s.Spec, s.Location, s.Payload, s.MaxAttempts, s.CatchUp, s.Retries))
+		got = append(got, fmt.Sprintf("%s %s|%s|%s|%s|%d|%s|%v",
+			s.Kind, s.Name, s.Spec, s.Location, s.Payload, s.MaxAttempts, s.CatchUp, s.Retries))
 	}
 	equal(t, "schedules", []string{
 		"task payment|30 3 * * *|UTC||0|once|[5m0s 30m0s]",

@@ -35,15 +35,16 @@ func (v value) fields(table []field, elsewhere map[string]string) {
 	}
 	given := map[string]value{}
 	for _, e := range v.entries() {
-		switch place, misplaced := elsewhere[e.key]; {
+		place, misplaced := elsewhere[e.key]
+		switch {
 		case slices.Contains(keys, e.key):
 			given[e.key] = e
 		case v.key == "" && strings.HasPrefix(e.key, "x-"):
 			// The top level keeps x- keys free, as a place for anchors.
 		case misplaced:
-			v.r.fault(e.line, "`"+e.key+"` goes "+place)
+			e.fault("`" + e.key + "` goes " + place)
 		default:
-			v.r.fault(e.line, "unknown key "+unknownKey(e.key, keys, elsewhere))
+			e.fault("unknown key " + unknownKey(e.key, keys, elsewhere))
 		}
 	}
 	for _, f := range table {
@@ -76,15 +77,15 @@ func (v value) entries() []value {
 	lines := map[string]int{}
 	for pair := range slices.Chunk(v.node.Content, 2) {
 		key := follow(pair[0])
-		e := value{r: v.r, node: follow(pair[1]), key: key.Value, line: pair[0].Line}
+		e := v.child(key.Value, pair[1], pair[0].Line)
 		if first, twice := lines[e.key]; twice {
-			v.r.fault(e.line, fmt.Sprintf("duplicate key %s, first on line %d; keep one of the two", shown(e.key), first))
+			e.fault(fmt.Sprintf("duplicate key %s, first on line %d; keep one of the two", shown(e.key), first))
 			continue
 		}
 		lines[e.key] = e.line
 		switch {
 		case key.Kind != yaml.ScalarNode:
-			v.r.fault(e.line, "a key must be a name; if this is a value that starts with { or [, put it in quotes")
+			e.fault("a key must be a name; if this is a value that starts with { or [, put it in quotes")
 		case key.ShortTag() == "!!merge":
 			for _, from := range e.list() {
 				merged = append(merged, from.entries()...)
@@ -109,7 +110,7 @@ func (v value) list() []value {
 	}
 	members := make([]value, len(v.node.Content))
 	for i, n := range v.node.Content {
-		members[i] = value{r: v.r, node: follow(n), key: v.key, line: n.Line}
+		members[i] = v.child(v.key, n, n.Line)
 	}
 	return members
 }

@@ -19,7 +19,8 @@ const (
 )
 
 func (v value) params() map[string]task.Param {
-	params, seen := map[string]task.Param{}, map[string]string{}
+	params := map[string]task.Param{}
+	seen := map[string]string{}
 	for _, e := range v.entries() {
 		lower := strings.ToLower(e.key)
 		switch {
@@ -30,7 +31,8 @@ func (v value) params() map[string]task.Param {
 		case slices.Contains(naming.ReservedParams, lower):
 			e.fail("Belfry uses this name itself; a param cannot be called %s", strings.Join(naming.ReservedParams, ", "))
 		default:
-			params[e.key], seen[lower] = e.param(), e.key
+			params[e.key] = e.param()
+			seen[lower] = e.key
 		}
 	}
 	return params

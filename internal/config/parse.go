@@ -35,23 +35,26 @@ func readText(path string) (string, error) {
 		return "", err
 	}
 	if i := strings.IndexFunc(text, textfile.NotText); i >= 0 {
-		return "", fmt.Errorf("%s:%d: this line holds a control character or is not UTF-8; save the file as UTF-8 text",
-			path, 1+strings.Count(text[:i], "\n"))
+		return "", faultAt(path, lineOf(text, i),
+			"this line holds a control character or is not UTF-8; save the file as UTF-8 text")
 	}
 	if !strings.HasSuffix(text, "\n") {
-		text += "\n" // or a block scalar at the end would lose its own
+		text += "\n" // or a block scalar at the end would lose its last newline
 	}
 	return text, nil
 }
 
+func lineOf(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
+
 // parse returns the top node of the file, which is safe to walk through aliases.
 func parse(path, text string) (*yaml.Node, error) {
 	if marks(text) > maxMarks {
-		return nil, fmt.Errorf("%s is over the limit of 100,000 commas, colons, quotes, brackets and other signs of YAML; keep long data in a file of its own", path)
+		return nil, fmt.Errorf("%s is over the limit of 100,000 commas, colons, quotes, brackets and other signs of YAML; "+
+			"keep long data in a file of its own", path)
 	}
-	// The parser compares each of these with all before it.
+	// The parser takes quadratic time over %TAG lines.
 	if i := strings.Index("\n"+text, "\n%TAG"); i >= 0 {
-		return nil, fmt.Errorf("%s:%d: no key takes a tag; remove the %%TAG line", path, 1+strings.Count(text[:i], "\n"))
+		return nil, faultAt(path, lineOf(text, i), "no key takes a tag; remove the %TAG line")
 	}
 	loader, err := yaml.NewLoader(strings.NewReader(text))
 	if err != nil {
@@ -66,24 +69,24 @@ func parse(path, text string) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			budget := maxExpanded
 			if line, why := measure(root, 0, &budget); why != "" {
-				return nil, fmt.Errorf("%s:%d: %s", path, line, why)
+				return nil, faultAt(path, line, why)
 			}
 			return root, nil
 		case errors.As(err, &syntax):
 			line, why := explain(syntax, text)
-			return nil, fmt.Errorf("%s:%d: %s", path, line, why)
+			return nil, faultAt(path, line, why)
 		case err != nil:
 			return nil, fmt.Errorf("read %s: %w", path, err)
 		case isNull(document.Content[0]):
 		case root.Kind == yaml.MappingNode && len(root.Content) == 0:
 			root = document.Content[0]
 		default:
-			return nil, fmt.Errorf("%s:%d: a second document starts here; remove the line of ---", path, document.Line)
+			return nil, faultAt(path, document.Line, "a second document starts here; remove the line of ---")
 		}
 	}
 }
 
-// marks counts the punctuation, also that in text, without which the parser makes no further token.
+// marks counts YAML's punctuation, also inside text. Each token of the parser needs one.
 func marks(text string) (n int) {
 	for _, sign := range `,[]{}"'&*!` {
 		n += strings.Count(text, string(sign))
@@ -104,7 +107,8 @@ func measure(n *yaml.Node, depth int, budget *int) (int, string) {
 	if depth > maxDepth {
 		return n.Line, tooDeep
 	}
-	if *budget -= nodeCost + len(n.Value); *budget < 0 {
+	*budget -= nodeCost + len(n.Value)
+	if *budget < 0 {
 		return n.Line, "with its aliases written out the file would be over the limit of 32 MiB; use fewer values or aliases"
 	}
 	if n.Kind == yaml.AliasNode {

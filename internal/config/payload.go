@@ -34,7 +34,7 @@ func (v value) writeJSON(out *bytes.Buffer) {
 				out.WriteByte(',')
 			}
 			if strings.Contains(e.key, ":") && e.absent() && e.node.Value == "" {
-				v.r.fault(e.line, "write `key: value`, with a space after the colon")
+				e.fault("write `key: value`, with a space after the colon")
 			}
 			writeString(out, e.key)
 			out.WriteByte(':')
@@ -58,7 +58,8 @@ func (v value) writeJSON(out *bytes.Buffer) {
 var jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
 
 func (v value) writeScalar(out *bytes.Buffer) {
-	tag, written := v.node.ShortTag(), v.node.Value
+	tag := v.node.ShortTag()
+	written := v.node.Value
 	switch {
 	case v.absent():
 		out.WriteString("null")

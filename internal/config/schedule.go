@@ -12,7 +12,7 @@ type scheduleKeys struct {
 
 // fields returns `schedule`, then the owner's keys that mean nothing without it.
 func (k *scheduleKeys) fields(own ...field) []field {
-	table := []field{{"schedule", func(v value) { k.expression, k.Spec = v, v.spec() }}}
+	table := []field{{"schedule", k.readExpression}}
 	for _, f := range own {
 		table = append(table, field{f.key, func(v value) {
 			if k.isScheduled() {
@@ -25,20 +25,29 @@ func (k *scheduleKeys) fields(own ...field) []field {
 	return table
 }
 
-// watchFields returns the keys for missed runs. They follow those of fields,
-// to which an `expect` is then no schedule.
+func (k *scheduleKeys) readExpression(v value) {
+	k.expression = v
+	k.Spec = v.spec()
+}
+
+// watchFields returns the keys for missed runs. They come after those of fields
+// in a table, so that `retries` and `catch_up` do not take `expect` for a schedule.
 func (k *scheduleKeys) watchFields() []field {
 	return []field{
 		{"expect", func(v value) {
 			if k.isScheduled() {
-				v.fail("there is already a `schedule` on line %d; keep that if Belfry starts the task, or this if an outside cron does", k.expression.line)
+				v.fail("there is already a `schedule` on line %d; "+
+					"keep that if Belfry starts the task, or this if an outside cron does", k.expression.line)
 				return
 			}
-			k.expression, k.Spec, k.Expect = v, v.spec(), true
+			k.readExpression(v)
+			k.Expect = true
 		}},
 		{"grace", func(v value) {
-			if k.Grace = v.duration(); !k.isScheduled() {
-				v.fail("this is how late a run may be, and nothing says when one is due; add `schedule` or `expect`, or remove the key")
+			k.Grace = v.duration()
+			if !k.isScheduled() {
+				v.fail("this is how late a run may be, and nothing says when one is due; " +
+					"add `schedule` or `expect`, or remove the key")
 			}
 		}},
 	}
@@ -53,8 +62,8 @@ func (k *scheduleKeys) addTo(c *Config) {
 }
 
 func (v value) spec() (spec schedule.Spec) {
-	var text string
-	if !v.r.clean(func() { text = v.text() }) {
+	text, ok := v.tryText()
+	if !ok {
 		return spec
 	}
 	spec, err := schedule.Parse(text)

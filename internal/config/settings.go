@@ -33,7 +33,7 @@ func (r *reader) settings(root value) {
 	c := r.config
 	var database, listen, sources, tasks, jobs value
 	root.fields([]field{
-		{"env_file", r.envFile},
+		{"env_file", value.envFile},
 		{"database", keep(&database)},
 		{"listen", keep(&listen)},
 		{"base_url", into(&c.BaseURL, value.baseURL)},
@@ -51,11 +51,11 @@ func (r *reader) settings(root value) {
 		{"jobs", keep(&jobs)},
 	}, notSettings)
 
-	c.Database = cmp.Or(r.override("BELFRY_DATABASE", database).address(), db.Resolve("sqlite:belfry.db", r.dir))
-	if v := r.override("BELFRY_LISTEN", listen); v.given() {
+	c.Database = cmp.Or(root.override("BELFRY_DATABASE", database).address(), db.Resolve("sqlite:belfry.db", root.file.dir))
+	if v := root.override("BELFRY_LISTEN", listen); v.given() {
 		c.Listen = v.listen()
 	}
-	c.AdminPassword, _ = r.lookup("BELFRY_ADMIN_PASSWORD")
+	c.AdminPassword, _ = root.lookup("BELFRY_ADMIN_PASSWORD")
 	r.hide(c.AdminPassword)
 	// Tasks and jobs come last: they need the sources, and all that there is to hide.
 	for _, v := range sources.entries() {
@@ -79,20 +79,26 @@ func (v value) workers() int {
 	return cmp.Or(v.within(0, maxWorkers, "a number of jobs at a time; write 1 to 10000, or 0 for none"), runner.NoWorkers)
 }
 
-// override returns the variable called name in place of v, if it is set.
-func (r *reader) override(name string, v value) value {
-	if text, _ := r.lookup(name); text != "" {
-		return value{r: r, key: name, node: &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ReplaceAll(text, "${", "$${")}}
+// override returns the variable called name, if it is set, and otherwise setting.
+func (v value) override(name string, setting value) value {
+	text, _ := v.lookup(name)
+	if text == "" {
+		return setting
 	}
-	return v
+	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ReplaceAll(text, "${", "$${")}
+	return v.child(name, node, 0)
 }
 
 // address reads a database's address. It is empty when absent or faulty.
-func (v value) address() (address string) {
-	if !v.given() || !v.r.clean(func() { address = v.text() }) {
+func (v value) address() string {
+	if !v.given() {
 		return ""
 	}
-	address = db.Resolve(strings.TrimSpace(address), v.r.dir)
+	address, ok := v.tryText()
+	if !ok {
+		return ""
+	}
+	address = db.Resolve(strings.TrimSpace(address), v.file.dir)
 	parsed, err := db.ParseAddress(address)
 	if err != nil {
 		v.fail("%v", err)
@@ -120,8 +126,10 @@ func (v value) listen() string {
 	})
 }
 
-func (v value) baseURL() (text string) {
-	if !v.r.clean(func() { text = strings.TrimSpace(v.text()) }) || text == "" {
+func (v value) baseURL() string {
+	text, ok := v.tryText()
+	text = strings.TrimSpace(text)
+	if !ok || text == "" {
 		return ""
 	}
 	if u, err := url.Parse(text); err != nil || !isWeb(u) || u.User != nil || strings.ContainsAny(text, "?#") {

@@ -35,8 +35,8 @@ func (r *reader) source(v value) {
 
 // source reads the name of a source.
 func (v value) source() *source.Source {
-	var name string
-	if !v.r.clean(func() { name = v.text() }) {
+	name, ok := v.tryText()
+	if !ok {
 		return nil
 	}
 	sources := v.r.config.Sources

@@ -31,10 +31,12 @@ func suggest(name string, known []string) string {
 
 func closest(name string, known []string) (string, bool) {
 	name = strings.ToLower(leadingName.FindString(name))
-	best, least := "", max(len(name)/3, 1)+1
+	var best string
+	least := max(len(name)/3, 1) + 1
 	for _, k := range known {
 		if d := distance(name, strings.ToLower(k)); d < least {
-			best, least = k, d
+			best = k
+			least = d
 		}
 	}
 	return best, best != ""

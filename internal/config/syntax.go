@@ -19,14 +19,16 @@ var (
 func explain(e *yaml.LoadError, text string) (int, string) {
 	at := func(line int) string {
 		for content := range strings.SplitSeq(text, "\n") {
-			if line--; line == 0 {
+			line--
+			if line == 0 {
 				return content
 			}
 		}
 		return ""
 	}
 	says := func(words string) bool { return strings.Contains(e.Message+" "+e.ContextMsg, words) }
-	line, start := max(e.Mark.Line, 1), max(e.ContextMark.Line, 1)
+	line := max(e.Mark.Line, 1)
+	start := max(e.ContextMark.Line, 1)
 	if says("simple key") {
 		line = start
 	} else if says("mapping values") && oddSpace.MatchString(at(line-1)) {

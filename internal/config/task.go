@@ -31,7 +31,7 @@ var notTaskKeys = map[string]string{
 func (r *reader) task(v value) {
 	t := task.Task{Name: v.key, Location: r.zone()}
 	if err := naming.Check(t.Name); err != nil {
-		r.fault(v.line, err.Error())
+		v.fault(err.Error())
 		return
 	}
 	var (
@@ -59,24 +59,24 @@ func (r *reader) task(v value) {
 		field{"retries", into(&when.Retries, each(value.duration))},
 		field{"catch_up", into(&when.CatchUp, choice(schedule.Once, schedule.None, schedule.Dates))},
 	), when.watchFields())
-	if !r.clean(func() { v.fields(table, notTaskKeys) }) {
+	if !r.faultless(func() { v.fields(table, notTaskKeys) }) {
 		return
 	}
 
-	given := supply{names: append([]string{"date"}, slices.Sorted(maps.Keys(t.Params))...)}
-	built := r.clean(func() {
+	known := placeholders{names: append([]string{"date"}, slices.Sorted(maps.Keys(t.Params))...)}
+	built := r.faultless(func() {
 		if items.given() {
-			t.Items = items.items(t.Name, &keys, given)
-			given = given.withItem()
+			t.Items = items.items(t.Name, &keys, known)
+			known = known.withItem()
 		}
-		t.Action = keys.action(v, given)
+		t.Action = keys.action(v, known)
 	})
 	// A faulty source was reported at its own line, and has left a nil here.
 	if !built || len(r.faults) > 0 {
 		return
 	}
 	if err := t.Validate(); err != nil {
-		r.fault(v.line, err.Error())
+		v.fault(err.Error())
 	}
 	if err := t.CheckDefaults(); err != nil && when.isScheduled() && !when.Expect {
 		when.expression.fail("%v", err)
@@ -86,8 +86,9 @@ func (r *reader) task(v value) {
 	when.addTo(r.config)
 }
 
-func (v value) lockName() (name string) {
-	if !v.r.clean(func() { name = v.text() }) {
+func (v value) lockName() string {
+	name, ok := v.tryText()
+	if !ok {
 		return ""
 	}
 	if err := lock.CheckName(name); err != nil {
@@ -101,9 +102,12 @@ func (v value) appLock() *lock.AppLock {
 		l    lock.AppLock
 		from value
 	)
-	read := v.r.clean(func() {
+	read := v.r.faultless(func() {
 		v.fields([]field{
-			{"source", func(v value) { from, l.Source = v, v.source() }},
+			{"source", func(v value) {
+				from = v
+				l.Source = v.source()
+			}},
 			{"name", into(&l.Name, value.text)},
 		}, nil)
 	})

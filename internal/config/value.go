@@ -14,10 +14,11 @@ import (
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
-// value is a node of the file together with the key and line that a fault in
+// value is a node of the file together with the file, key and line that a fault in
 // it is reported under. A method that meets a fault records it and returns zero.
 type value struct {
 	r    *reader
+	file *file
 	node *yaml.Node
 	key  string
 	line int
@@ -25,12 +26,23 @@ type value struct {
 
 func (v value) given() bool { return v.node != nil }
 
+// child returns a value inside v.
+func (v value) child(key string, node *yaml.Node, line int) value {
+	return value{r: v.r, file: v.file, node: follow(node), key: key, line: line}
+}
+
+func (v value) position() position { return position{v.file.path, v.line} }
+
+// fault records a fault at v's line.
+func (v value) fault(text string) { v.r.record(fault{v.position(), text}) }
+
+// fail is fault with v's key in front.
 func (v value) fail(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	if v.key != "" {
 		text = shown(v.key) + ": " + text
 	}
-	v.r.fault(v.line, text)
+	v.fault(text)
 }
 
 func (v value) kind() string {
@@ -44,9 +56,9 @@ func (v value) kind() string {
 	}
 }
 
-// swallowed reports text that YAML took for a tag or an anchor, as
+// takenForSyntax reports text that YAML took for a tag or an anchor, as
 // it does with an unquoted password such as !x or &x.
-func (v value) swallowed() bool {
+func (v value) takenForSyntax() bool {
 	n := v.node
 	if n.Kind != yaml.ScalarNode {
 		return false
@@ -55,14 +67,14 @@ func (v value) swallowed() bool {
 	return tagged || isNull(n) && n.Value == "" && n.Anchor != ""
 }
 
-func (v value) absent() bool { return isNull(v.node) && !v.swallowed() }
+func (v value) absent() bool { return isNull(v.node) && !v.takenForSyntax() }
 
 // written returns a scalar as it stands in the file: 007 is not 7, and no is not false.
 func (v value) written() string {
 	switch {
 	case v.node.Kind != yaml.ScalarNode:
 		v.fail("expected a single value but found %s; if it is text, put it in quotes", v.kind())
-	case v.swallowed():
+	case v.takenForSyntax():
 		v.fail("YAML takes a leading ! or & for its own syntax; put the value in quotes")
 	default:
 		return v.node.Value
@@ -72,7 +84,8 @@ func (v value) written() string {
 
 // script returns a command or SQL, in which variables are not replaced.
 func (v value) script() (text string) {
-	if v.r.clean(func() { text = v.written() }) && strings.TrimSpace(text) == "" {
+	read := v.r.faultless(func() { text = v.written() })
+	if read && strings.TrimSpace(text) == "" {
 		v.fail("this is empty; fill it, or remove the key")
 	}
 	return text
@@ -81,11 +94,11 @@ func (v value) script() (text string) {
 // convert reads a scalar through parse. The message quotes the value as
 // written, so that what a variable holds stays out of it.
 func convert[T any](v value, want string, parse func(string) (T, bool)) (result T) {
-	var text string
-	if !v.r.clean(func() { text = v.text() }) {
+	text, ok := v.tryText()
+	if !ok {
 		return result
 	}
-	result, ok := parse(strings.TrimSpace(text))
+	result, ok = parse(strings.TrimSpace(text))
 	if !ok {
 		v.fail("%.60q is not %s", v.node.Value, want)
 	}

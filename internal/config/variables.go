@@ -6,11 +6,11 @@ import (
 )
 
 // variable is an entry of env_file. The file is often the application's own, so
-// doubt about a value is an error only once Belfry uses it.
+// a value that could be read in two ways is a fault only once Belfry uses it.
 type variable struct {
-	value string
-	line  int
-	doubt error
+	value     string
+	line      int
+	ambiguity *fault
 }
 
 var (
@@ -20,44 +20,54 @@ var (
 
 // text returns a scalar with each ${NAME} replaced.
 func (v value) text() string {
-	return reference.ReplaceAllStringFunc(v.written(), func(match string) string {
-		if v.r.expanded > maxFileSize {
-			v.r.failures++ // told already
-			return ""
-		}
-		switch match {
-		case "$${":
-			return "${"
-		case "${":
-			v.fail("write a variable as ${NAME}, with no default, and a literal ${ as $${")
-			return ""
-		}
-		name := match[2 : len(match)-1]
-		found, set := v.r.lookup(name)
-		if !set && v.r.envUnread {
-			v.r.failures++ // it may well be in the file, whose fault is told
-		} else if !set {
-			v.fail("the variable %s is not set; set it in the environment or in env_file", name)
-		}
-		if v.r.expanded += len(found); v.r.expanded > maxFileSize {
-			v.fail("the values that variables put into the file are over the limit of 4 MiB")
-			return ""
-		}
-		if secretName.MatchString(name) {
-			v.r.secret(found)
-		}
-		return found
-	})
+	return reference.ReplaceAllStringFunc(v.written(), v.expand)
 }
 
-// lookup finds a variable in the environment or, failing that, in env_file.
-func (r *reader) lookup(name string) (string, bool) {
+// tryText is text, and also reports whether there was no fault in it.
+func (v value) tryText() (text string, ok bool) {
+	ok = v.r.faultless(func() { text = v.text() })
+	return text, ok
+}
+
+// expand returns what stands in place of one match of reference.
+func (v value) expand(match string) string {
+	if v.r.expanded > maxFileSize {
+		v.r.failures++ // the fault is recorded already
+		return ""
+	}
+	switch match {
+	case "$${":
+		return "${"
+	case "${":
+		v.fail("write a variable as ${NAME}, with no default, and a literal ${ as $${")
+		return ""
+	}
+	name := match[2 : len(match)-1]
+	found, set := v.lookup(name)
+	if !set && v.file.envUnread {
+		v.r.failures++ // it may well be in env_file, whose fault is recorded
+	} else if !set {
+		v.fail("the variable %s is not set; set it in the environment or in env_file", name)
+	}
+	v.r.expanded += len(found)
+	if v.r.expanded > maxFileSize {
+		v.fail("the values that variables put into the file are over the limit of 4 MiB")
+		return ""
+	}
+	if secretName.MatchString(name) {
+		v.r.secret(found)
+	}
+	return found
+}
+
+// lookup finds a variable in the environment or, failing that, in the env_file of v's file.
+func (v value) lookup(name string) (string, bool) {
 	if found, ok := os.LookupEnv(name); ok {
 		return found, true
 	}
-	entry, ok := r.variables[name]
-	if entry.doubt != nil {
-		r.fault(0, entry.doubt.Error())
+	entry, ok := v.file.variables[name]
+	if entry.ambiguity != nil {
+		v.r.record(*entry.ambiguity)
 	}
 	return entry.value, ok
 }

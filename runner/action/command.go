@@ -19,7 +19,7 @@ import (
 const (
 	codeStart     = "start"
 	exitPermanent = 65 // EX_DATAERR
-	maxComplaint  = 16 << 10
+	maxErrorLine  = 16 << 10
 )
 
 // Command runs a script in a shell, in a process group of its own. The input
@@ -49,7 +49,8 @@ func (c Command) Do(ctx context.Context, in Input) Outcome {
 	}
 
 	output := &sharedWriter{to: in.output()}
-	stdout, stderr := &lastLine{limit: maxResult}, &lastLine{limit: maxComplaint}
+	stdout := &lastLine{limit: maxResult}
+	stderr := &lastLine{limit: maxErrorLine}
 	state, err := runProcess(ctx, cmd, stdin, io.MultiWriter(stdout, output), io.MultiWriter(stderr, output))
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -58,29 +59,31 @@ func (c Command) Do(ctx context.Context, in Input) Outcome {
 		return failure(codeStart, "cannot run the command: "+c.explain(err).Error())
 	}
 
-	out, complaint := exited(state), string(trim(stderr.line))
+	out := exited(state)
+	errorText := string(trim(stderr.line))
 	if !stdout.cut {
-		return out.withResult(stdout.line, complaint)
+		return out.withResult(stdout.line, errorText)
 	}
-	return out.withOversizedResult(stdout.line, complaint, output)
+	return out.withOversizedResult(stdout.line, errorText, output)
 }
 
-// command runs nothing of the script before runProcess lets it go.
+// command returns a shell that runs nothing of the script until runProcess lets it.
 func (c Command) command() *exec.Cmd {
 	shell := strings.Fields(c.Shell)
 	if len(shell) == 0 {
 		// On the script's first line, so that the shell's line numbers stay right.
 		return exec.Command("/bin/sh", "-c", awaitStart+c.Script)
 	}
-	// Another shell may have another language.
-	cmd := exec.Command("/bin/sh", slices.Concat([]string{"-c", awaitStart + `exec "$@"`, "sh"}, shell, []string{"-c", c.Script})...)
+	// Another shell may not understand awaitStart, so sh waits and then becomes that shell.
+	args := slices.Concat([]string{"-c", awaitStart + `exec "$@"`, "sh"}, shell, []string{"-c", c.Script})
+	cmd := exec.Command("/bin/sh", args...)
 	if filepath.IsAbs(shell[0]) || !strings.Contains(shell[0], "/") {
 		_, cmd.Err = exec.LookPath(shell[0])
 	}
 	return cmd
 }
 
-// explain corrects the system, which blames the shell for a missing folder.
+// explain names a missing folder, which the system reports as a missing shell.
 func (c Command) explain(err error) error {
 	if c.Dir == "" {
 		return err

@@ -19,14 +19,15 @@ func TestCommandOutcomes(t *testing.T) {
 		`kill -9 $$`:                             failed("exit_137", "signal: killed"),
 		`printf 'a\377\000😀' >&2; exit 1`:        failed("exit_1", "a\xff\x00😀"),
 
-		`head -c 70000 /dev/zero | tr '\0' x >&2; exit 1`:        failed("exit_1", strings.Repeat("x", 16<<10)),
-		`echo '{"status":"error"}'; echo later`:                  ok,
-		`echo '[1]'`:                                             ok,
-		`printf '{"status":"error","x":"%02000000d"}' 0`:         failed("error", `the result's status is "error"`),
-		`printf '\357\273\277{"n": 9007199254740993}\r\n\r\n'`:   withResult(ok, `{"n":9007199254740993}`),
-		`echo '{"status":"ok","more":true}'; echo no >&2; false`: withResult(failed("exit_1", "no"), `{"status":"ok","more":true}`),
-		`echo '{"status":"error"}'; echo why >&2`:                withResult(failed("error", "why"), `{"status":"error"}`),
-		`echo '{"message":"mine"}'; echo other >&2; exit 2`:      withResult(failed("exit_2", "mine"), `{"message":"mine"}`),
+		`head -c 70000 /dev/zero | tr '\0' x >&2; exit 1`:      failed("exit_1", strings.Repeat("x", 16<<10)),
+		`echo '{"status":"error"}'; echo later`:                ok,
+		`echo '[1]'`:                                           ok,
+		`printf '{"status":"error","x":"%02000000d"}' 0`:       failed("error", `the result's status is "error"`),
+		`printf '\357\273\277{"n": 9007199254740993}\r\n\r\n'`: withResult(ok, `{"n":9007199254740993}`),
+		`echo '{"status":"ok","more":true}'; echo no >&2; false`: withResult(
+			failed("exit_1", "no"), `{"status":"ok","more":true}`),
+		`echo '{"status":"error"}'; echo why >&2`:           withResult(failed("error", "why"), `{"status":"error"}`),
+		`echo '{"message":"mine"}'; echo other >&2; exit 2`: withResult(failed("exit_2", "mine"), `{"message":"mine"}`),
 	} {
 		got, _ := run(t, action.Command{Script: script}, action.Input{})
 		wantOutcome(t, script, got, want)
@@ -105,7 +106,8 @@ func TestShellDirAndStdin(t *testing.T) {
 	got, _ = run(t, action.Command{Dir: dir + "/none"}, action.Input{})
 	wantOutcome(t, "no folder", got, failed("start", "cannot run the command: there is no folder "+dir+"/none"))
 
-	if got, _ = run(t, action.Command{Shell: dir + "/fish"}, action.Input{}); got.Code != "start" || !strings.Contains(got.Message, "fish") {
+	got, _ = run(t, action.Command{Shell: dir + "/fish"}, action.Input{})
+	if got.Code != "start" || !strings.Contains(got.Message, "fish") {
 		t.Errorf("no shell: %+v", got)
 	}
 }

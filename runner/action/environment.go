@@ -8,7 +8,7 @@ import (
 	"unicode"
 )
 
-// environment lists later what must win: os/exec keeps the last of a name.
+// environment puts what must win last, since os/exec keeps the last value of a name.
 func (c Command) environment(inherited []string, in Input) []string {
 	env := slices.DeleteFunc(inherited, c.withholds)
 	for name, value := range c.Env {

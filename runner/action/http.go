@@ -122,7 +122,8 @@ func (h HTTP) request(ctx context.Context, in Input) (*http.Request, error) {
 		if err != nil {
 			return nil, fmt.Errorf("encode the payload: %w", err)
 		}
-		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+		req.Body = io.NopCloser(bytes.NewReader(body))
+		req.ContentLength = int64(len(body))
 		req.Header.Set("Content-Type", "application/json")
 	}
 	req.Header.Set("Accept", "application/json, */*;q=0.5")
@@ -159,7 +160,10 @@ func requestBody(in Input) ([]byte, error) {
 		Attempt *int              `json:"attempt"`
 		Params  map[string]string `json:"params"`
 		Payload json.RawMessage   `json:"payload"`
-	}{in.Task, orNull(in.RunID), orNull(in.Date), orNull(in.ItemID), orNull(in.JobID), orNull(in.Attempt), in.Params, in.Payload})
+	}{
+		in.Task, orNull(in.RunID), orNull(in.Date), orNull(in.ItemID),
+		orNull(in.JobID), orNull(in.Attempt), in.Params, in.Payload,
+	})
 }
 
 func orNull[T comparable](v T) *T {
@@ -179,7 +183,9 @@ func answered(resp *http.Response) Outcome {
 	out.Permanent = code == http.StatusGone || code == http.StatusUnprocessableEntity
 	if target, err := resp.Location(); err == nil && code/100 == 3 {
 		// A login page's query tends to repeat our URL, token and all.
-		target.User, target.RawQuery, target.Fragment = nil, "", ""
+		target.User = nil
+		target.RawQuery = ""
+		target.Fragment = ""
 		out.Message += ": redirected to " + target.String()
 	}
 	return out

@@ -37,7 +37,8 @@ func TestHTTPOutcomes(t *testing.T) {
 		{500, "", `{"status":"ok"}`, withResult(failed("http_500", "HTTP 500 Internal Server Error"), `{"status":"ok"}`)},
 		{410, "", "", permanent("http_410", "HTTP 410 Gone")},
 		{422, "", `{"message":"no zip"}`, withResult(permanent("http_422", "no zip"), `{"message":"no zip"}`)},
-		{302, "Location: https://shop.invalid/login?next=token", "", failed("http_302", "HTTP 302 Found: redirected to https://shop.invalid/login")},
+		{302, "Location: https://shop.invalid/login?next=token", "",
+			failed("http_302", "HTTP 302 Found: redirected to https://shop.invalid/login")},
 		{429, "Retry-After: 120", "", later(2 * time.Minute)},
 		{429, "Retry-After: Sun, 01 Mar 2026 10:05:00 GMT", "", later(5 * time.Minute)},
 		{429, "Retry-After: 99999999999999999999", "", later(24 * time.Hour)},
@@ -147,11 +148,12 @@ func TestHTTPSecretsStayOutOfSight(t *testing.T) {
 	if got := a.String(); got != "POST http://"+host+"/hook/[redacted]/{item_id}?token=[redacted]&mode=[redacted]&d={date}" {
 		t.Errorf("shown as %s", got)
 	}
-	if got, _ := run(t, a, in); got.Message != "disk full at /hook/[redacted]/7?token=[redacted]&mode=full&d=2026-03-01 for [redacted]" {
+	got, _ := run(t, a, in)
+	if got.Message != "disk full at /hook/[redacted]/7?token=[redacted]&mode=full&d=2026-03-01 for [redacted]" {
 		t.Errorf("an echo: %s", got.Message)
 	}
 	a.Method = "PUT"
-	got, _ := run(t, a, in)
+	got, _ = run(t, a, in)
 	wantOutcome(t, "a hang-up", got, failed("connection", "call "+host+": the connection closed before an answer came"))
 }
 

@@ -21,7 +21,7 @@ func looksRandom(s string) bool {
 }
 
 // Secrets returns the values to keep out of pages and logs: the URL's password,
-// the query values and headers whose name or looks say that they are
+// the query values and headers whose name or form marks them as
 // credentials, and path segments that look random, as a chat webhook's do.
 func (h HTTP) Secrets() []string {
 	origin, path, query := splitURL(h.URL)
@@ -41,7 +41,8 @@ func (h HTTP) Secrets() []string {
 	for pair := range strings.SplitSeq(query, "&") {
 		name, value, named := strings.Cut(pair, "=")
 		if !named {
-			name, value = "", pair
+			name = ""
+			value = pair
 		}
 		if (credentialName.MatchString(name) || looksRandom(value)) && !urlPlaceholder.MatchString(value) {
 			unescaped, _ := url.QueryUnescape(value)
@@ -65,7 +66,8 @@ func headerSecrets(name, value string) []string {
 		return append(found, strings.TrimSpace(afterScheme))
 	}
 	for cookie := range strings.SplitSeq(value, ";") {
-		if name, value, _ := strings.Cut(cookie, "="); credentialName.MatchString(name) || looksRandom(value) {
+		name, value, _ := strings.Cut(cookie, "=")
+		if credentialName.MatchString(name) || looksRandom(value) {
 			found = append(found, value)
 		}
 	}
@@ -95,7 +97,8 @@ func (h HTTP) String() string {
 	}
 	pairs := strings.Split(query, "&")
 	for i, pair := range pairs {
-		if name, value, named := strings.Cut(pair, "="); !named {
+		name, value, named := strings.Cut(pair, "=")
+		if !named {
 			pairs[i] = redact.Mark
 		} else if urlPlaceholder.FindString(value) != value {
 			pairs[i] = name + "=" + redact.Mark

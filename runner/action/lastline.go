@@ -17,11 +17,13 @@ func (l *lastLine) Write(p []byte) (int, error) {
 	if len(text) > 0 {
 		start := 1 + max(bytes.LastIndexByte(text, '\n'), bytes.LastIndexByte(text, '\r'))
 		if start > 0 || l.ended {
-			l.line, l.cut, l.ended = l.line[:0], false, false
+			*l = lastLine{limit: l.limit, line: l.line[:0]}
 		}
-		l.cut = len(fill(&l.line, text[start:], l.limit)) > 0 || l.cut
+		rest := fill(&l.line, text[start:], l.limit)
+		l.cut = l.cut || len(rest) > 0
 	}
-	if l.ended = l.ended || bytes.ContainsAny(blank, "\r\n"); !l.ended {
+	l.ended = l.ended || bytes.ContainsAny(blank, "\r\n")
+	if !l.ended {
 		fill(&l.line, blank, l.limit)
 	}
 	return len(p), nil

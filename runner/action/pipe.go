@@ -44,7 +44,8 @@ func (p pipe) flush(w io.Writer) (open bool) {
 	_ = raw.Control(func(fd uintptr) {
 		for total := 0; total <= maxPipe; {
 			n, err := syscall.Read(int(fd), buf) // os.Pipe has made it non-blocking
-			if open = n > 0 || err != nil; n <= 0 {
+			open = n > 0 || err != nil
+			if n <= 0 {
 				return
 			}
 			_, _ = w.Write(buf[:n])
@@ -54,7 +55,7 @@ func (p pipe) flush(w io.Writer) (open bool) {
 	return open
 }
 
-// abandon leaves the pipe to a cat that lives as long as the background child
+// abandon leaves the pipe to a /bin/cat that lives as long as the background child
 // that holds it. With no reader that child would die of SIGPIPE at its next
 // write, and it may outlive Belfry.
 func (p pipe) abandon() {
@@ -64,7 +65,8 @@ func (p pipe) abandon() {
 // detach starts a process that ends by itself when stdin does. Signals for
 // Belfry's process group, such as Ctrl-C, do not reach it.
 func detach(cmd *exec.Cmd, stdin *os.File) error {
-	cmd.Stdin, cmd.Dir = stdin, "/"
+	cmd.Stdin = stdin
+	cmd.Dir = "/"
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH") + ":/usr/bin:/bin"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {

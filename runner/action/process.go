@@ -21,7 +21,7 @@ const (
 	// behind a tee.
 	lingerTime = 200 * time.Millisecond
 
-	// pipeRoom is what any empty pipe takes with no reader.
+	// pipeRoom is how many bytes any empty pipe takes with no reader.
 	pipeRoom = 4096
 )
 
@@ -29,8 +29,8 @@ const (
 // first, the read fails and nothing runs unwatched.
 const awaitStart = `read -r _ <&3 || exit; exec 3<&-; `
 
-// runProcess runs cmd, which begins with awaitStart, until it exits. If ctx ends first, it returns ctx's error
-// once cmd's whole process group is gone.
+// runProcess runs cmd, which begins with awaitStart, until it exits. If ctx
+// ends first, it returns ctx's error once cmd's whole process group is gone.
 func runProcess(ctx context.Context, cmd *exec.Cmd, stdin []byte, stdout, stderr io.Writer) (*os.ProcessState, error) {
 	outPipe, err := newPipe()
 	if err != nil {
@@ -47,9 +47,11 @@ func runProcess(ctx context.Context, cmd *exec.Cmd, stdin []byte, stdout, stderr
 		return nil, err
 	}
 	defer startPipe.close()
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = outPipe.w, errPipe.w, []*os.File{startPipe.r}
+	cmd.Stdout = outPipe.w
+	cmd.Stderr = errPipe.w
+	cmd.ExtraFiles = []*os.File{startPipe.r}
 
-	if err := guard.ready(); err != nil {
+	if err := theWatchdog.ready(); err != nil {
 		return nil, err
 	}
 	feedRest, err := preload(cmd, stdin)
@@ -62,7 +64,7 @@ func runProcess(ctx context.Context, cmd *exec.Cmd, stdin []byte, stdout, stderr
 		return nil, err
 	}
 	g := group(cmd.Process.Pid)
-	guard.watch(g)
+	theWatchdog.watch(g)
 	_, _ = startPipe.w.WriteString("\n") // one byte into an empty pipe that we also read
 
 	var streams sync.WaitGroup
@@ -71,7 +73,7 @@ func runProcess(ctx context.Context, cmd *exec.Cmd, stdin []byte, stdout, stderr
 	streams.Go(feedRest)
 
 	stopped := make(chan struct{})
-	keep := context.AfterFunc(ctx, func() {
+	unwatchContext := context.AfterFunc(ctx, func() {
 		g.stop()
 		close(stopped)
 	})
@@ -79,12 +81,12 @@ func runProcess(ctx context.Context, cmd *exec.Cmd, stdin []byte, stdout, stderr
 	if cmd.ProcessState != nil {
 		err = nil // the state says more
 	}
-	if !keep() {
+	if !unwatchContext() {
 		<-stopped
 		g.reap()
 		err = ctx.Err()
 	}
-	guard.forget(g)
+	theWatchdog.forget(g)
 
 	deadline := time.Now().Add(lingerTime)
 	_ = outPipe.r.SetReadDeadline(deadline)

@@ -57,9 +57,11 @@ func TestATimeoutEndsTheCommand(t *testing.T) {
 func TestStoppingEndsTheWholeGroup(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ script, output string }{
-		"a child":                   {`sleep 999 & echo $! >pid; wait`, ""},
-		"a shell that exits 0":      {`trap 'echo bye; exit 0' TERM; sh -c 'echo $$ >pid; exec sleep 999' & wait`, "bye\n"},
-		"a child that cleans up":    {`sh -c 'trap "sleep 0.5; echo clean; exit" TERM; echo $$ >pid; while :; do sleep 0.05; done' 2>&- & wait`, "clean\n"},
+		"a child":              {`sleep 999 & echo $! >pid; wait`, ""},
+		"a shell that exits 0": {`trap 'echo bye; exit 0' TERM; sh -c 'echo $$ >pid; exec sleep 999' & wait`, "bye\n"},
+		"a child that cleans up": {
+			`sh -c 'trap "sleep 0.5; echo clean; exit" TERM; echo $$ >pid; while :; do sleep 0.05; done' 2>&- & wait`, "clean\n",
+		},
 		"a child that ignores TERM": {`sh -c 'trap "" TERM; echo $$ >pid; exec sleep 999' & wait`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -69,7 +71,8 @@ func TestStoppingEndsTheWholeGroup(t *testing.T) {
 			var output action.Output
 			ended := make(chan action.Outcome, 1)
 			go func() {
-				ended <- action.Run(ctx, action.Command{Dir: dir, Script: c.script}, action.Input{Output: &output}, action.NoTimeout)
+				command := action.Command{Dir: dir, Script: c.script}
+				ended <- action.Run(ctx, command, action.Input{Output: &output}, action.NoTimeout)
 			}()
 			pid := number(t, dir, "pid")
 			cancel()

@@ -16,36 +16,37 @@ const (
 	maxLabel  = 64 // characters of a code or a reason
 )
 
-// withResult lets text, if it is a JSON object, have its say in an outcome that
+// withResult lets text, if it is a JSON object, change an outcome that
 // so far rests on an exit code or an HTTP status. A result can turn a success
-// into a skip or a failure, but never a failure into anything else. complaint
+// into a skip or a failure, but never a failure into anything else. errorText
 // is the error text to use when the result has none.
-func (o Outcome) withResult(text []byte, complaint string) Outcome {
+func (o Outcome) withResult(text []byte, errorText string) Outcome {
 	var fields map[string]json.RawMessage
-	if text = trim(text); bytes.HasPrefix(text, []byte("{")) {
+	text = trim(text)
+	if bytes.HasPrefix(text, []byte("{")) {
 		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
 		var compact bytes.Buffer
 		if json.Compact(&compact, text) == nil && json.Unmarshal(compact.Bytes(), &fields) == nil {
 			o.Result = compact.Bytes()
 		}
 	}
-	return o.withFields(fields, complaint)
+	return o.withFields(fields, errorText)
 }
 
 // withOversizedResult is for a text of which only head was kept. It is not
 // stored, but the fields that fit still count: a long answer that begins with
 // "status": "error" is not a success.
-func (o Outcome) withOversizedResult(head []byte, complaint string, output io.Writer) Outcome {
+func (o Outcome) withOversizedResult(head []byte, errorText string, output io.Writer) Outcome {
 	dec := json.NewDecoder(bytes.NewReader(trim(head)))
 	if open, err := dec.Token(); err != nil || open != json.Delim('{') {
-		return o.withFields(nil, complaint)
+		return o.withFields(nil, errorText)
 	}
 	_, _ = fmt.Fprint(output, "\n[belfry: the result is over 1 MiB and was not kept]\n")
 	fields := map[string]json.RawMessage{}
 	for {
 		name, value, ok := nextField(dec)
 		if !ok {
-			return o.withFields(fields, complaint)
+			return o.withFields(fields, errorText)
 		}
 		fields[name] = value
 	}
@@ -61,7 +62,7 @@ func nextField(dec *json.Decoder) (name string, value json.RawMessage, ok bool) 
 	return name, value, true
 }
 
-func (o Outcome) withFields(fields map[string]json.RawMessage, complaint string) Outcome {
+func (o Outcome) withFields(fields map[string]json.RawMessage, errorText string) Outcome {
 	status := Status(strings.ToLower(asText(fields["status"])))
 	message := asText(fields["message"])
 	switch {
@@ -69,10 +70,12 @@ func (o Outcome) withFields(fields map[string]json.RawMessage, complaint string)
 		o.Status = Failed
 		o.Permanent = o.Permanent || string(fields["permanent"]) == "true"
 		o.Code = cmp.Or(label(asText(fields["code"])), o.Code, CodeError)
-		o.Message = cmp.Or(message, complaint, o.Message, `the result's status is "error"`)
+		o.Message = cmp.Or(message, errorText, o.Message, `the result's status is "error"`)
 	case status == Skipped:
 		skip := skipped(asText(fields["reason"]), message)
-		o.Status, o.Reason, o.Message = skip.Status, skip.Reason, skip.Message
+		o.Status = Skipped
+		o.Reason = skip.Reason
+		o.Message = skip.Message
 	default:
 		o.Message = message
 		o.More = string(fields["more"]) == "true"

@@ -24,9 +24,9 @@ for group in $groups; do kill -s TERM -- "-$group"; done
 sleep 1
 for group in $groups; do kill -s KILL -- "-$group"; done`
 
-// guard serves all commands of this process, so that each costs two writes to
+// theWatchdog serves all commands of this process, so that each costs two writes to
 // a pipe rather than a process of its own.
-var guard = watchdog{groups: map[group]struct{}{}}
+var theWatchdog = watchdog{groups: map[group]struct{}{}}
 
 // A watchdog is a shell that outlives Belfry to end the commands that were
 // running. It is started for the first command, and again if it has died.
