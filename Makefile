@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 DEMO ?= demo
 
-.PHONY: help build run test soak screenshots bench generate lint dist check-dist
+.PHONY: help build run test-short test soak screenshots bench generate lint check-api dist check-dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -13,6 +13,9 @@ build: ## Build the static binary bin/belfry
 
 run: build ## Serve the example shop from demo/, creating it the first time
 	@scripts/demo "$(DEMO)"
+
+test-short: ## Run the tests that need no server or browser, in about a minute
+	go test -short -vet=off $(or $(ARGS),./...)
 
 test: ## Run every test: race detector, SQLite, MariaDB, Chromium (ARGS='-run Lock ./e2e' for some)
 	@scripts/test $(or $(ARGS),./...)
@@ -34,6 +37,9 @@ lint: ## Run go vet and golangci-lint
 	go vet ./...
 	go vet -C bench ./...
 	@scripts/lint
+
+check-api: ## Check that the Go API still fits programs written against each release
+	@scripts/check-api
 
 dist: ## Write the release archives, .deb packages and checksums to dist/ (ARGS=linux/amd64 for one)
 	@scripts/dist $(ARGS)

@@ -57,6 +57,7 @@ func SQLite(t testing.TB) string {
 // BELFRY_TEST_MYSQL names, and drops it when the test ends.
 func MySQL(t testing.TB) string {
 	t.Helper()
+	SkipIfShort(t)
 	server := os.Getenv("BELFRY_TEST_MYSQL")
 	if server == "" {
 		Skip(t, "no MySQL server: run `make test`, or set BELFRY_TEST_MYSQL=mysql://user:password@host:3306/")
@@ -95,10 +96,18 @@ func Pool(t testing.TB, address string) *sql.DB {
 	return pool
 }
 
-// Skip skips a test for want of a tool. Under CI it fails instead.
+// SkipIfShort leaves a test that needs a server or a browser, or that is slow, out of go test -short.
+func SkipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("not among the short tests")
+	}
+}
+
+// Skip skips a test for want of a tool. Under CI it fails instead, except with -short, which installs nothing.
 func Skip(t testing.TB, why string) {
 	t.Helper()
-	if os.Getenv("CI") != "" {
+	if os.Getenv("CI") != "" && !testing.Short() {
 		t.Fatal(why)
 	}
 	t.Skip(why)

@@ -35,6 +35,7 @@ type Server struct {
 // that can share a server use MySQL instead.
 func StartServer(t testing.TB, flags ...string) *Server {
 	t.Helper()
+	SkipIfShort(t)
 	dir := t.TempDir()
 	common := []string{
 		"--no-defaults",
