@@ -5,10 +5,66 @@ package db
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
-const insertAuditEntry = `-- name: InsertAuditEntry :exec
+const getAuditDetails = `-- name: GetAuditDetails :many
+SELECT entry_id, details FROM belfry_audit_details WHERE entry_id IN (/*SLICE:ids*/?)
+`
+
+func (q *Queries) GetAuditDetails(ctx context.Context, ids []int64) ([]BelfryAuditDetail, error) {
+	query := getAuditDetails
+	var queryParams []interface{}
+	if len(ids) > 0 {
+		for _, v := range ids {
+			queryParams = append(queryParams, v)
+		}
+		query = strings.Replace(query, "/*SLICE:ids*/?", strings.Repeat(",?", len(ids))[1:], 1)
+	} else {
+		query = strings.Replace(query, "/*SLICE:ids*/?", "NULL", 1)
+	}
+	rows, err := q.db.QueryContext(ctx, query, queryParams...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BelfryAuditDetail
+	for rows.Next() {
+		var i BelfryAuditDetail
+		if err := rows.Scan(&i.EntryID, &i.Details); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const getAuditEntry = `-- name: GetAuditEntry :one
+SELECT id, who, action, target, detail, created_at FROM belfry_audit WHERE id = ?
+`
+
+func (q *Queries) GetAuditEntry(ctx context.Context, id int64) (BelfryAudit, error) {
+	row := q.db.QueryRowContext(ctx, getAuditEntry, id)
+	var i BelfryAudit
+	err := row.Scan(
+		&i.ID,
+		&i.Who,
+		&i.Action,
+		&i.Target,
+		&i.Detail,
+		&i.CreatedAt,
+	)
+	return i, err
+}
+
+const insertAuditEntry = `-- name: InsertAuditEntry :execlastid
 INSERT INTO belfry_audit (who, action, target, detail, created_at) VALUES (?, ?, ?, ?, ?)
 `
 
@@ -20,15 +76,18 @@ type InsertAuditEntryParams struct {
 	CreatedAt time.Time
 }
 
-func (q *Queries) InsertAuditEntry(ctx context.Context, arg InsertAuditEntryParams) error {
-	_, err := q.db.ExecContext(ctx, insertAuditEntry,
+func (q *Queries) InsertAuditEntry(ctx context.Context, arg InsertAuditEntryParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, insertAuditEntry,
 		arg.Who,
 		arg.Action,
 		arg.Target,
 		arg.Detail,
 		arg.CreatedAt,
 	)
-	return err
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
 }
 
 const listAuditAuthors = `-- name: ListAuditAuthors :many
@@ -109,6 +168,60 @@ type ListAuditEntriesByActionParams struct {
 
 func (q *Queries) ListAuditEntriesByAction(ctx context.Context, arg ListAuditEntriesByActionParams) ([]BelfryAudit, error) {
 	rows, err := q.db.QueryContext(ctx, listAuditEntriesByAction, arg.Action, arg.BeforeID, arg.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BelfryAudit
+	for rows.Next() {
+		var i BelfryAudit
+		if err := rows.Scan(
+			&i.ID,
+			&i.Who,
+			&i.Action,
+			&i.Target,
+			&i.Detail,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listAuditEntriesByName = `-- name: ListAuditEntriesByName :many
+SELECT a.id, a.who, a.action, a.target, a.detail, a.created_at FROM belfry_audit_names n /*! FORCE INDEX (belfry_audit_names_name) */
+JOIN belfry_audit a ON a.id = n.entry_id
+WHERE n.name = ? AND (a.who = ? OR ? = '')
+  AND (a.action = ? OR ? = '') AND n.entry_id < ?
+ORDER BY n.entry_id DESC LIMIT ?
+`
+
+type ListAuditEntriesByNameParams struct {
+	Name     []byte
+	Who      string
+	Action   string
+	BeforeID int64
+	Limit    int32
+}
+
+func (q *Queries) ListAuditEntriesByName(ctx context.Context, arg ListAuditEntriesByNameParams) ([]BelfryAudit, error) {
+	rows, err := q.db.QueryContext(ctx, listAuditEntriesByName,
+		arg.Name,
+		arg.Who,
+		arg.Who,
+		arg.Action,
+		arg.Action,
+		arg.BeforeID,
+		arg.Limit,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -237,4 +350,113 @@ func (q *Queries) ListAuditEntriesByWho(ctx context.Context, arg ListAuditEntrie
 		return nil, err
 	}
 	return items, nil
+}
+
+const listAuditRecords = `-- name: ListAuditRecords :many
+SELECT entry_id, record_id, queue, name FROM belfry_audit_names WHERE entry_id = ? AND record_id > ? ORDER BY record_id LIMIT ?
+`
+
+type ListAuditRecordsParams struct {
+	EntryID  int64
+	RecordID int64
+	Limit    int32
+}
+
+func (q *Queries) ListAuditRecords(ctx context.Context, arg ListAuditRecordsParams) ([]BelfryAuditName, error) {
+	rows, err := q.db.QueryContext(ctx, listAuditRecords, arg.EntryID, arg.RecordID, arg.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BelfryAuditName
+	for rows.Next() {
+		var i BelfryAuditName
+		if err := rows.Scan(
+			&i.EntryID,
+			&i.RecordID,
+			&i.Queue,
+			&i.Name,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listAuditRecordsAmong = `-- name: ListAuditRecordsAmong :many
+SELECT record_id FROM belfry_audit_names WHERE entry_id = ? AND record_id IN (/*SLICE:ids*/?)
+`
+
+type ListAuditRecordsAmongParams struct {
+	EntryID int64
+	Ids     []int64
+}
+
+func (q *Queries) ListAuditRecordsAmong(ctx context.Context, arg ListAuditRecordsAmongParams) ([]int64, error) {
+	query := listAuditRecordsAmong
+	var queryParams []interface{}
+	queryParams = append(queryParams, arg.EntryID)
+	if len(arg.Ids) > 0 {
+		for _, v := range arg.Ids {
+			queryParams = append(queryParams, v)
+		}
+		query = strings.Replace(query, "/*SLICE:ids*/?", strings.Repeat(",?", len(arg.Ids))[1:], 1)
+	} else {
+		query = strings.Replace(query, "/*SLICE:ids*/?", "NULL", 1)
+	}
+	rows, err := q.db.QueryContext(ctx, query, queryParams...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var record_id int64
+		if err := rows.Scan(&record_id); err != nil {
+			return nil, err
+		}
+		items = append(items, record_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const saveAuditDetails = `-- name: SaveAuditDetails :exec
+REPLACE INTO belfry_audit_details (entry_id, details) VALUES (?, ?)
+`
+
+type SaveAuditDetailsParams struct {
+	EntryID int64
+	Details []byte
+}
+
+func (q *Queries) SaveAuditDetails(ctx context.Context, arg SaveAuditDetailsParams) error {
+	_, err := q.db.ExecContext(ctx, saveAuditDetails, arg.EntryID, arg.Details)
+	return err
+}
+
+const setAuditDetail = `-- name: SetAuditDetail :exec
+UPDATE belfry_audit SET detail = ? WHERE id = ?
+`
+
+type SetAuditDetailParams struct {
+	Detail string
+	ID     int64
+}
+
+func (q *Queries) SetAuditDetail(ctx context.Context, arg SetAuditDetailParams) error {
+	_, err := q.db.ExecContext(ctx, setAuditDetail, arg.Detail, arg.ID)
+	return err
 }

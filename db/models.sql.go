@@ -25,6 +25,18 @@ type BelfryAudit struct {
 	CreatedAt time.Time
 }
 
+type BelfryAuditDetail struct {
+	EntryID int64
+	Details []byte
+}
+
+type BelfryAuditName struct {
+	EntryID  int64
+	RecordID int64
+	Queue    []byte
+	Name     []byte
+}
+
 type BelfryBackfill struct {
 	ID        int64
 	Task      string

@@ -2,8 +2,6 @@ package views
 
 import (
 	"net/url"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/belfry-cron/belfry/internal/audit"
@@ -11,14 +9,14 @@ import (
 	"github.com/belfry-cron/belfry/runner/job"
 )
 
-// deed is an action of the audit log in words: a label for the filter, and a
-// verb that the target follows.
-type deed struct {
-	action, label, verb string
-	target              func(stored string) link
+// auditAction is an action of the audit log in words: a label for the filter,
+// and a verb that the target follows.
+type auditAction struct {
+	name, label, verb string
+	target            func(audit.Entry) link
 }
 
-var deeds = []deed{
+var auditActions = []auditAction{
 	{"task.run", "Run a task", "Ran", taskTarget},
 	{"task.pause", "Pause a task", "Paused", taskTarget},
 	{"task.resume", "Resume a task", "Resumed", taskTarget},
@@ -27,16 +25,16 @@ var deeds = []deed{
 	{"backfill.discard", "Discard a backfill", "Discarded the backfill of", taskTarget},
 	{"guard.reset", "Reset a guard", "Reset the guard of", taskTarget},
 	{"lock.release", "Release a lock", "Released the lock", targetOn(PathLocks)},
-	{"job.retry", "Retry jobs", "Retried", jobsTarget},
-	{"job.cancel", "Cancel jobs", "Cancelled", jobsTarget},
+	{"job.retry", "Retry jobs", "Retried", recordsTarget},
+	{"job.cancel", "Cancel jobs", "Cancelled", recordsTarget},
 	{"job_type.pause", "Pause a job type", "Paused the job type", jobTypeTarget},
 	{"job_type.resume", "Resume a job type", "Resumed the job type", jobTypeTarget},
 	{"schedule.run", "Run a schedule", "Ran the schedule", targetOn(PathSchedules)},
 	{"schedule.disable", "Disable a schedule", "Disabled the schedule", targetOn(PathSchedules)},
 	{"schedule.enable", "Enable a schedule", "Enabled the schedule", targetOn(PathSchedules)},
-	{"parked.retry", "Retry parked items", "Retried", parkedTarget},
-	{"parked.clear", "Clear parked items", "Cleared", parkedTarget},
-	{"parked.dismiss", "Dismiss parked items", "Dismissed", parkedTarget},
+	{"parked.retry", "Retry parked items", "Retried", recordsTarget},
+	{"parked.clear", "Clear parked items", "Cleared", recordsTarget},
+	{"parked.dismiss", "Dismiss parked items", "Dismissed", recordsTarget},
 	{"notification.read", "Read notifications", "Read", notificationsTarget},
 	{"alert.test", "Test the alerts", "Sent a test alert to", targetOn(PathNotifications)},
 	{"user.sign_in", "Sign in", "Signed in", noTarget},
@@ -47,90 +45,102 @@ var deeds = []deed{
 	{"user.remove", "Remove a user", "Removed the user", userTarget},
 }
 
-func deedActions() []string {
-	actions := make([]string, len(deeds))
-	for i, d := range deeds {
-		actions[i] = d.action
+func auditActionNames() []string {
+	names := make([]string, len(auditActions))
+	for i, action := range auditActions {
+		names[i] = action.name
 	}
-	return actions
+	return names
 }
 
-// deedOf shows an action that only a newer node knows as it is stored.
-func deedOf(action string) deed {
-	for _, d := range deeds {
-		if d.action == action {
-			return d
+// auditActionOf shows an action that only a newer node knows as it is stored.
+func auditActionOf(name string) auditAction {
+	for _, action := range auditActions {
+		if action.name == name {
+			return action
 		}
 	}
-	return deed{action, action, action, targetOn("")}
+	return auditAction{name, name, name, targetOn("")}
 }
 
-func targetOn(path string) func(string) link {
-	return func(name string) link { return link{name, path} }
+func targetOn(path string) func(audit.Entry) link {
+	return func(e audit.Entry) link { return link{e.Target, path} }
 }
 
-func noTarget(string) link { return link{} }
+func noTarget(audit.Entry) link { return link{} }
 
-func taskTarget(name string) link { return link{name, TaskPath(name)} }
+func taskTarget(e audit.Entry) link { return link{e.Target, TaskPath(e.Target)} }
 
-func runTarget(id string) link { return link{"run #" + id, PathRuns + "/" + url.PathEscape(id)} }
+func runTarget(e audit.Entry) link {
+	return link{"run #" + e.Target, PathRuns + "/" + url.PathEscape(e.Target)}
+}
 
-func jobTypeTarget(name string) link { return link{name, JobsPath(job.Filter{Type: name}, 0)} }
+func jobTypeTarget(e audit.Entry) link {
+	return link{e.Target, JobsPath(job.Filter{Type: e.Target}, 0)}
+}
 
 // userTarget leads to the account's history, which outlasts the account.
-func userTarget(name string) link { return link{name, auditPath(audit.Filter{Target: name})} }
+func userTarget(e audit.Entry) link {
+	return link{e.Target, auditPath(audit.Filter{Target: e.Target})}
+}
 
-func notificationsTarget(stored string) link {
-	if strings.HasPrefix(stored, "all") {
+func notificationsTarget(e audit.Entry) link {
+	if e.Details.AllRead {
 		return link{"all notifications", PathNotifications}
 	}
 	return link{"a notification", PathNotifications}
 }
 
-func jobsTarget(stored string) link {
-	ids, ticked := strings.CutPrefix(stored, "jobs ")
-	if !ticked {
-		return filterTarget("jobs", PathJobs, stored)
-	}
-	ids = strings.Trim(ids, "[]")
-	if id, err := strconv.ParseInt(ids, 10, 64); err == nil {
-		return link{"job #" + ids, JobPath(id)}
-	}
-	return link{"jobs #" + strings.Join(strings.Fields(ids), ", #"), PathJobs}
-}
-
-func parkedTarget(stored string) link {
-	if strings.HasPrefix(stored, "records ") {
+func recordsTarget(e audit.Entry) link {
+	r := e.Details.Records
+	switch {
+	case r == nil:
+		return link{label: e.Target}
+	case r.All:
+		return filterTarget(*r)
+	case len(r.First) == 1:
+		return recordLink(r.First[0])
+	case r.Items:
 		return link{"a selection of parked items", PathParked}
+	case len(r.First) < r.Count+r.Merged:
+		return link{"a selection of jobs", PathJobs}
 	}
-	if strings.HasPrefix(stored, "queue=") {
-		return filterTarget("parked items", PathParked, stored)
+	ids := make([]string, len(r.First))
+	for i, record := range r.First {
+		ids[i] = "#" + record.Name()
 	}
-	queue, quoted, _ := strings.Cut(stored, " item ")
-	id, err := strconv.Unquote(quoted)
-	if err != nil {
-		return link{stored, PathParked}
-	}
-	return link{"item " + id + " of " + queue, ParkedPath(failure.Filter{Queue: queue, Search: id}, 0)}
+	return link{"jobs " + strings.Join(ids, ", "), PathJobs}
 }
 
-var storedField = regexp.MustCompile(`(\w+)=("(?:[^"\\]|\\.)+")(?: |$)`)
-
-// filterTarget reads a filter that was stored as name="value" pairs. Its link
-// keeps only the type or queue, since what was changed has left the rest.
-func filterTarget(noun, path, stored string) link {
-	for _, match := range storedField.FindAllStringSubmatch(stored, -1) {
-		value, _ := strconv.Unquote(match[2])
-		switch name := match[1]; name {
-		case FieldType, FieldQueue:
-			noun, path = noun+" of "+value, withQuery(path, field{name, value})
-		case FieldStatus, FieldState:
-			noun = strings.ReplaceAll(value, "_", " ") + " " + noun
-		case FieldCause:
-			noun += " with one cause"
-		default:
-			noun += " matching “" + value + "”"
-		}
+func recordLink(r audit.Record) link {
+	if r.Queue == "" {
+		return link{"job #" + r.Name(), JobPath(r.ID)}
 	}
-	return link{"all " + noun, path}
+	return link{"item " + r.ItemID + " of " + r.Queue, ParkedPath(failure.Filter{Queue: r.Queue, Search: r.ItemID}, 0)}
+}
+
+// filterTarget links to the type or queue alone, since what was changed has left the rest of the filter.
+func filterTarget(r audit.Records) link {
+	f := r.Filter
+	target := link{"jobs", JobsPath(job.Filter{Type: f.Group}, 0)}
+	if r.Items {
+		target = link{"parked items", ParkedPath(failure.Filter{Queue: f.Group}, 0)}
+	}
+	if f.Status != "" {
+		target.label = strings.ReplaceAll(f.Status, "_", " ") + " " + target.label
+	}
+	if f.Group != "" {
+		target.label += " of " + f.Group
+	}
+	switch {
+	case f.CauseText != "":
+		target.label += " with the cause “" + f.CauseText + "”"
+	case f.Cause != "":
+		target.label += " with one cause"
+	}
+	if f.Search != "" {
+		target.label += " matching “" + f.Search + "”"
+	}
+	target.label = "all " + target.label
+	return target
 }

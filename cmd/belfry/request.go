@@ -11,7 +11,6 @@ import (
 	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/config"
 	"github.com/belfry-cron/belfry/internal/node"
-	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -71,7 +70,8 @@ func (req *taskRequest) perform(ctx context.Context, c *config.Config) (task.Run
 	}
 	uncancelled := context.WithoutCancel(ctx)
 	if req.Force {
-		req.audit(uncancelled, r)
+		change := audit.Change{Who: req.Who, Action: "task.run", Target: req.Task, Details: audit.RunDetails(req.Request)}
+		audit.OfNode(node.Of(r)).Note(ctx, change)
 	}
 	defer context.AfterFunc(ctx, func() { ticket.Cancel(req.Who) })()
 	first, err := ticket.Started(uncancelled)
@@ -79,13 +79,6 @@ func (req *taskRequest) perform(ctx context.Context, c *config.Config) (task.Run
 		req.started(first)
 	}
 	return ticket.Wait(uncancelled)
-}
-
-func (req *taskRequest) audit(ctx context.Context, r *runner.Runner) {
-	detail := node.Of(r).Secrets.Scrub(audit.RunDetail(req.Request))
-	if err := audit.New(node.Of(r).DB).Record(ctx, req.Who, "task.run", req.Task, detail); err != nil {
-		node.Of(r).Log.Error("the forced run is missing from the audit log", "task", req.Task, "error", err)
-	}
 }
 
 func succeeded(run task.Run) bool { return run.Status == task.OK || run.Status == task.Skipped }

@@ -93,7 +93,7 @@ func (a accounts) add(ctx context.Context, name, roleName string) error {
 		return err
 	}
 	fmt.Printf("Added %s as %s.\n", name, role)
-	return a.audit.Record(ctx, who(), "user.add", name, string(role))
+	return a.audit.Add(ctx, audit.Change{Who: who(), Action: "user.add", Target: name, Details: audit.Details{Role: string(role)}})
 }
 
 func (a accounts) passwd(ctx context.Context, name string) error {
@@ -105,7 +105,7 @@ func (a accounts) passwd(ctx context.Context, name string) error {
 		return err
 	}
 	fmt.Printf("Set the password of %s.\n", name)
-	return a.audit.Record(ctx, who(), "user.password", name, "")
+	return a.audit.Add(ctx, audit.Change{Who: who(), Action: "user.password", Target: name})
 }
 
 func (a accounts) remove(ctx context.Context, name string) error {
@@ -113,7 +113,7 @@ func (a accounts) remove(ctx context.Context, name string) error {
 		return err
 	}
 	fmt.Printf("Removed %s.\n", name)
-	return a.audit.Record(ctx, who(), "user.remove", name, "")
+	return a.audit.Add(ctx, audit.Change{Who: who(), Action: "user.remove", Target: name})
 }
 
 func (a accounts) list(ctx context.Context) error {

@@ -13,7 +13,7 @@ func TestEntriesAreListedNewestFirstInPages(t *testing.T) {
 	dbtest.EachEngine(t, func(t *testing.T, database *db.DB) {
 		log := audit.New(database)
 		for _, target := range []string{"a", "b", "c"} {
-			if err := log.Record(t.Context(), "admin", "task.pause", target, ""); err != nil {
+			if err := log.Add(t.Context(), audit.Change{Who: "admin", Action: "task.pause", Target: target}); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -32,7 +32,9 @@ func TestEntriesAreListedNewestFirstInPages(t *testing.T) {
 func TestAnyTextIsRecorded(t *testing.T) {
 	dbtest.EachEngine(t, func(t *testing.T, database *db.DB) {
 		log := audit.New(database)
-		if err := log.Record(t.Context(), "admin", "task.run", "a\xff\x00", strings.Repeat("🔔", 5000)); err != nil {
+		details := audit.Details{Role: strings.Repeat("🔔", 5000)}
+		change := audit.Change{Who: "admin", Action: "user.add", Target: "a\xff\x00", Details: details}
+		if err := log.Add(t.Context(), change); err != nil {
 			t.Fatal(err)
 		}
 

@@ -1,28 +1,24 @@
 package audit
 
 import (
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
+	"context"
 
+	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
 // RunDetail is the detail of a task.run entry.
-func RunDetail(request task.Request) string {
-	var detail []string
-	if request.Force {
-		detail = append(detail, "force")
-	}
-	if request.Date != "" {
-		detail = append(detail, "date="+request.Date)
-	}
-	if request.Through != "" {
-		detail = append(detail, "through="+request.Through)
-	}
-	for _, name := range slices.Sorted(maps.Keys(request.Params)) {
-		detail = append(detail, fmt.Sprintf("%s=%q", name, request.Params[name]))
-	}
-	return strings.Join(detail, " ")
+//
+// Deprecated: Use RunDetails.
+func RunDetail(request task.Request) string { return RunDetails(request).String() }
+
+// Record adds an entry whose detail is prose.
+//
+// Deprecated: Use Add or Note.
+func (l *Log) Record(ctx context.Context, who, action, target, detail string) error {
+	_, err := l.db.InsertAuditEntry(ctx, db.InsertAuditEntryParams{
+		Who: fit(who, maxWho), Action: fit(action, maxAction), Target: fit(target, maxTarget),
+		Detail: fit(detail, maxDetail), CreatedAt: l.db.Now(),
+	})
+	return err
 }
