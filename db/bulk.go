@@ -36,19 +36,26 @@ func (v *values) blob(b []byte) {
 		v.text = append(v.text, "x'',"...)
 		return
 	}
-	v.text, v.args, v.bytes = append(v.text, "?,"...), append(v.args, b), v.bytes+len(b)
+	v.text = append(v.text, "?,"...)
+	v.args = append(v.args, b)
+	v.bytes += len(b)
 }
+
+func (v *values) dropLastComma() { v.text = v.text[:len(v.text)-1] }
 
 func insertAll[T any](ctx context.Context, q *Queries, into string, rows []T, write func(*values, T)) error {
 	var v values
 	for len(rows) > 0 {
-		v = values{text: append(append(append(v.text[:0], "INSERT INTO "...), into...), " VALUES "...)}
+		v = values{text: fmt.Appendf(v.text[:0], "INSERT INTO %s VALUES ", into)}
 		for n := 0; len(rows) > 0 && n < bulkRows && v.bytes < bulkBytes; n++ {
 			v.text = append(v.text, '(')
 			write(&v, rows[0])
-			v.text, rows = append(v.text[:len(v.text)-1], "),"...), rows[1:]
+			v.dropLastComma()
+			v.text = append(v.text, "),"...)
+			rows = rows[1:]
 		}
-		if _, err := q.db.ExecContext(ctx, string(v.text[:len(v.text)-1]), v.args...); err != nil {
+		v.dropLastComma()
+		if _, err := q.db.ExecContext(ctx, string(v.text), v.args...); err != nil {
 			return err
 		}
 	}
@@ -57,7 +64,8 @@ func insertAll[T any](ctx context.Context, q *Queries, into string, rows []T, wr
 
 // InsertJobs adds new jobs, whose ids rise in this order.
 func (q *Queries) InsertJobs(ctx context.Context, rows []BelfryJob) error {
-	return insertAll(ctx, q, "belfry_jobs (type_id, place, max_attempts, created_at, unique_key, payload)", rows, func(v *values, r BelfryJob) {
+	const into = "belfry_jobs (type_id, place, max_attempts, created_at, unique_key, payload)"
+	return insertAll(ctx, q, into, rows, func(v *values, r BelfryJob) {
 		v.int(r.TypeID, r.Place, r.MaxAttempts, r.CreatedAt)
 		v.blob(r.UniqueKey)
 		v.blob(r.Payload)
@@ -65,17 +73,17 @@ func (q *Queries) InsertJobs(ctx context.Context, rows []BelfryJob) error {
 }
 
 // QueuedJob is a row of belfry_job_queue.
-type QueuedJob struct{ TypeID, Place, JobID int64 }
+type QueuedJob struct{ TypeID, SortKey, JobID int64 }
 
 // InsertQueuedJobs makes jobs pending.
 func (q *Queries) InsertQueuedJobs(ctx context.Context, rows []QueuedJob) error {
 	return insertAll(ctx, q, "belfry_job_queue (type_id, place, job_id)", rows, func(v *values, r QueuedJob) {
-		v.int(r.TypeID, r.Place, r.JobID)
+		v.int(r.TypeID, r.SortKey, r.JobID)
 	})
 }
 
-// InsertJobEnds records how jobs ended. The commonest end, completed at once
-// with no result, is the columns' defaults, which a server need not parse.
+// InsertJobEnds records how jobs ended. The commonest end, completed at the first
+// attempt with no result, is left to the columns' defaults, so the server has less to parse.
 func (q *Queries) InsertJobEnds(ctx context.Context, rows []BelfryJobEnd) error {
 	var plain, others []BelfryJobEnd
 	for _, r := range rows {
@@ -85,13 +93,15 @@ func (q *Queries) InsertJobEnds(ctx context.Context, rows []BelfryJobEnd) error 
 			others = append(others, r)
 		}
 	}
-	err := insertAll(ctx, q, "belfry_job_ends (type_id, job_id, started_at, ended_at)", plain, func(v *values, r BelfryJobEnd) {
+	const intoPlain = "belfry_job_ends (type_id, job_id, started_at, ended_at)"
+	err := insertAll(ctx, q, intoPlain, plain, func(v *values, r BelfryJobEnd) {
 		v.int(r.TypeID, r.JobID, r.StartedAt, r.EndedAt)
 	})
 	if err != nil {
 		return err
 	}
-	return insertAll(ctx, q, "belfry_job_ends (type_id, status, job_id, attempts, started_at, ended_at, result)", others, func(v *values, r BelfryJobEnd) {
+	const into = "belfry_job_ends (type_id, status, job_id, attempts, started_at, ended_at, result)"
+	return insertAll(ctx, q, into, others, func(v *values, r BelfryJobEnd) {
 		v.int(r.TypeID, int64(r.Status), r.JobID, r.Attempts, r.StartedAt, r.EndedAt)
 		v.blob(r.Result)
 	})
@@ -105,7 +115,8 @@ type JobInput struct {
 
 // GetJobInputs reads the jobs with these ids, of which there is at least one.
 func (q *Queries) GetJobInputs(ctx context.Context, ids []int64) (map[int64]JobInput, error) {
-	rows, err := q.db.QueryContext(ctx, "SELECT id, attempts, created_at, unique_key, payload FROM belfry_jobs WHERE "+idsIn(ids))
+	query := "SELECT id, attempts, created_at, unique_key, payload FROM belfry_jobs WHERE " + idsIn(ids)
+	rows, err := q.db.QueryContext(ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +139,8 @@ func idsIn(ids []int64) string {
 	const minRange, maxRanges = 16, 50
 	var ranges []string
 	var singles values
-	for ids = slices.Sorted(slices.Values(ids)); len(ids) > 0; {
+	ids = slices.Sorted(slices.Values(ids))
+	for len(ids) > 0 {
 		n := 1
 		for n < len(ids) && ids[n] == ids[n-1]+1 {
 			n++
@@ -141,7 +153,8 @@ func idsIn(ids []int64) string {
 		ids = ids[n:]
 	}
 	if len(singles.text) > 0 {
-		ranges = append(ranges, fmt.Sprintf("id IN (%s)", singles.text[:len(singles.text)-1]))
+		singles.dropLastComma()
+		ranges = append(ranges, fmt.Sprintf("id IN (%s)", singles.text))
 	}
 	return strings.Join(ranges, " OR ")
 }

@@ -199,18 +199,18 @@ func (q *Queries) DeleteQueuedJob(ctx context.Context, arg DeleteQueuedJobParams
 	return result.RowsAffected()
 }
 
-const deleteQueuedJobsAtPlace = `-- name: DeleteQueuedJobsAtPlace :exec
+const deleteQueuedJobsAtSortKey = `-- name: DeleteQueuedJobsAtSortKey :exec
 DELETE FROM belfry_job_queue WHERE type_id = ? AND place = ? AND job_id <= ?
 `
 
-type DeleteQueuedJobsAtPlaceParams struct {
+type DeleteQueuedJobsAtSortKeyParams struct {
 	TypeID int64
 	Place  int64
 	JobID  int64
 }
 
-func (q *Queries) DeleteQueuedJobsAtPlace(ctx context.Context, arg DeleteQueuedJobsAtPlaceParams) error {
-	_, err := q.db.ExecContext(ctx, deleteQueuedJobsAtPlace, arg.TypeID, arg.Place, arg.JobID)
+func (q *Queries) DeleteQueuedJobsAtSortKey(ctx context.Context, arg DeleteQueuedJobsAtSortKeyParams) error {
+	_, err := q.db.ExecContext(ctx, deleteQueuedJobsAtSortKey, arg.TypeID, arg.Place, arg.JobID)
 	return err
 }
 
@@ -219,13 +219,13 @@ DELETE FROM belfry_job_queue WHERE type_id = ? AND place >= ? AND place < ?
 `
 
 type DeleteQueuedJobsBetweenParams struct {
-	TypeID      int64
-	FromPlace   int64
-	BeforePlace int64
+	TypeID    int64
+	FromKey   int64
+	BeforeKey int64
 }
 
 func (q *Queries) DeleteQueuedJobsBetween(ctx context.Context, arg DeleteQueuedJobsBetweenParams) error {
-	_, err := q.db.ExecContext(ctx, deleteQueuedJobsBetween, arg.TypeID, arg.FromPlace, arg.BeforePlace)
+	_, err := q.db.ExecContext(ctx, deleteQueuedJobsBetween, arg.TypeID, arg.FromKey, arg.BeforeKey)
 	return err
 }
 
@@ -303,39 +303,6 @@ func (q *Queries) GetJobEnds(ctx context.Context, arg GetJobEndsParams) ([]Belfr
 	return items, nil
 }
 
-const getJobFacts = `-- name: GetJobFacts :one
-SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into FROM belfry_jobs WHERE id = ?
-`
-
-type GetJobFactsRow struct {
-	ID          int64
-	Place       int64
-	Attempts    int64
-	MaxAttempts int64
-	UniqueKey   []byte
-	Code        string
-	LastError   string
-	Cause       string
-	MergedInto  int64
-}
-
-func (q *Queries) GetJobFacts(ctx context.Context, id int64) (GetJobFactsRow, error) {
-	row := q.db.QueryRowContext(ctx, getJobFacts, id)
-	var i GetJobFactsRow
-	err := row.Scan(
-		&i.ID,
-		&i.Place,
-		&i.Attempts,
-		&i.MaxAttempts,
-		&i.UniqueKey,
-		&i.Code,
-		&i.LastError,
-		&i.Cause,
-		&i.MergedInto,
-	)
-	return i, err
-}
-
 const getJobKey = `-- name: GetJobKey :one
 SELECT type_id, unique_key, pending_id, processing_id FROM belfry_job_keys WHERE type_id = ? AND unique_key = ?
 `
@@ -353,6 +320,42 @@ func (q *Queries) GetJobKey(ctx context.Context, arg GetJobKeyParams) (BelfryJob
 		&i.UniqueKey,
 		&i.PendingID,
 		&i.ProcessingID,
+	)
+	return i, err
+}
+
+const getJobRow = `-- name: GetJobRow :one
+
+SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into FROM belfry_jobs WHERE id = ?
+`
+
+type GetJobRowRow struct {
+	ID          int64
+	Place       int64
+	Attempts    int64
+	MaxAttempts int64
+	UniqueKey   []byte
+	Code        string
+	LastError   string
+	Cause       string
+	MergedInto  int64
+}
+
+// The column `place` is a job's sort key, and `crew` the name of a group of workers.
+// GetJobRow reads the part of a job that changes.
+func (q *Queries) GetJobRow(ctx context.Context, id int64) (GetJobRowRow, error) {
+	row := q.db.QueryRowContext(ctx, getJobRow, id)
+	var i GetJobRowRow
+	err := row.Scan(
+		&i.ID,
+		&i.Place,
+		&i.Attempts,
+		&i.MaxAttempts,
+		&i.UniqueKey,
+		&i.Code,
+		&i.LastError,
+		&i.Cause,
+		&i.MergedInto,
 	)
 	return i, err
 }
@@ -408,7 +411,8 @@ func (q *Queries) GetJobs(ctx context.Context, ids []int64) ([]BelfryJob, error)
 }
 
 const getLastErrorOfCause = `-- name: GetLastErrorOfCause :one
-SELECT last_error FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_cause) */ WHERE cause = ? AND type_id = ? ORDER BY id DESC LIMIT 1
+SELECT last_error FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_cause) */
+WHERE cause = ? AND type_id = ? ORDER BY id DESC LIMIT 1
 `
 
 type GetLastErrorOfCauseParams struct {
@@ -720,7 +724,8 @@ func (q *Queries) ListJobIDs(ctx context.Context, arg ListJobIDsParams) ([]int64
 }
 
 const listJobIDsByCause = `-- name: ListJobIDsByCause :many
-SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_cause) */ WHERE cause = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_cause) */
+WHERE cause = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListJobIDsByCauseParams struct {
@@ -759,7 +764,8 @@ func (q *Queries) ListJobIDsByCause(ctx context.Context, arg ListJobIDsByCausePa
 }
 
 const listJobIDsByKey = `-- name: ListJobIDsByKey :many
-SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_key) */ WHERE unique_key = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_key) */
+WHERE unique_key = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListJobIDsByKeyParams struct {
@@ -912,19 +918,19 @@ func (q *Queries) ListQueuedJobs(ctx context.Context, arg ListQueuedJobsParams) 
 	return items, nil
 }
 
-const listQueuedJobsAtPlace = `-- name: ListQueuedJobsAtPlace :many
+const listQueuedJobsAtSortKey = `-- name: ListQueuedJobsAtSortKey :many
 SELECT job_id FROM belfry_job_queue WHERE type_id = ? AND place = ? AND job_id > ? ORDER BY job_id LIMIT ?
 `
 
-type ListQueuedJobsAtPlaceParams struct {
+type ListQueuedJobsAtSortKeyParams struct {
 	TypeID int64
 	Place  int64
 	JobID  int64
 	Limit  int32
 }
 
-func (q *Queries) ListQueuedJobsAtPlace(ctx context.Context, arg ListQueuedJobsAtPlaceParams) ([]int64, error) {
-	rows, err := q.db.QueryContext(ctx, listQueuedJobsAtPlace,
+func (q *Queries) ListQueuedJobsAtSortKey(ctx context.Context, arg ListQueuedJobsAtSortKeyParams) ([]int64, error) {
+	rows, err := q.db.QueryContext(ctx, listQueuedJobsAtSortKey,
 		arg.TypeID,
 		arg.Place,
 		arg.JobID,
@@ -1010,35 +1016,6 @@ func (q *Queries) SaveJobAttempt(ctx context.Context, arg SaveJobAttemptParams) 
 	return err
 }
 
-const saveJobFacts = `-- name: SaveJobFacts :exec
-UPDATE belfry_jobs SET place = ?, attempts = ?, max_attempts = ?, code = ?, last_error = ?, cause = ?, merged_into = ? WHERE id = ?
-`
-
-type SaveJobFactsParams struct {
-	Place       int64
-	Attempts    int64
-	MaxAttempts int64
-	Code        string
-	LastError   string
-	Cause       string
-	MergedInto  int64
-	ID          int64
-}
-
-func (q *Queries) SaveJobFacts(ctx context.Context, arg SaveJobFactsParams) error {
-	_, err := q.db.ExecContext(ctx, saveJobFacts,
-		arg.Place,
-		arg.Attempts,
-		arg.MaxAttempts,
-		arg.Code,
-		arg.LastError,
-		arg.Cause,
-		arg.MergedInto,
-		arg.ID,
-	)
-	return err
-}
-
 const saveJobKey = `-- name: SaveJobKey :exec
 REPLACE INTO belfry_job_keys (type_id, unique_key, pending_id, processing_id) VALUES (?, ?, ?, ?)
 `
@@ -1056,6 +1033,36 @@ func (q *Queries) SaveJobKey(ctx context.Context, arg SaveJobKeyParams) error {
 		arg.UniqueKey,
 		arg.PendingID,
 		arg.ProcessingID,
+	)
+	return err
+}
+
+const saveJobRow = `-- name: SaveJobRow :exec
+UPDATE belfry_jobs SET place = ?, attempts = ?, max_attempts = ?, code = ?, last_error = ?, cause = ?, merged_into = ?
+WHERE id = ?
+`
+
+type SaveJobRowParams struct {
+	Place       int64
+	Attempts    int64
+	MaxAttempts int64
+	Code        string
+	LastError   string
+	Cause       string
+	MergedInto  int64
+	ID          int64
+}
+
+func (q *Queries) SaveJobRow(ctx context.Context, arg SaveJobRowParams) error {
+	_, err := q.db.ExecContext(ctx, saveJobRow,
+		arg.Place,
+		arg.Attempts,
+		arg.MaxAttempts,
+		arg.Code,
+		arg.LastError,
+		arg.Cause,
+		arg.MergedInto,
+		arg.ID,
 	)
 	return err
 }

@@ -1,8 +1,12 @@
--- name: GetJobFacts :one
+-- The column `place` is a job's sort key, and `crew` the name of a group of workers.
+
+-- GetJobRow reads the part of a job that changes.
+-- name: GetJobRow :one
 SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into FROM belfry_jobs WHERE id = ?;
 
--- name: SaveJobFacts :exec
-UPDATE belfry_jobs SET place = ?, attempts = ?, max_attempts = ?, code = ?, last_error = ?, cause = ?, merged_into = ? WHERE id = ?;
+-- name: SaveJobRow :exec
+UPDATE belfry_jobs SET place = ?, attempts = ?, max_attempts = ?, code = ?, last_error = ?, cause = ?, merged_into = ?
+WHERE id = ?;
 
 -- name: GetJobs :many
 SELECT * FROM belfry_jobs WHERE id IN (sqlc.slice(ids));
@@ -14,16 +18,19 @@ SELECT id FROM belfry_jobs WHERE id < ? ORDER BY id DESC LIMIT ?;
 SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_type) */ WHERE type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListJobIDsByKey :many
-SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_key) */ WHERE unique_key = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_key) */
+WHERE unique_key = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListJobIDsByCause :many
-SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_cause) */ WHERE cause = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
+SELECT id FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_cause) */
+WHERE cause = ? AND type_id = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: CountCausesOfJobs :many
 SELECT cause, COUNT(*) AS total FROM belfry_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (sqlc.slice(ids)) GROUP BY cause;
 
 -- name: GetLastErrorOfCause :one
-SELECT last_error FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_cause) */ WHERE cause = ? AND type_id = ? ORDER BY id DESC LIMIT 1;
+SELECT last_error FROM belfry_jobs /*! FORCE INDEX (belfry_jobs_cause) */
+WHERE cause = ? AND type_id = ? ORDER BY id DESC LIMIT 1;
 
 -- name: DeleteJobs :exec
 DELETE FROM belfry_jobs WHERE id IN (sqlc.slice(ids));
@@ -31,16 +38,16 @@ DELETE FROM belfry_jobs WHERE id IN (sqlc.slice(ids));
 -- name: ListQueuedJobs :many
 SELECT place, job_id FROM belfry_job_queue WHERE type_id = ? AND place >= ? ORDER BY place, job_id LIMIT ?;
 
--- name: ListQueuedJobsAtPlace :many
+-- name: ListQueuedJobsAtSortKey :many
 SELECT job_id FROM belfry_job_queue WHERE type_id = ? AND place = ? AND job_id > ? ORDER BY job_id LIMIT ?;
 
 -- name: DeleteQueuedJob :execrows
 DELETE FROM belfry_job_queue WHERE type_id = ? AND place = ? AND job_id = ?;
 
 -- name: DeleteQueuedJobsBetween :exec
-DELETE FROM belfry_job_queue WHERE type_id = ? AND place >= sqlc.arg(from_place) AND place < sqlc.arg(before_place);
+DELETE FROM belfry_job_queue WHERE type_id = ? AND place >= sqlc.arg(from_key) AND place < sqlc.arg(before_key);
 
--- name: DeleteQueuedJobsAtPlace :exec
+-- name: DeleteQueuedJobsAtSortKey :exec
 DELETE FROM belfry_job_queue WHERE type_id = ? AND place = ? AND job_id <= ?;
 
 -- name: ListClaims :many

@@ -31,29 +31,25 @@ func (q *Queue) Causes(ctx context.Context) ([]Cause, error) {
 }
 
 // countCause notes that jobs have joined a cause, or left it.
-func (s *shelf) countCause(cause string, delta int64) {
-	if s.causes == nil {
-		s.causes = map[string]int64{}
+func (t *typeTx) countCause(cause string, delta int64) {
+	if t.causes == nil {
+		t.causes = map[string]int64{}
 	}
-	s.causes[cause] += delta
+	t.causes[cause] += delta
 }
 
-// saveCauses comes after the jobs' rows are written, and takes each example from them.
-func (s *shelf) saveCauses(ctx context.Context) error {
-	for cause, delta := range s.causes {
-		example, err := s.GetLastErrorOfCause(ctx, db.GetLastErrorOfCauseParams{TypeID: s.row.ID, Cause: cause})
-		found := int64(1)
-		if errors.Is(err, sql.ErrNoRows) {
-			err = s.DeleteJobCause(ctx, db.DeleteJobCauseParams{TypeID: s.row.ID, Cause: cause})
-		} else if err == nil {
-			found, err = s.AddToJobCause(ctx, db.AddToJobCauseParams{TypeID: s.row.ID, Cause: cause, Delta: delta, Example: example})
-		}
-		if err == nil && found == 0 {
-			err = s.InsertJobCause(ctx, db.InsertJobCauseParams{TypeID: s.row.ID, Cause: cause, Total: delta, Example: example})
-		}
-		if err != nil {
-			return err
-		}
+// saveCause takes its example from the jobs' rows, so they must be written first.
+func (t *typeTx) saveCause(ctx context.Context, cause string, delta int64) error {
+	example, err := t.GetLastErrorOfCause(ctx, db.GetLastErrorOfCauseParams{TypeID: t.row.ID, Cause: cause})
+	if errors.Is(err, sql.ErrNoRows) {
+		return t.DeleteJobCause(ctx, db.DeleteJobCauseParams{TypeID: t.row.ID, Cause: cause})
 	}
-	return nil
+	if err != nil {
+		return err
+	}
+	found, err := t.AddToJobCause(ctx, db.AddToJobCauseParams{TypeID: t.row.ID, Cause: cause, Delta: delta, Example: example})
+	if err != nil || found > 0 {
+		return err
+	}
+	return t.InsertJobCause(ctx, db.InsertJobCauseParams{TypeID: t.row.ID, Cause: cause, Total: delta, Example: example})
 }

@@ -30,48 +30,49 @@ func Decode(r io.Reader) (reqs []Request, single bool, err error) {
 // DecodeFirst is Decode that stops after n jobs. A caller with a limit asks for
 // one job more, and so never holds the rest.
 func DecodeFirst(r io.Reader, n int) (reqs []Request, single bool, err error) {
-	in := &window{from: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), line: 1, end: maxJobText}
+	in := &lineReader{from: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), line: 1, end: maxJobText}
 	d := &decoder{json.NewDecoder(in), in}
-	if reqs, single, err = d.requests(n); err != nil && in.err != nil {
+	reqs, single, err = d.requests(n)
+	if err != nil && in.err != nil {
 		err = in.err
 	}
 	return reqs, single, err
 }
 
-// window passes the text on up to end, and keeps the part whose lines are not counted yet.
-type window struct {
+// lineReader counts the lines of what is read through it, and refuses to read past the offset end.
+type lineReader struct {
 	from io.Reader
-	text bytes.Buffer
-	// line is that of the offset start, where text begins.
+	// text is what has been read and not counted yet. It begins at the offset start, on this line.
+	text       bytes.Buffer
 	line       int
 	start, end int64
 	// err is why reading stopped, if not at the end of the text.
 	err error
 }
 
-func (w *window) Read(p []byte) (int, error) {
-	room := w.end - w.start - int64(w.text.Len())
+func (r *lineReader) Read(p []byte) (int, error) {
+	room := r.end - r.start - int64(r.text.Len())
 	if room == 0 {
-		w.err = faultAt(w.line, fmt.Errorf("the payload, or the text around it, is %w", ErrTooLarge))
-		return 0, w.err
+		r.err = faultAt(r.line, fmt.Errorf("the payload, or the text around it, is %w", ErrTooLarge))
+		return 0, r.err
 	}
-	n, err := w.from.Read(p[:min(int64(len(p)), room)])
-	w.text.Write(p[:n])
+	n, err := r.from.Read(p[:min(int64(len(p)), room)])
+	r.text.Write(p[:n])
 	if err != nil && !errors.Is(err, io.EOF) {
-		w.err = err
+		r.err = err
 	}
 	return n, err
 }
 
-// pass counts the lines of the next n bytes, and drops them.
-func (w *window) pass(n int64) {
-	w.line += bytes.Count(w.text.Next(int(n)), []byte("\n"))
-	w.start += n
+// advance counts the lines of the next n bytes, and drops them.
+func (r *lineReader) advance(n int64) {
+	r.line += bytes.Count(r.text.Next(int(n)), []byte("\n"))
+	r.start += n
 }
 
 type decoder struct {
 	*json.Decoder
-	in *window
+	in *lineReader
 }
 
 func (d *decoder) requests(n int) (reqs []Request, single bool, err error) {
@@ -90,7 +91,8 @@ func (d *decoder) requests(n int) (reqs []Request, single bool, err error) {
 		if array {
 			req.origin = fmt.Sprintf("job %d, %s", len(reqs)+1, req.origin)
 		}
-		if reqs = append(reqs, req); len(reqs) >= n {
+		reqs = append(reqs, req)
+		if len(reqs) >= n {
 			return reqs, !array && n == 1 && !d.More(), nil
 		}
 	}
@@ -100,7 +102,7 @@ func (d *decoder) requests(n int) (reqs []Request, single bool, err error) {
 		}
 	}
 	if _, err := d.Token(); !errors.Is(err, io.EOF) {
-		return nil, false, faultAt(d.here(), errors.New("there is more text after the jobs"))
+		return nil, false, faultAt(d.line(), errors.New("there is more text after the jobs"))
 	}
 	if len(reqs) == 0 && !array {
 		return nil, false, fmt.Errorf(`%w: there is none; write one such as {"type": "mail.send", "payload": {}}`, ErrInvalid)
@@ -108,17 +110,17 @@ func (d *decoder) requests(n int) (reqs []Request, single bool, err error) {
 	return reqs, len(reqs) == 1 && !array, nil
 }
 
-// here is the line of the last token.
-func (d *decoder) here() int {
-	d.in.pass(max(d.InputOffset()-d.in.start, 0))
+// line is that of the last token.
+func (d *decoder) line() int {
+	d.in.advance(max(d.InputOffset()-d.in.start, 0))
 	return d.in.line
 }
 
 // fault blames the next token, or the last one if the text ends.
 func (d *decoder) fault(err error) error {
-	d.here()
+	d.line()
 	if rest := bytes.TrimLeft(d.in.text.Bytes(), ", \t\r\n"); len(rest) > 0 {
-		d.in.pass(int64(d.in.text.Len() - len(rest)))
+		d.in.advance(int64(d.in.text.Len() - len(rest)))
 	}
 	return faultAt(d.in.line, err)
 }
@@ -138,7 +140,7 @@ func (d *decoder) request() (req Request, err error) {
 	if err != nil {
 		return req, d.fault(err)
 	}
-	start := d.here()
+	start := d.line()
 	if open != json.Delim('{') {
 		return req, faultAt(start, errors.New(`a job is an object, such as {"type": "mail.send", "payload": {}}`))
 	}
@@ -150,24 +152,25 @@ func (d *decoder) request() (req Request, err error) {
 		if err != nil {
 			return req, faultAt(line, err)
 		}
-		line = d.here()
+		line = d.line()
 		name := strings.ToLower(fmt.Sprint(token))
 		var value json.RawMessage
-		if err = d.Decode(&value); err == nil {
-			err = req.set(name, value)
-		}
-		if err == nil && seen[name] {
-			err = fmt.Errorf("%s is given twice", name)
-		}
-		if err != nil {
+		if err := d.Decode(&value); err != nil {
 			return req, faultAt(line, err)
+		}
+		if err := req.set(name, value); err != nil {
+			return req, faultAt(line, err)
+		}
+		if seen[name] {
+			return req, faultAt(line, fmt.Errorf("%s is given twice", name))
 		}
 		seen[name] = true
 	}
 	if _, err := d.Token(); err != nil {
 		return req, faultAt(line, err)
 	}
-	if req, err = req.checked(); err != nil {
+	req, err = req.checked()
+	if err != nil {
 		return req, faultAt(start, err)
 	}
 	req.origin = fmt.Sprintf("line %d", start)
@@ -182,7 +185,7 @@ var (
 // whole spells "10" and 10.0, as exports write them, as 10.
 func whole(value []byte) []byte { return looseWhole.ReplaceAll(value, []byte("$1$2")) }
 
-// set takes null for a field that is left out.
+// set fills in one field. null is the same as leaving it out.
 func (r *Request) set(name string, value json.RawMessage) error {
 	if !utf8.Valid(value) {
 		return fmt.Errorf("%.40s is not UTF-8", name)
@@ -191,25 +194,31 @@ func (r *Request) set(name string, value json.RawMessage) error {
 	want := "a whole number"
 	switch name {
 	case "type":
-		want, err = "a string", json.Unmarshal(value, &r.Type)
+		want = "a string"
+		err = json.Unmarshal(value, &r.Type)
 	case "payload":
 		if string(value) != "null" {
 			r.Payload = value
 		}
 	case "unique_key":
-		// An order's number is a natural key.
-		if want, err = "a string", json.Unmarshal(value, &r.UniqueKey); err != nil && json.Unmarshal(value, new(json.Number)) == nil {
-			r.UniqueKey, err = string(value), nil
+		want = "a string"
+		err = json.Unmarshal(value, &r.UniqueKey)
+		// A number is taken as its text, since an order's number is a natural key.
+		if err != nil && json.Unmarshal(value, new(json.Number)) == nil {
+			r.UniqueKey = string(value)
+			return nil
 		}
 	case "priority":
 		err = json.Unmarshal(whole(value), &r.Priority)
 	case "max_attempts":
-		if err = json.Unmarshal(whole(value), &r.MaxAttempts); string(whole(value)) == "0" {
+		if string(whole(value)) == "0" {
 			return errors.New("max_attempts is at least 1")
 		}
+		err = json.Unmarshal(whole(value), &r.MaxAttempts)
 	case "scheduled_at":
 		spelled := tightOffset.ReplaceAll(bytes.Replace(value, []byte(" "), []byte("T"), 1), []byte("$1:$2"))
-		want, err = `a time such as "2026-03-01T09:30:00Z", with its zone`, r.ScheduledAt.UnmarshalJSON(spelled)
+		want = `a time such as "2026-03-01T09:30:00Z", with its zone`
+		err = r.ScheduledAt.UnmarshalJSON(spelled)
 	case "delay_seconds":
 		var seconds int64
 		err = json.Unmarshal(whole(value), &seconds)

@@ -12,23 +12,27 @@ import (
 )
 
 func TestDecodeReadsFilesAsPeopleSaveThem(t *testing.T) {
-	const a, b = `{"type":"a","payload":{"n":1.10}}`, `{"Type":"b","unique_key":7,"priority":0,"delay_seconds":5,"max_attempts":null}`
+	const a = `{"type":"a","payload":{"n":1.10}}`
+	const b = `{"Type":"b","unique_key":7,"priority":0,"delay_seconds":5,"max_attempts":null}`
 	for _, text := range []string{
-		a + "\n" + b + "\n", "\uFEFF" + a + "\r\n\r\n\t" + b, "[" + a + "," + b + "]", "\uFEFF\r\n[\r\n" + a + ",\r\n" + b + "\r\n]\r\n",
+		a + "\n" + b + "\n", "\uFEFF" + a + "\r\n\r\n\t" + b, "[" + a + "," + b + "]",
+		"\uFEFF\r\n[\r\n" + a + ",\r\n" + b + "\r\n]\r\n",
 	} {
 		reqs, single, err := job.Decode(strings.NewReader(text))
 		if err != nil || single || len(reqs) != 2 {
 			t.Fatalf("%q: %v, %v, %v", text, reqs, single, err)
 		}
-		equal(t, text, `{"n":1.10} b 7 0 5s`, fmt.Sprintf("%s %s %s %d %s", reqs[0].Payload, reqs[1].Type, reqs[1].UniqueKey, *reqs[1].Priority, reqs[1].Delay))
+		equal(t, text, `{"n":1.10} b 7 0 5s`,
+			fmt.Sprintf("%s %s %s %d %s", reqs[0].Payload, reqs[1].Type, reqs[1].UniqueKey, *reqs[1].Priority, reqs[1].Delay))
 	}
 }
 
 func TestDecodeNamesTheLineAndTheField(t *testing.T) {
 	const good = `{"type":"a"}` + "\n"
 	for text, want := range map[string]string{
+		"[{\"type\":\"a\",\n\n\"priority\":\"high\"}]": `job 1, line 3: invalid job: priority is a whole number, not "high"`,
+
 		good + `{"type":"a","prio":1}`:                            `line 2: invalid job: unknown field "prio"`,
-		"[{\"type\":\"a\",\n\n\"priority\":\"high\"}]":            `job 1, line 3: invalid job: priority is a whole number, not "high"`,
 		good + `{"type":"a","type":"b"}`:                          "line 2: invalid job: type is given twice",
 		good + `{"payload":{}}`:                                   "line 2: invalid job: type is missing",
 		good + `{"type":"a"` + "\n" + good:                        "line 2: invalid job: not JSON",
@@ -68,17 +72,22 @@ func TestDecodeTakesASpaceForTheT(t *testing.T) {
 }
 
 func TestDecodeTakesNumbersAndOffsetsAsExportsWriteThem(t *testing.T) {
-	reqs, _, err := job.Decode(strings.NewReader(`{"type":"a","priority":"10","max_attempts":3.0,"scheduled_at":"2026-03-01T09:30:00-0130"}`))
+	const text = `{"type":"a","priority":"10","max_attempts":3.0,"scheduled_at":"2026-03-01T09:30:00-0130"}`
+	reqs, _, err := job.Decode(strings.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "job", "10 3 2026-03-01 11:00:00 +0000 UTC", fmt.Sprint(*reqs[0].Priority, reqs[0].MaxAttempts, reqs[0].ScheduledAt.UTC()))
+	equal(t, "job", "10 3 2026-03-01 11:00:00 +0000 UTC",
+		fmt.Sprint(*reqs[0].Priority, reqs[0].MaxAttempts, reqs[0].ScheduledAt.UTC()))
 }
 
 func TestDecodeReadsNoFurtherThanAFault(t *testing.T) {
 	const size = 16 << 20
 	for _, c := range []struct{ head, filler, want string }{
-		{`{"type":"a"}` + "\n" + `{"type":"a","payload":"`, "x", "line 2: invalid job: the payload, or the text around it, is over the limit of 1 MiB"},
+		{
+			`{"type":"a"}` + "\n" + `{"type":"a","payload":"`, "x",
+			"line 2: invalid job: the payload, or the text around it, is over the limit of 1 MiB",
+		},
 		{`[{"type":"a","payload":[`, "0,", "limit of 1 MiB"},
 		{`{"`, "x", "limit of 1 MiB"},
 		{`{"type":"a"}`, " ", "limit of 1 MiB"},
@@ -88,7 +97,8 @@ func TestDecodeReadsNoFurtherThanAFault(t *testing.T) {
 	} {
 		filler := strings.NewReader(strings.Repeat(c.filler, size/len(c.filler)))
 		_, _, err := job.Decode(io.MultiReader(strings.NewReader(c.head), filler))
-		if read := size - filler.Len(); !errors.Is(err, job.ErrInvalid) || !strings.Contains(err.Error(), c.want) || read > 3<<20 {
+		read := size - filler.Len()
+		if !errors.Is(err, job.ErrInvalid) || !strings.Contains(err.Error(), c.want) || read > 3<<20 {
 			t.Errorf("%q: got %v after %d bytes, want %q", c.head+c.filler, err, read, c.want)
 		}
 	}

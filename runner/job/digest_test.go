@@ -16,7 +16,7 @@ var refusing = job.Type{Name: "mail", MaxAttempts: 1, Action: action.Func(func(_
 	return fmt.Errorf("refusal %d", in.JobID)
 })}
 
-func (q queue) rung() (texts []string) {
+func (q queue) notifications() (texts []string) {
 	list, err := q.Bell.List(q.t.Context(), 0, 0, 10)
 	q.Must(err)
 	for _, n := range list {
@@ -25,7 +25,7 @@ func (q queue) rung() (texts []string) {
 	return texts
 }
 
-func TestFailedJobsRingOnceInTenMinutes(t *testing.T) {
+func TestFailedJobsNotifyOnceInTenMinutes(t *testing.T) {
 	eachQueue(t, func(t *testing.T, q queue) {
 		q.define(refusing)
 		for range 3 {
@@ -34,13 +34,14 @@ func TestFailedJobsRingOnceInTenMinutes(t *testing.T) {
 		}
 		q.After(10*time.Minute - time.Second)
 		const first = "CRON_JOB_FAILED /jobs/1 1 job of mail failed. Job 1: refusal 1"
-		equal(t, "the bell", []string{first}, q.rung())
+		equal(t, "the bell", []string{first}, q.notifications())
 
 		q.Must(q.Close())
 		q = queue{runnertest.Open(t, q.Address), t}
 		q.After(10 * time.Minute)
 		q.After(time.Hour)
-		equal(t, "the bell", []string{"CRON_JOB_FAILED /jobs?status=failed&type=mail 2 jobs of mail failed. The last was job 3: refusal 3", first}, q.rung())
+		const second = "CRON_JOB_FAILED /jobs?status=failed&type=mail 2 jobs of mail failed. The last was job 3: refusal 3"
+		equal(t, "the bell", []string{second, first}, q.notifications())
 	})
 }
 
@@ -61,10 +62,11 @@ func TestIdempotencyKeysDifferBetweenInstallations(t *testing.T) {
 	var keys [2][]string
 	for i := range keys {
 		q := queue{runnertest.Open(t, "sqlite:"+t.TempDir()+"/belfry.db"), t}
-		q.define(job.Type{Name: "mail", MaxAttempts: 2, Backoff: []time.Duration{0}, Action: action.Func(func(_ context.Context, in action.Input) error {
+		noteKey := action.Func(func(_ context.Context, in action.Input) error {
 			keys[i] = append(keys[i], in.IdempotencyKey)
 			return errors.New("not yet")
-		})})
+		})
+		q.define(job.Type{Name: "mail", MaxAttempts: 2, Backoff: []time.Duration{0}, Action: noteKey})
 		q.Clock.Advance(time.Duration(i) * time.Microsecond)
 		q.add(job.Request{Type: "mail"})
 		q.work()

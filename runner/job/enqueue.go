@@ -3,10 +3,8 @@ package job
 import (
 	"context"
 	"crypto/sha256"
-	"database/sql"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -19,7 +17,7 @@ import (
 // survive a crash.
 func (q *Queue) Enqueue(ctx context.Context, reqs ...Request) (ids []int64, err error) {
 	err = q.enqueue(ctx, reqs, func(b batch) (err error) {
-		ids, err = b.add(ctx)
+		ids, err = b.insert(ctx)
 		return err
 	})
 	return ids, err
@@ -35,14 +33,17 @@ func (q *Queue) Import(ctx context.Context, reqs []Request) (added int, repeated
 		if db.IsDuplicate(err) {
 			return errRepeated
 		}
-		if err == nil {
-			_, err = b.add(ctx)
+		if err != nil {
+			return err
+		}
+		if _, err := b.insert(ctx); err != nil {
+			return err
 		}
 		added = 0
-		for _, s := range b.shelves {
-			added += int(s.row.Pending - s.stored.Pending)
+		for _, t := range b.locked {
+			added += int(t.row.Pending - t.stored.Pending)
 		}
-		return err
+		return nil
 	})
 	if errors.Is(err, errRepeated) {
 		return 0, true, nil
@@ -50,17 +51,19 @@ func (q *Queue) Import(ctx context.Context, reqs []Request) (added int, repeated
 	return added, false, err
 }
 
-// EnqueueAfter is for package schedule. It adds no job, and returns 0, while
-// the previous one is pending or processing. step shares the transaction either way.
+// EnqueueAfter adds no job, and returns 0, while the previous one is pending or
+// processing. step shares the transaction either way.
+//
+// Deprecated: This is wiring for package schedule. Use [Queue.Enqueue] with a unique key.
 func (q *Queue) EnqueueAfter(ctx context.Context, previousID int64, req Request, step node.Step) (id int64, err error) {
 	err = q.enqueue(ctx, []Request{req}, func(b batch) error {
 		id = 0
-		busy, err := b.shelfOf(0).isUnfinished(ctx, previousID)
+		busy, err := b.typeOf(b.reqs[0]).isUnfinished(ctx, previousID)
 		if err != nil {
 			return err
 		}
 		if !busy {
-			ids, err := b.add(ctx)
+			ids, err := b.insert(ctx)
 			if err != nil {
 				return err
 			}
@@ -71,13 +74,11 @@ func (q *Queue) EnqueueAfter(ctx context.Context, previousID int64, req Request,
 	return id, err
 }
 
-func (s *shelf) isUnfinished(ctx context.Context, id int64) (bool, error) {
-	if _, err := s.GetJobCreatedAt(ctx, id); errors.Is(err, sql.ErrNoRows) {
-		return false, nil
-	} else if err != nil {
-		return false, err
+func (t *typeTx) isUnfinished(ctx context.Context, id int64) (bool, error) {
+	if _, err := t.GetJobCreatedAt(ctx, id); err != nil {
+		return false, ignoreNoRows(err)
 	}
-	ends, err := s.GetJobEnds(ctx, db.GetJobEndsParams{TypeID: s.row.ID, Ids: []int64{id}})
+	ends, err := t.GetJobEnds(ctx, db.GetJobEndsParams{TypeID: t.row.ID, Ids: []int64{id}})
 	return len(ends) == 0, err
 }
 
@@ -94,8 +95,9 @@ func (q *Queue) writeBatch(ctx context.Context, b batch, fn func(batch) error) e
 	for _, req := range b.reqs {
 		typeIDs[b.types[req.Type].ID] = true
 	}
-	err := q.write(ctx, typeIDs, func(tx *db.Tx, shelves map[int64]*shelf) error {
-		b.tx, b.shelves = tx, shelves
+	err := q.write(ctx, typeIDs, func(tx *db.Tx, locked lockedTypes) error {
+		b.tx = tx
+		b.locked = locked
 		return fn(b)
 	})
 	if err != nil {
@@ -107,24 +109,26 @@ func (q *Queue) writeBatch(ctx context.Context, b batch, fn func(batch) error) e
 
 // batch is checked requests on their way into the queue.
 type batch struct {
-	reqs    []Request
-	types   map[string]db.BelfryJobType
-	tx      *db.Tx
-	shelves map[int64]*shelf
+	reqs   []Request
+	types  map[string]db.BelfryJobType
+	tx     *db.Tx
+	locked lockedTypes
 }
 
-func (q *Queue) check(ctx context.Context, reqs []Request) (b batch, err error) {
-	if b.types, err = q.ensureTypes(ctx, nil); err != nil {
-		return b, err
+func (q *Queue) check(ctx context.Context, reqs []Request) (batch, error) {
+	types, err := q.ensureTypes(ctx, nil)
+	if err != nil {
+		return batch{}, err
 	}
-	b.reqs = make([]Request, len(reqs))
+	b := batch{reqs: make([]Request, len(reqs)), types: types}
 	for i, req := range reqs {
 		req.Type = strings.ToLower(req.Type)
-		if b.reqs[i], err = req.checked(); err != nil {
-			return b, req.refusal(i, len(reqs), fmt.Errorf("%w: %w", ErrInvalid, err))
+		b.reqs[i], err = req.checked()
+		if err != nil {
+			return b, req.blame(i, len(reqs), fmt.Errorf("%w: %w", ErrInvalid, err))
 		}
 		if !b.types[req.Type].Defined || strings.HasPrefix(req.Type, reserved) {
-			return b, req.refusal(i, len(reqs), b.unknown(req.Type))
+			return b, req.blame(i, len(reqs), b.unknown(req.Type))
 		}
 	}
 	return b, nil
@@ -137,13 +141,14 @@ func (b batch) unknown(name string) error {
 			known = append(known, name)
 		}
 	}
-	if slices.Sort(known); len(known) == 0 {
+	slices.Sort(known)
+	if len(known) == 0 {
 		return fmt.Errorf("%w %.200q: none is defined", ErrUnknownType, name)
 	}
 	return fmt.Errorf("%w %.200q: the types are %.500s", ErrUnknownType, name, strings.Join(known, ", "))
 }
 
-func (b batch) shelfOf(i int) *shelf { return b.shelves[b.types[b.reqs[i].Type].ID] }
+func (b batch) typeOf(req Request) *typeTx { return b.locked[b.types[req.Type].ID] }
 
 func (b batch) fingerprint() string {
 	hash := sha256.New()
@@ -152,83 +157,62 @@ func (b batch) fingerprint() string {
 		if r.Priority != nil {
 			priority = *r.Priority
 		}
-		_, _ = fmt.Fprintf(hash, "%q %s %q %d %d %d %d\n", r.Type, canonical(r.Payload), r.UniqueKey, priority, r.MaxAttempts, r.ScheduledAt.Unix(), r.Delay)
+		_, _ = fmt.Fprintf(hash, "%q %s %q %d %d %d %d\n",
+			r.Type, canonical(r.Payload), r.UniqueKey, priority, r.MaxAttempts, r.ScheduledAt.Unix(), r.Delay)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-// add queues the requests that have no pending twin, and returns an id for each.
-func (b batch) add(ctx context.Context) ([]int64, error) {
+// insert adds the requests that have no pending twin, and returns an id for each: its own, or its twin's.
+func (b batch) insert(ctx context.Context) ([]int64, error) {
 	type typedKey struct {
 		typeID int64
 		key    string
 	}
 	keys := map[typedKey]*db.BelfryJobKey{}
-	var rows []db.BelfryJob
-	// Each request gets the id of its own row, or of whichever job is pending under its key.
-	rowOf, keyOf := make([]int, len(b.reqs)), make([]*db.BelfryJobKey, len(b.reqs))
+	added := make([]newJob, 0, len(b.reqs))
+	// A request with a key finds its id in keyOf, and one without at indexOf in added.
+	keyOf := make([]*db.BelfryJobKey, len(b.reqs))
+	indexOf := make([]int, len(b.reqs))
 	for i, req := range b.reqs {
-		s := b.shelfOf(i)
-		row := req.row(s.row, b.tx.Now)
-		if k := (typedKey{s.row.ID, string(row.UniqueKey)}); k.key != "" {
-			if keyOf[i] = keys[k]; keyOf[i] != nil {
+		t := b.typeOf(req)
+		job := newJob{row: req.row(t.row, b.tx.Now)}
+		if len(job.row.UniqueKey) > 0 {
+			name := typedKey{t.row.ID, string(job.row.UniqueKey)}
+			keyOf[i] = keys[name]
+			if keyOf[i] != nil {
 				continue
 			}
-			key, err := s.key(ctx, row.UniqueKey)
+			key, err := t.key(ctx, job.row.UniqueKey)
 			if err != nil {
 				return nil, err
 			}
-			if keys[k], keyOf[i] = &key, &key; key.PendingID != 0 {
+			keys[name] = &key
+			keyOf[i] = &key
+			if key.PendingID != 0 {
 				continue
 			}
-			if key.ProcessingID != 0 {
-				row.Place |= held
-			}
+			job.key = &key
 		}
-		rowOf[i], rows = len(rows), append(rows, row)
+		indexOf[i] = len(added)
+		added = append(added, job)
 	}
-	if err := insertJobs(ctx, b.tx, rows); err != nil {
+	if err := b.locked.add(ctx, b.tx, added); err != nil {
 		return nil, err
-	}
-	for _, row := range rows {
-		s := b.shelves[row.TypeID]
-		s.push(row.ID, row.Place)
-		if key := keys[typedKey{row.TypeID, string(row.UniqueKey)}]; key != nil {
-			key.PendingID = row.ID
-			if err := s.saveKey(ctx, *key); err != nil {
-				return nil, err
-			}
-		}
 	}
 	ids := make([]int64, len(b.reqs))
 	for i, key := range keyOf {
 		if key != nil {
 			ids[i] = key.PendingID
 		} else {
-			ids[i] = rows[rowOf[i]].ID
+			ids[i] = added[indexOf[i]].row.ID
 		}
 	}
 	return ids, nil
 }
 
-// insertJobs fills in the rows' ids. Those need not be consecutive, but with
-// its shelf locked a type's newest rows are these.
-func insertJobs(ctx context.Context, tx *db.Tx, rows []db.BelfryJob) error {
-	if err := tx.InsertJobs(ctx, rows); err != nil {
-		return err
-	}
-	byType := map[int64][]*db.BelfryJob{}
-	for i := range rows {
-		byType[rows[i].TypeID] = append(byType[rows[i].TypeID], &rows[i])
-	}
-	for typeID, rows := range byType {
-		ids, err := tx.ListJobIDsByType(ctx, db.ListJobIDsByTypeParams{TypeID: typeID, ID: math.MaxInt64, Limit: int32(len(rows))})
-		if err != nil {
-			return err
-		}
-		for i, id := range ids {
-			rows[len(rows)-1-i].ID = id
-		}
-	}
-	return nil
+// newJob is a row to insert, with the state of its unique key if it has one.
+type newJob struct {
+	row db.BelfryJob
+	key *db.BelfryJobKey
 }

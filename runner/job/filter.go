@@ -52,8 +52,9 @@ func idIn(search string) int64 {
 	return id
 }
 
-// List returns up to limit jobs from behind the id after: newest first, but
-// pending ones in the order in which they start, from where the job after is now. A limit of 0 is 100.
+// List returns up to limit jobs, or 100 for a limit of 0. They come newest first,
+// or for the status Pending in the order in which they start. after is the id of
+// the last job of the page before, or 0.
 func (q *Queue) List(ctx context.Context, f Filter, after int64, limit int) ([]Job, error) {
 	limit = db.ListLimit(limit)
 	size := min(limit, pageSize)
@@ -65,20 +66,23 @@ func (q *Queue) List(ctx context.Context, f Filter, after int64, limit int) ([]J
 		if err != nil {
 			return nil, err
 		}
-		if list = append(list, jobs...); len(list) >= limit {
+		list = append(list, jobs...)
+		if len(list) >= limit {
 			return list[:limit], nil
 		}
 	}
 	return list, nil
 }
 
-// Search returns the jobs that match f among the next depth, from behind the id
-// after, that match its other fields. further is the after that goes on from there,
-// or 0 at the end. With no after, jobs whose id or key is the search come first, however old.
+// Search bounds the cost of f.Search: it reads up to depth jobs that match the
+// other fields of f, and returns those that match f.Search too. To read on, pass
+// further as after; it is 0 at the end. When after is 0, jobs whose id or key is
+// exactly f.Search come first, however old they are.
 func (q *Queue) Search(ctx context.Context, f Filter, after int64, depth int) (ids []int64, further int64, err error) {
 	var exact []int64
 	if after == 0 {
-		if exact, err = q.named(ctx, f); err != nil {
+		exact, err = q.exactMatches(ctx, f)
+		if err != nil {
 			return nil, 0, err
 		}
 	}
@@ -90,10 +94,12 @@ func (q *Queue) Search(ctx context.Context, f Filter, after int64, depth int) (i
 			return nil, 0, err
 		}
 		for _, job := range jobs {
-			if depth--; depth < 0 {
+			if depth <= 0 {
 				return ids, after, nil
 			}
-			if after = job.ID; f.matches(job) && !slices.Contains(exact, job.ID) {
+			depth--
+			after = job.ID
+			if f.matches(job) && !slices.Contains(exact, job.ID) {
 				ids = append(ids, job.ID)
 			}
 		}
@@ -101,8 +107,8 @@ func (q *Queue) Search(ctx context.Context, f Filter, after int64, depth int) (i
 	return ids, 0, nil
 }
 
-// named looks the search up as an id and as a key.
-func (q *Queue) named(ctx context.Context, f Filter) (ids []int64, err error) {
+// exactMatches looks the search up as an id and as a key.
+func (q *Queue) exactMatches(ctx context.Context, f Filter) (ids []int64, err error) {
 	var lookups []Filter
 	if id := idIn(f.Search); id > 0 {
 		byID := f
@@ -131,20 +137,20 @@ func (q *Queue) named(ctx context.Context, f Filter) (ids []int64, err error) {
 // pages yields the matching jobs. No query is open while a page is in use.
 func (q *Queue) pages(ctx context.Context, f Filter, after int64, size int) iter.Seq2[[]Job, error] {
 	return func(yield func([]Job, error) bool) {
-		w, err := q.walk(ctx, f, after, size)
-		for more := true; err == nil && more; {
-			var ids []int64
-			var jobs []Job
-			if ids, err = w.next(ctx); err == nil {
-				jobs, err = q.load(ctx, w.types, ids)
-			}
-			if jobs = slices.DeleteFunc(jobs, func(job Job) bool { return !f.matches(job) }); len(jobs) > 0 && !yield(jobs, nil) {
-				return
-			}
-			more = len(ids) == size
-		}
+		c, err := q.newCursor(ctx, f, after, size)
 		if err != nil {
 			yield(nil, fmt.Errorf("list jobs: %w", err))
+			return
+		}
+		for !c.atEnd {
+			jobs, err := c.nextPage(ctx)
+			if err != nil {
+				yield(nil, fmt.Errorf("list jobs: %w", err))
+				return
+			}
+			if len(jobs) > 0 && !yield(jobs, nil) {
+				return
+			}
 		}
 	}
 }

@@ -15,9 +15,12 @@ import (
 
 const (
 	inboxBatch = 200
-	// inboxBytes bounds the payloads of a batch. One longer than inboxPeek is read by itself.
-	inboxBytes, inboxPeek = 4 << 20, 4096
-	reserved              = "belfry."
+	// inboxBytes bounds the payloads of a batch.
+	inboxBytes = 4 << 20
+	// inboxPeek is the longest payload that comes with the list. A longer one is read by itself.
+	inboxPeek = 4096
+	// reserved starts the names of Belfry's own types.
+	reserved = "belfry."
 	// invalidType takes the rows whose type is not even a name.
 	invalidType = reserved + "invalid"
 	// codeInvalid marks a job that was never fit to run, and cannot be retried.
@@ -57,10 +60,13 @@ func (q *Queue) EnqueueTx(ctx context.Context, tx *sql.Tx, reqs ...Request) erro
 func (q *Queue) moveInbox(ctx context.Context) error {
 	for {
 		rows, more, err := q.readInbox(ctx)
-		if err == nil && len(rows) > 0 {
-			err = q.move(ctx, rows)
-		}
 		if err != nil {
+			return fmt.Errorf("read belfry_inbox: %w", err)
+		}
+		if len(rows) == 0 {
+			return nil
+		}
+		if err := q.move(ctx, rows); err != nil {
 			return fmt.Errorf("move jobs from belfry_inbox: %w", err)
 		}
 		if !more {
@@ -78,42 +84,49 @@ func (q *Queue) readInbox(ctx context.Context) (rows []db.ListInboxRow, more boo
 		}
 		// A row that is gone by now is passed over when it cannot be deleted.
 		if len(rows[i].Payload) > inboxPeek {
-			if rows[i].Payload, err = q.node.DB.GetInboxPayload(ctx, rows[i].ID); unlessGone(err) != nil {
+			rows[i].Payload, err = q.node.DB.GetInboxPayload(ctx, rows[i].ID)
+			if ignoreNoRows(err) != nil {
 				return nil, false, err
 			}
 		}
 		size += len(rows[i].Payload)
 	}
-	return rows, len(rows) == inboxBatch, unlessGone(err)
+	return rows, len(rows) == inboxBatch, ignoreNoRows(err)
 }
 
-func (q *Queue) move(ctx context.Context, rows []db.ListInboxRow) (err error) {
-	all, faults, names := batch{reqs: make([]Request, len(rows))}, make([]error, len(rows)), make([]string, len(rows))
+func (q *Queue) move(ctx context.Context, rows []db.ListInboxRow) error {
+	reqs := make([]Request, len(rows))
+	faults := make([]error, len(rows))
+	names := make([]string, len(rows))
 	for i, row := range rows {
-		all.reqs[i], faults[i] = requestOf(row)
-		names[i] = all.reqs[i].Type
+		reqs[i], faults[i] = requestOf(row)
+		names[i] = reqs[i].Type
 	}
-	if all.types, err = q.ensureTypes(ctx, names); err != nil {
+	types, err := q.ensureTypes(ctx, names)
+	if err != nil {
 		return err
 	}
-	return q.writeBatch(ctx, all, func(all batch) error {
+	return q.writeBatch(ctx, batch{reqs: reqs, types: types}, func(all batch) error {
 		good := all
 		good.reqs = nil
 		for i, row := range rows {
-			// A row that is gone was moved by another node.
-			ours, err := all.tx.DeleteInbox(ctx, row.ID)
-			switch {
-			case err != nil || ours == 0:
-			case faults[i] == nil:
-				good.reqs = append(good.reqs, all.reqs[i])
-			default:
-				err = all.shelfOf(i).reject(ctx, row.Payload, q.node.Secrets.Summary("from belfry_inbox: "+faults[i].Error(), maxMessage))
-			}
+			deleted, err := all.tx.DeleteInbox(ctx, row.ID)
 			if err != nil {
 				return err
 			}
+			switch {
+			case deleted == 0:
+				// Another node has moved it.
+			case faults[i] == nil:
+				good.reqs = append(good.reqs, reqs[i])
+			default:
+				why := q.node.Secrets.Summary("from belfry_inbox: "+faults[i].Error(), maxMessage)
+				if err := all.typeOf(reqs[i]).reject(ctx, asJSON(row.Payload), why); err != nil {
+					return err
+				}
+			}
 		}
-		_, err := good.add(ctx)
+		_, err := good.insert(ctx)
 		return err
 	})
 }
@@ -132,16 +145,11 @@ func requestOf(row db.ListInboxRow) (Request, error) {
 	return req.checked()
 }
 
-// reject adds a job that has failed already. Its payload is the row's, as a string if that is not JSON.
-func (s *shelf) reject(ctx context.Context, text, why string) error {
+// asJSON makes the payload of a bad row fit to store: text that is not JSON becomes a JSON string.
+func asJSON(text string) []byte {
 	payload := []byte(redact.Text([]byte(text[:min(len(text), maxPayload)])))
 	if !json.Valid(payload) {
 		payload, _ = json.Marshal(string(payload))
 	}
-	rows := []db.BelfryJob{Request{Payload: payload}.row(s.row, s.Now)}
-	if err := insertJobs(ctx, s.Tx, rows); err != nil {
-		return err
-	}
-	job := facts{ID: rows[0].ID, Place: rows[0].Place, Code: codeInvalid, LastError: why}
-	return s.finish(ctx, job, db.BelfryJobEnd{Status: endFailed, EndedAt: s.Now.UnixMicro()})
+	return payload
 }

@@ -1,5 +1,3 @@
-// Package job is the queue: jobs with a type, a payload and a priority, each
-// claimed by one worker at a time across all nodes and run at least once.
 package job
 
 import (
@@ -20,7 +18,7 @@ var (
 	ErrTooLarge = errors.New("over the limit of 1 MiB")
 )
 
-// Status is how a job stands.
+// Status is where a job is in its life.
 type Status string
 
 // The statuses.
@@ -32,16 +30,26 @@ const (
 	Cancelled  Status = "cancelled"
 )
 
-// ending is how the database spells a final status.
-type ending = int16
+// endStatus is how belfry_job_ends spells a final status.
+type endStatus = int16
 
 const (
-	endCompleted ending = iota + 1
+	endCompleted endStatus = iota + 1
 	endFailed
 	endCancelled
 )
 
-var endings = map[ending]Status{endCompleted: Completed, endFailed: Failed, endCancelled: Cancelled}
+var endStatuses = map[endStatus]Status{endCompleted: Completed, endFailed: Failed, endCancelled: Cancelled}
+
+// endStatusOf is 0 for a status that is not final.
+func endStatusOf(status Status) endStatus {
+	for code, s := range endStatuses {
+		if s == status {
+			return code
+		}
+	}
+	return 0
+}
 
 // Job is one unit of queued work.
 type Job struct {

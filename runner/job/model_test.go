@@ -35,7 +35,7 @@ type world struct {
 	random *rand.Rand
 	clock  *dbtest.Clock
 	db     *db.DB
-	crews  [2]*crew
+	nodes  [2]*workers
 	jobs   []*modelJob
 	paused bool
 }
@@ -51,8 +51,10 @@ func TestQueueAgreesWithASimpleModel(t *testing.T) {
 			dbtest.EachAddress(t, func(t *testing.T, address string) {
 				w := &world{t: t, random: rand.New(rand.NewPCG(seed, 0)), clock: dbtest.NewClock()}
 				w.db = dbtest.Open(t, address, db.Options{Clock: w.clock.Now})
-				w.crews = [2]*crew{w.join(), w.join()}
-				steps := []func(){w.enqueue, w.enqueue, w.exchange, w.exchange, w.exchange, w.exchange, w.cancel, w.retry, w.wait, w.upset}
+				w.nodes = [2]*workers{w.join(), w.join()}
+				steps := []func(){
+					w.enqueue, w.enqueue, w.round, w.round, w.round, w.round, w.cancel, w.retry, w.wait, w.pauseOrKill,
+				}
 				for step := range 250 {
 					steps[w.random.IntN(len(steps))]()
 					if step%5 == 4 {
@@ -71,14 +73,14 @@ func (w *world) must(err error) {
 	}
 }
 
-func (w *world) join() *crew {
+func (w *world) join() *workers {
 	n, err := node.Join(w.t.Context(), w.db, node.Options{Log: slog.New(slog.DiscardHandler)})
 	w.must(err)
-	q, nothing := New(n, 0), action.Func(func(context.Context, action.Input) error { return nil })
+	q := New(n, 0)
+	nothing := action.Func(func(context.Context, action.Input) error { return nil })
 	w.must(q.Define(w.t.Context(), Type{Name: "a", Action: nothing}, Type{Name: "b", Action: nothing, Concurrency: modelLimit}))
-	c := &crew{size: 3}
-	c.init(q)
-	q.crews[c.name] = true
+	c := q.newWorkers(3)
+	q.liveWorkers[c.name] = true
 	return c
 }
 
@@ -96,9 +98,11 @@ func (w *world) twin(job *modelJob, status Status) *modelJob {
 }
 
 func (w *world) requeue(job *modelJob) {
-	job.Status, job.MergedInto = Pending, 0
+	job.Status = Pending
+	job.MergedInto = 0
 	if twin := w.twin(job, Pending); twin != nil {
-		job.Status, job.MergedInto = Cancelled, twin.ID
+		job.Status = Cancelled
+		job.MergedInto = twin.ID
 	}
 }
 
@@ -107,13 +111,17 @@ func (w *world) enqueue() {
 	for range 1 + w.random.IntN(2) {
 		reqs = append(reqs, Request{
 			Type: []string{"a", "b"}[w.random.IntN(2)], UniqueKey: []string{"", "k", "K"}[w.random.IntN(3)],
-			Priority: new([]int{0, 100, 255}[w.random.IntN(3)]), MaxAttempts: 1 + w.random.IntN(3), Delay: time.Duration(w.random.IntN(2)) * time.Minute,
+			Priority: new([]int{0, 100, 255}[w.random.IntN(3)]), MaxAttempts: 1 + w.random.IntN(3),
+			Delay: time.Duration(w.random.IntN(2)) * time.Minute,
 		})
 	}
-	ids, err := w.crews[0].Enqueue(w.t.Context(), reqs...)
+	ids, err := w.nodes[0].queue.Enqueue(w.t.Context(), reqs...)
 	w.must(err)
 	for i, r := range reqs {
-		job := &modelJob{ID: ids[i], Type: r.Type, Key: r.UniqueKey, Status: Pending, Priority: *r.Priority, MaxAttempts: r.MaxAttempts, Due: w.clock.Now().Add(r.Delay)}
+		job := &modelJob{
+			ID: ids[i], Type: r.Type, Key: r.UniqueKey, Status: Pending,
+			Priority: *r.Priority, MaxAttempts: r.MaxAttempts, Due: w.clock.Now().Add(r.Delay),
+		}
 		if twin := w.twin(job, Pending); twin == nil {
 			w.jobs = append(w.jobs, job)
 		} else if twin.ID != ids[i] {
@@ -122,17 +130,17 @@ func (w *world) enqueue() {
 	}
 }
 
-func (w *world) settle(id int64, v verdict) {
+func (w *world) endAttempt(id int64, v attemptResult) {
 	job := w.find(func(j *modelJob) bool { return j.ID == id })
-	if v.void {
+	if v.undone {
 		job.Attempts--
 	}
 	switch {
-	case !v.void && v.Status != action.Failed:
+	case !v.undone && v.Status != action.Failed:
 		job.Status = Completed
 	case job.Cancelling:
 		job.Status = Cancelled
-	case !v.void && (v.Permanent || job.Attempts >= job.MaxAttempts):
+	case !v.undone && (v.Permanent || job.Attempts >= job.MaxAttempts):
 		job.Status = Failed
 	default:
 		if v.delay > 0 {
@@ -152,55 +160,68 @@ func (w *world) waiting() []*modelJob {
 }
 
 func (w *world) claim(free int) (ids []int64) {
-	busy := len(slices.DeleteFunc(slices.Clone(w.jobs), func(j *modelJob) bool { return j.Type != "b" || j.Status != Processing }))
+	busy := 0
+	for _, job := range w.jobs {
+		if job.Type == "b" && job.Status == Processing {
+			busy++
+		}
+	}
 	for _, job := range w.waiting() {
-		if len(ids) == free || job.Due.After(w.clock.Now()) || w.twin(job, Processing) != nil || job.Type == "b" && (w.paused || busy == modelLimit) {
+		limited := job.Type == "b" && (w.paused || busy == modelLimit)
+		if len(ids) == free || job.Due.After(w.clock.Now()) || w.twin(job, Processing) != nil || limited {
 			continue
 		}
 		if job.Type == "b" {
 			busy++
 		}
-		job.Status, job.Attempts, ids = Processing, job.Attempts+1, append(ids, job.ID)
+		job.Status = Processing
+		job.Attempts++
+		ids = append(ids, job.ID)
 	}
 	return ids
 }
 
-func tickets(c *crew) []ticket {
-	return slices.SortedFunc(maps.Keys(c.running), func(a, b ticket) int { return cmp.Compare(a.id, b.id) })
+func runningIDs(c *workers) []attemptID {
+	return slices.SortedFunc(maps.Keys(c.running), func(a, b attemptID) int { return cmp.Compare(a.id, b.id) })
 }
 
-func (w *world) exchange() {
-	c, failed := w.crews[w.random.IntN(2)], action.Outcome{Status: action.Failed, Message: "down"}
-	for _, t := range tickets(c) {
+func (w *world) round() {
+	c := w.nodes[w.random.IntN(2)]
+	failed := action.Outcome{Status: action.Failed, Message: "down"}
+	for _, t := range runningIDs(c) {
 		if w.random.IntN(3) == 0 {
 			continue
 		}
 		a := c.running[t]
-		a.verdict = []verdict{
-			{Outcome: action.Outcome{Status: action.OK}}, {Outcome: action.Outcome{Status: action.Skipped}}, {void: true},
-			{Outcome: failed, delay: modelBackoff}, {Outcome: failed, delay: modelBackoff}, {Outcome: action.Outcome{Status: action.Failed, Permanent: true}},
+		a.result = []attemptResult{
+			{Outcome: action.Outcome{Status: action.OK}}, {Outcome: action.Outcome{Status: action.Skipped}}, {undone: true},
+			{Outcome: failed, delay: modelBackoff}, {Outcome: failed, delay: modelBackoff},
+			{Outcome: action.Outcome{Status: action.Failed, Permanent: true}},
 		}[w.random.IntN(6)]
-		a.verdict.endedAt = w.clock.Now()
+		a.result.endedAt = w.clock.Now()
 		c.done = append(c.done, a)
-		w.settle(a.id, a.verdict)
+		w.endAttempt(a.id, a.result)
 	}
-	c.collect()
+	c.collectDone()
 	free := c.size - len(c.running)
-	finished, touched := maps.Clone(c.finished), maps.Clone(c.touched)
-	claimed, err := c.exchange(w.t.Context(), c.node.Life(), free)
+	finished := maps.Clone(c.finished)
+	dirty := maps.Clone(c.dirtyTypes)
+	claimed, err := c.recordAndClaim(w.t.Context(), c.node.Life(), c.queue.defined(), free)
 	w.must(err)
 	if w.random.IntN(4) == 0 {
-		// The commit goes unheard, so the crew does it all again.
+		// The answer to the commit is lost, so the workers do it all again.
 		for _, a := range claimed {
-			touched[a.typeID] = true
+			dirty[a.typeID] = true
 		}
-		c.finished, c.touched = finished, touched
-		claimed, err = c.exchange(w.t.Context(), c.node.Life(), free)
+		c.finished = finished
+		c.dirtyTypes = dirty
+		claimed, err = c.recordAndClaim(w.t.Context(), c.node.Life(), c.queue.defined(), free)
 		w.must(err)
 	}
 	var ids []int64
 	for _, a := range claimed {
-		c.running[a.ticket], ids = a, append(ids, a.id)
+		c.running[a.attemptID] = a
+		ids = append(ids, a.id)
 	}
 	if want := w.claim(free); !slices.Equal(want, ids) {
 		w.t.Fatalf("claimed %v, want %v", ids, want)
@@ -218,50 +239,55 @@ func (w *world) pick() (*modelJob, Filter) {
 
 func (w *world) cancel() {
 	job, f := w.pick()
-	_, err := w.crews[0].Cancel(w.t.Context(), f)
+	_, err := w.nodes[0].queue.Cancel(w.t.Context(), f)
 	w.must(err)
-	if job.Cancelling = job.Status == Processing; job.Status == Pending || job.Status == Failed {
+	job.Cancelling = job.Status == Processing
+	if job.Status == Pending || job.Status == Failed {
 		job.Status = Cancelled
 	}
 }
 
 func (w *world) retry() {
 	job, f := w.pick()
-	_, err := w.crews[0].Retry(w.t.Context(), f)
+	_, err := w.nodes[0].queue.Retry(w.t.Context(), f)
 	w.must(err)
 	if job.Status == Failed || job.Status == Cancelled || job.Status == Pending && job.Due.After(w.clock.Now()) {
-		job.Due, job.MaxAttempts = w.clock.Now(), max(job.MaxAttempts, job.Attempts+1)
+		job.Due = w.clock.Now()
+		job.MaxAttempts = max(job.MaxAttempts, job.Attempts+1)
 		w.requeue(job)
 	}
 }
 
 func (w *world) wait() { w.clock.Advance(time.Duration(w.random.IntN(90)) * time.Second) }
 
-// upset pauses or resumes a type, or kills a node, which then wakes and tries to report success.
-func (w *world) upset() {
-	ctx, i := w.t.Context(), w.random.IntN(2)
-	dead := w.crews[i]
+// pauseOrKill pauses or resumes a type, or kills a node, which then wakes and tries to report success.
+func (w *world) pauseOrKill() {
+	ctx := w.t.Context()
+	i := w.random.IntN(2)
+	dead := w.nodes[i]
 	if w.random.IntN(2) == 0 {
 		w.paused = !w.paused
-		w.must(dead.SetPaused(ctx, "b", w.paused))
+		w.must(dead.queue.SetPaused(ctx, "b", w.paused))
 		return
 	}
 	w.must(dead.node.Leave(ctx))
-	w.must(w.crews[1-i].recover(ctx))
-	for _, t := range tickets(dead) {
-		w.settle(t.id, verdict{Outcome: action.Outcome{Status: action.Failed}})
-		dead.running[t].verdict.Status = action.OK
+	w.must(w.nodes[1-i].queue.recover(ctx))
+	for _, t := range runningIDs(dead) {
+		w.endAttempt(t.id, attemptResult{Outcome: action.Outcome{Status: action.Failed}})
+		dead.running[t].result.Status = action.OK
 		dead.done = append(dead.done, dead.running[t])
 	}
-	dead.collect()
-	if claimed, err := dead.exchange(ctx, dead.node.Life(), dead.size); err != nil || len(claimed) > 0 {
+	dead.collectDone()
+	claimed, err := dead.recordAndClaim(ctx, dead.node.Life(), dead.queue.defined(), dead.size)
+	if err != nil || len(claimed) > 0 {
 		w.t.Fatalf("a dead node claimed %d jobs; %v", len(claimed), err)
 	}
-	w.crews[i] = w.join()
+	w.nodes[i] = w.join()
 }
 
 func (w *world) compare(step int) {
-	q, ctx := w.crews[0], w.t.Context()
+	q := w.nodes[0].queue
+	ctx := w.t.Context()
 	var got []*modelJob
 	for _, status := range []Status{Pending, Processing, Completed, Failed, Cancelled} {
 		before := len(got)
@@ -269,7 +295,11 @@ func (w *world) compare(step int) {
 			page, err := q.List(ctx, Filter{Status: status}, after, 15)
 			w.must(err)
 			for _, j := range page {
-				after, got = j.ID, append(got, &modelJob{j.ID, j.MergedInto, j.Type, j.UniqueKey, j.Status, j.Priority, j.Attempts, j.MaxAttempts, j.ScheduledAt, j.Cancelling})
+				after = j.ID
+				got = append(got, &modelJob{
+					j.ID, j.MergedInto, j.Type, j.UniqueKey, j.Status,
+					j.Priority, j.Attempts, j.MaxAttempts, j.ScheduledAt, j.Cancelling,
+				})
 			}
 			if len(page) < 15 {
 				break

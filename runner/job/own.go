@@ -7,16 +7,19 @@ import (
 	"github.com/belfry-cron/belfry/db"
 )
 
-// Own is for package alert, and not API. It is the way to Belfry's own types, whose names
-// are reserved. They have a worker each, apart from the node's workers, and
-// their failures ring no bell.
+// Own gives access to Belfry's own types, whose names are reserved. Each has a
+// worker apart from the node's workers, and their failures cause no notification.
+//
+// Deprecated: This is wiring for alerts, and of no use to other programs.
 type Own struct {
 	q       *Queue
 	typeIDs map[int64]bool
 	rows    map[string]db.BelfryJobType
 }
 
-// DefineOwn is for package alert, which calls it once, before Serve. It is not API.
+// DefineOwn defines Belfry's own types. It is called once, before Serve.
+//
+// Deprecated: This is wiring for alerts. Use [Queue.Define].
 func DefineOwn(ctx context.Context, q *Queue, types []Type) (*Own, error) {
 	ready := map[string]*Type{}
 	for _, t := range types {
@@ -41,11 +44,12 @@ func DefineOwn(ctx context.Context, q *Queue, types []Type) (*Own, error) {
 
 // Enqueue adds the jobs that compose returns, in the transaction that it is given.
 func (o *Own) Enqueue(ctx context.Context, compose func(*db.Tx) ([]Request, error)) (ids []int64, err error) {
-	err = o.q.write(ctx, o.typeIDs, func(tx *db.Tx, shelves map[int64]*shelf) error {
+	err = o.q.write(ctx, o.typeIDs, func(tx *db.Tx, locked lockedTypes) error {
 		reqs, err := compose(tx)
-		if err == nil {
-			ids, err = batch{reqs: reqs, types: o.rows, tx: tx, shelves: shelves}.add(ctx)
+		if err != nil {
+			return err
 		}
+		ids, err = batch{reqs: reqs, types: o.rows, tx: tx, locked: locked}.insert(ctx)
 		return err
 	})
 	signal(o.q.wakeOwn)
@@ -54,11 +58,16 @@ func (o *Own) Enqueue(ctx context.Context, compose func(*db.Tx) ([]Request, erro
 
 // Work starts up to limit due jobs, and waits until they are recorded.
 func (o *Own) Work(ctx context.Context, limit int) error {
-	_, err := o.q.workOff(ctx, o.q.ownCrew(), limit)
+	_, err := o.q.newOwnWorkers().workUpTo(ctx, limit)
 	return err
 }
 
-func (q *Queue) ownCrew() *crew { return &crew{size: len(q.ownTypes()), forOwn: true} }
+func (q *Queue) newOwnWorkers() *workers {
+	w := q.newWorkers(len(q.ownTypes()))
+	w.retainTypes = func() (map[string]*Type, func()) { return q.ownTypes(), func() {} }
+	w.wake = q.wakeOwn
+	return w
+}
 
 func (q *Queue) ownTypes() map[string]*Type {
 	q.mu.Lock()

@@ -10,35 +10,46 @@ import (
 	"sync"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/inuse"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/runner/action"
 )
 
 var errShutdown = errors.New("this node is shutting down")
 
 // Queue holds the jobs of every type, and works those of the types that this process defines.
 type Queue struct {
-	node    *node.Node
-	workers int
-	// wake tells a crew that there may be work, and wakeOwn the crew of Belfry's own types.
+	node        *node.Node
+	workerCount int
+	// wake tells the workers that there may be work, and wakeOwn those of Belfry's own types.
 	wake, wakeOwn chan struct{}
 
-	// open ends when drain begins, and working when its time is up.
-	open, working context.Context
-	close, abort  context.CancelCauseFunc
-	crewsDone     sync.WaitGroup
+	// claiming ends when a shutdown begins, and working when it can wait no longer.
+	claiming, working         context.Context
+	stopClaiming, stopWorking context.CancelCauseFunc
+	workersDone               sync.WaitGroup
 
 	mu sync.Mutex
 	// types and own are replaced, never changed.
 	types, own map[string]*Type
-	crews      map[string]bool
+	// liveWorkers has the names of the groups of workers that are running.
+	liveWorkers map[string]bool
 }
 
-// New is for package runner; use Runner.Jobs.
+// New makes a node's queue.
+//
+// Deprecated: This is wiring for package runner. Use Runner.Jobs.
 func New(n *node.Node, workers int) *Queue {
-	q := &Queue{node: n, workers: workers, types: map[string]*Type{}, crews: map[string]bool{}}
-	q.wake, q.wakeOwn = make(chan struct{}, 1), make(chan struct{}, 1)
-	q.open, q.close = context.WithCancelCause(context.Background())
-	q.working, q.abort = context.WithCancelCause(context.Background())
+	q := &Queue{
+		node:        n,
+		workerCount: workers,
+		wake:        make(chan struct{}, 1),
+		wakeOwn:     make(chan struct{}, 1),
+		types:       map[string]*Type{},
+		liveWorkers: map[string]bool{},
+	}
+	q.claiming, q.stopClaiming = context.WithCancelCause(context.Background())
+	q.working, q.stopWorking = context.WithCancelCause(context.Background())
 	n.Assign(node.Duties{Recover: q.recover, Clean: q.removeOld, Drain: q.drain})
 	return q
 }
@@ -76,6 +87,7 @@ func (q *Queue) define(ctx context.Context, types []Type, keep func(name string)
 		}
 	}
 	q.types = ready
+	q.node.Actions.Define(inuse.JobTypes, actionsOf(ready)...)
 	q.wakeUp()
 	return nil
 }
@@ -88,8 +100,17 @@ func (q *Queue) publish(ctx context.Context, types map[string]*Type) error {
 	}
 	for name, t := range types {
 		row := rows[name]
-		stored := db.DefineJobTypeParams{ID: row.ID, Priority: row.Priority, MaxAttempts: row.MaxAttempts, IsUnique: row.IsUnique, Concurrency: row.Concurrency}
-		wanted := db.DefineJobTypeParams{ID: row.ID, Priority: int64(*t.Priority), MaxAttempts: int64(t.MaxAttempts), IsUnique: t.Unique, Concurrency: int64(t.Concurrency)}
+		stored := db.DefineJobTypeParams{
+			ID: row.ID, Priority: row.Priority, MaxAttempts: row.MaxAttempts,
+			IsUnique: row.IsUnique, Concurrency: row.Concurrency,
+		}
+		wanted := db.DefineJobTypeParams{
+			ID:          row.ID,
+			Priority:    int64(*t.Priority),
+			MaxAttempts: int64(t.MaxAttempts),
+			IsUnique:    t.Unique,
+			Concurrency: int64(t.Concurrency),
+		}
 		if row.Defined && stored == wanted {
 			continue
 		}
@@ -116,8 +137,8 @@ func (q *Queue) ensureTypes(ctx context.Context, names []string) (map[string]db.
 			return rows, nil
 		}
 		for _, name := range names {
-			err := q.node.DB.InsertJobType(ctx, db.InsertJobTypeParams{Name: name, Priority: defaultPriority, MaxAttempts: defaultMaxAttempts})
-			if err != nil && !db.IsDuplicate(err) {
+			row := db.InsertJobTypeParams{Name: name, Priority: defaultPriority, MaxAttempts: defaultMaxAttempts}
+			if err := q.node.DB.InsertJobType(ctx, row); err != nil && !db.IsDuplicate(err) {
 				return nil, fmt.Errorf("register job type %s: %w", name, err)
 			}
 		}
@@ -136,6 +157,21 @@ func (q *Queue) defined() map[string]*Type {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return q.types
+}
+
+// retainDefined is defined, and keeps the types' actions open until release is called.
+func (q *Queue) retainDefined() (types map[string]*Type, release func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.types, q.node.Actions.Retain(actionsOf(q.types)...)
+}
+
+func actionsOf(types map[string]*Type) []action.Action {
+	actions := make([]action.Action, 0, len(types))
+	for _, t := range types {
+		actions = append(actions, t.Action)
+	}
+	return actions
 }
 
 // SetPaused stops every node from starting jobs of a type, or lets them again.

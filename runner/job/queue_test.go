@@ -86,7 +86,8 @@ func TestPayloadAndResultStayExact(t *testing.T) {
 		q.work()
 
 		got := q.get(id)
-		equal(t, "job", "completed 1 "+payload+payload, fmt.Sprintf("%s %d %s%s", got.Status, got.Attempts, got.Payload, got.Result))
+		equal(t, "job", "completed 1 "+payload+payload,
+			fmt.Sprintf("%s %d %s%s", got.Status, got.Attempts, got.Payload, got.Result))
 	})
 }
 
@@ -106,7 +107,8 @@ func TestIDsAreRightWhenTheyDoNotRiseByOne(t *testing.T) {
 	q := queue{runnertest.Open(t, dbtest.MySQL(t)+"?auto_increment_increment=7"), t}
 	q.define(job.Type{Name: "a", Action: runnertest.Nothing}, job.Type{Name: "b", Action: runnertest.Nothing})
 	ids, err := q.Jobs.Enqueue(t.Context(),
-		job.Request{Type: "a", Payload: []byte("0")}, job.Request{Type: "b", Payload: []byte("1")}, job.Request{Type: "a", Payload: []byte("2")})
+		job.Request{Type: "a", Payload: []byte("0")}, job.Request{Type: "b", Payload: []byte("1")},
+		job.Request{Type: "a", Payload: []byte("2")})
 	q.Must(err)
 	equal(t, "ids", []int64{1, 8, 15}, ids)
 	for i, id := range ids {
@@ -133,7 +135,8 @@ func TestDefaultBackOffUntilTheLastAttempt(t *testing.T) {
 		}
 
 		got := q.get(id)
-		equal(t, "job", "failed 10 not ready for b***@example.com", fmt.Sprint(got.Status, " ", got.Attempts, " ", got.LastError))
+		equal(t, "job", "failed 10 not ready for b***@example.com",
+			fmt.Sprint(got.Status, " ", got.Attempts, " ", got.LastError))
 		attempts, err := q.Jobs.Attempts(t.Context(), id)
 		q.Must(err)
 		equal(t, "last output", "try 10\uFFFD", attempts[9].Output)
@@ -146,7 +149,9 @@ func TestUniqueTypeIgnoresKeyOrderAndSpacing(t *testing.T) {
 		q.define(job.Type{Name: "a", Unique: true, Action: runnertest.Nothing})
 		add := func(payload string) int64 { return q.add(job.Request{Type: "a", Payload: []byte(payload)}) }
 		equal(t, "ids", []int64{1, 1, 2}, []int64{
-			add(`{"a":9007199254740993,"b":{"x":1,"y":2}}`), add(`{ "b": {"y":2, "x":1}, "a": 9007199254740993 }`), add(`{"a":9007199254740992,"b":{"x":1,"y":2}}`),
+			add(`{"a":9007199254740993,"b":{"x":1,"y":2}}`),
+			add(`{ "b": {"y":2, "x":1}, "a": 9007199254740993 }`),
+			add(`{"a":9007199254740992,"b":{"x":1,"y":2}}`),
 		})
 	})
 }
@@ -173,7 +178,8 @@ func TestFiltersByKeyAndCauseSpanTypesAndStatuses(t *testing.T) {
 		q.define(job.Type{Name: "a", Action: refuse}, job.Type{Name: "b", Action: refuse})
 		a, b := q.add(job.Request{Type: "a", UniqueKey: "k"}), q.add(job.Request{Type: "b", UniqueKey: "k"})
 		q.work()
-		pending, cause := q.add(job.Request{Type: "a", UniqueKey: "k"}), q.get(a).Cause
+		pending := q.add(job.Request{Type: "a", UniqueKey: "k"})
+		cause := q.get(a).Cause
 
 		for _, c := range []struct {
 			filter job.Filter
@@ -224,7 +230,8 @@ func TestBadRequestAddsNothing(t *testing.T) {
 		"priority is 0 to 255":                         {Type: "a", Priority: new(256)},
 		"unique_key has 192 bytes":                     {Type: "a", UniqueKey: strings.Repeat("k", 192)},
 	} {
-		if _, err := q.Jobs.Enqueue(t.Context(), job.Request{Type: "a"}, bad); err == nil || !strings.Contains(err.Error(), says) {
+		_, err := q.Jobs.Enqueue(t.Context(), job.Request{Type: "a"}, bad)
+		if err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v, want %q", err, says)
 		}
 	}
@@ -235,7 +242,8 @@ func TestImportIsSafeToRepeat(t *testing.T) {
 	eachQueue(t, func(t *testing.T, q queue) {
 		q.define(job.Type{Name: "a", Action: runnertest.Nothing})
 		for _, want := range []string{"2 false", "0 true"} {
-			added, repeated, err := q.Jobs.Import(t.Context(), []job.Request{{Type: "a"}, {Type: "a", UniqueKey: "k"}, {Type: "a", UniqueKey: "k"}})
+			reqs := []job.Request{{Type: "a"}, {Type: "a", UniqueKey: "k"}, {Type: "a", UniqueKey: "k"}}
+			added, repeated, err := q.Jobs.Import(t.Context(), reqs)
 			q.Must(err)
 			equal(t, "added and repeated", want, fmt.Sprint(added, repeated))
 			q.work()
@@ -249,7 +257,8 @@ func TestInboxRowsBecomeJobsOrSayWhyNot(t *testing.T) {
 		q.define(job.Type{Name: "a", Priority: new(7), MaxAttempts: 4, Action: runnertest.Nothing})
 		for _, values := range []string{
 			`'a', '{"order": 7}', NULL, NULL, NULL`, `'A', NULL, 42, 1, 60`, `'a', '{}', '42', NULL, 60`,
-			`'later', '{}', NULL, NULL, NULL`, `'a', 'order=7', NULL, NULL, NULL`, `'a', '{}', NULL, 999, NULL`, `'no name', '{}', NULL, NULL, NULL`,
+			`'later', '{}', NULL, NULL, NULL`, `'a', 'order=7', NULL, NULL, NULL`,
+			`'a', '{}', NULL, 999, NULL`, `'no name', '{}', NULL, NULL, NULL`,
 		} {
 			q.Exec("INSERT INTO belfry_inbox (type, payload, unique_key, priority, delay_seconds) VALUES (" + values + ")")
 		}
@@ -260,7 +269,8 @@ func TestInboxRowsBecomeJobsOrSayWhyNot(t *testing.T) {
 		q.Must(err)
 		var got []string
 		for _, j := range jobs {
-			got = append(got, fmt.Sprintf("%s %s %s %d/%d %.42s", j.Type, j.Status, j.Payload, j.Priority, j.MaxAttempts, j.LastError))
+			got = append(got, fmt.Sprintf("%s %s %s %d/%d %.42s",
+				j.Type, j.Status, j.Payload, j.Priority, j.MaxAttempts, j.LastError))
 		}
 		equal(t, "jobs", []string{
 			`later pending {} 100/10 `, `a pending {} 1/4 `, `a completed {"order":7} 7/4 `,
@@ -309,7 +319,8 @@ func TestOpenTransactionHoldsUpNoOtherInboxRow(t *testing.T) {
 
 func TestRetentionRemovesOnlyJobsThatEndedLongAgo(t *testing.T) {
 	eachQueue(t, func(t *testing.T, q queue) {
-		q.define(job.Type{Name: "ok", Action: runnertest.Nothing}, job.Type{Name: "bad", Action: action.Command{Script: "exit 65"}})
+		q.define(job.Type{Name: "ok", Action: runnertest.Nothing})
+		q.define(job.Type{Name: "bad", Action: action.Command{Script: "exit 65"}})
 		late := q.add(job.Request{Type: "ok", Delay: 10 * 24 * time.Hour})
 		q.add(job.Request{Type: "ok"})
 		bad := q.add(job.Request{Type: "bad"})
@@ -399,7 +410,8 @@ func TestProducersAndWorkersOnANearlyEmptyQueue(t *testing.T) {
 			producing.Go(func() {
 				types := []string{"many", "single"}
 				for range each {
-					if _, err := nodes[p%3].Jobs.Enqueue(t.Context(), job.Request{Type: types[p%2]}, job.Request{Type: types[1-p%2]}); err != nil {
+					reqs := []job.Request{{Type: types[p%2]}, {Type: types[1-p%2]}}
+					if _, err := nodes[p%3].Jobs.Enqueue(t.Context(), reqs...); err != nil {
 						t.Error(err)
 					}
 				}

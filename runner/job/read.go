@@ -44,15 +44,20 @@ func (q *Queue) load(ctx context.Context, types []db.BelfryJobType, ids []int64)
 	if err != nil {
 		return nil, err
 	}
-	jobs, byType := map[int64]*Job{}, map[int64][]int64{}
+	jobs := map[int64]*Job{}
+	byType := map[int64][]int64{}
 	for _, row := range rows {
-		jobs[row.ID], byType[row.TypeID] = pendingJob(row), append(byType[row.TypeID], row.ID)
+		jobs[row.ID] = pendingJob(row)
+		byType[row.TypeID] = append(byType[row.TypeID], row.ID)
 	}
 	// Claims are read before ends, the order in which a job moves, so that none falls between them.
-	err = q.eachProcessing(ctx, func(claim db.BelfryJobClaim, e entry) {
-		if job := jobs[e.id]; job != nil {
-			job.Status, job.Attempts, job.StartedAt = Processing, int(e.attempt), new(timeOf(e.startedAt))
-			job.Node, job.Cancelling = claim.NodeName, e.flags&cancelling != 0
+	err = q.eachProcessing(ctx, func(claim db.BelfryJobClaim, claimed claimedJob) {
+		if job := jobs[claimed.id]; job != nil {
+			job.Status = Processing
+			job.Attempts = int(claimed.attempt)
+			job.StartedAt = new(timeOf(claimed.startedAt))
+			job.Node = claim.NodeName
+			job.Cancelling = claimed.isCancelling()
 		}
 	})
 	if err != nil {
@@ -65,7 +70,7 @@ func (q *Queue) load(ctx context.Context, types []db.BelfryJobType, ids []int64)
 	}
 	var list []Job
 	for _, id := range ids {
-		// One with no name is of a type newer than this listing.
+		// A job has no Type if its type is not among types.
 		if job := jobs[id]; job != nil && job.Type != "" {
 			list = append(list, *job)
 		}
@@ -76,9 +81,9 @@ func (q *Queue) load(ctx context.Context, types []db.BelfryJobType, ids []int64)
 func pendingJob(row db.BelfryJob) *Job {
 	return &Job{
 		ID: row.ID, typeID: row.TypeID, Status: Pending, Payload: row.Payload, UniqueKey: string(row.UniqueKey),
-		Priority: int(priorityAt(row.Place)), Attempts: int(row.Attempts), MaxAttempts: int(row.MaxAttempts),
+		Priority: int(priorityOf(row.Place)), Attempts: int(row.Attempts), MaxAttempts: int(row.MaxAttempts),
 		LastError: row.LastError, Code: row.Code, Cause: row.Cause, MergedInto: row.MergedInto,
-		CreatedAt: timeOf(row.CreatedAt), ScheduledAt: timeOf(dueAt(row.Place)),
+		CreatedAt: timeOf(row.CreatedAt), ScheduledAt: timeOf(dueOf(row.Place)),
 	}
 }
 
@@ -87,13 +92,17 @@ func (q *Queue) addEnds(ctx context.Context, t db.BelfryJobType, ids []int64, jo
 		return nil
 	}
 	for _, id := range ids {
-		jobs[id].Type, jobs[id].MaxAttempts = t.Name, cmp.Or(jobs[id].MaxAttempts, int(t.MaxAttempts))
+		jobs[id].Type = t.Name
+		jobs[id].MaxAttempts = cmp.Or(jobs[id].MaxAttempts, int(t.MaxAttempts))
 	}
 	ends, err := q.node.DB.GetJobEnds(ctx, db.GetJobEndsParams{TypeID: t.ID, Ids: ids})
 	for _, end := range ends {
 		job := jobs[end.JobID]
-		job.Status, job.Attempts, job.EndedAt = endings[end.Status], int(end.Attempts), new(timeOf(end.EndedAt))
-		job.Node, job.Cancelling = "", false
+		job.Status = endStatuses[end.Status]
+		job.Attempts = int(end.Attempts)
+		job.EndedAt = new(timeOf(end.EndedAt))
+		job.Node = ""
+		job.Cancelling = false
 		if end.StartedAt != 0 {
 			job.StartedAt = new(timeOf(end.StartedAt))
 		}
@@ -104,18 +113,18 @@ func (q *Queue) addEnds(ctx context.Context, t db.BelfryJobType, ids []int64, jo
 	return err
 }
 
-func (q *Queue) eachProcessing(ctx context.Context, visit func(db.BelfryJobClaim, entry)) error {
+func (q *Queue) eachProcessing(ctx context.Context, visit func(db.BelfryJobClaim, claimedJob)) error {
 	claims, err := q.node.DB.ListClaims(ctx)
 	if err != nil {
 		return err
 	}
 	for _, c := range claims {
-		entries, err := entriesOf(c.BelfryJobClaim.Jobs)
+		jobs, err := decodeClaim(c.BelfryJobClaim.Jobs)
 		if err != nil {
 			return err
 		}
-		for _, e := range entries {
-			visit(c.BelfryJobClaim, e)
+		for _, job := range jobs {
+			visit(c.BelfryJobClaim, job)
 		}
 	}
 	return nil

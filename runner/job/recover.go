@@ -8,47 +8,59 @@ import (
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
-// recover makes the jobs of dead nodes pending again. The attempt counts, so a
-// job that kills its node does not go round for ever. It also rings for the
-// failed jobs that were held back.
+// recover ends the attempts of dead nodes as interrupted. The attempt counts, so
+// a job that kills its node does not go round for ever. It also sends the digests
+// that are due.
 func (q *Queue) recover(ctx context.Context) error {
 	rows, err := q.node.DB.ListClaims(ctx)
 	if err != nil {
 		return fmt.Errorf("list the jobs that are processing: %w", err)
 	}
 	for _, r := range rows {
-		row := r.BelfryJobClaim
-		if r.LiveNode.Valid && (row.NodeID != q.node.Life().ID || q.hasCrew(row.Crew)) {
+		if !q.isOrphan(r) {
 			continue
 		}
-		if err := q.writeOne(ctx, row.TypeID, func(s *shelf) error { return s.interrupt(ctx, row) }); err != nil {
+		row := r.BelfryJobClaim
+		if err := q.writeOne(ctx, row.TypeID, func(t *typeTx) error { return t.interrupt(ctx, row) }); err != nil {
 			return fmt.Errorf("recover the jobs of node %s: %w", row.NodeName, err)
 		}
 		q.wakeUp()
 	}
-	return q.ringDigests(ctx)
+	return q.sendDueDigests(ctx)
 }
 
-func (q *Queue) hasCrew(name string) bool {
+// isOrphan reports whether a claim's node is gone, or it is of workers of this node that have stopped.
+func (q *Queue) isOrphan(r db.ListClaimsRow) bool {
+	if !r.LiveNode.Valid {
+		return true
+	}
+	if r.BelfryJobClaim.NodeID != q.node.Life().ID {
+		return false
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.crews[name]
+	return !q.liveWorkers[r.BelfryJobClaim.Crew]
 }
 
-func (s *shelf) interrupt(ctx context.Context, seen db.BelfryJobClaim) error {
-	claims, err := s.claims(ctx)
-	c := claims[seen.Crew]
-	if err != nil || c == nil || c.row.NodeID != seen.NodeID {
+// interrupt ends every attempt of a claim, unless its node has joined again since it was listed.
+func (t *typeTx) interrupt(ctx context.Context, listed db.BelfryJobClaim) error {
+	claims, err := t.claims(ctx)
+	if err != nil {
 		return err
 	}
-	for _, e := range c.entries {
-		err := s.settle(ctx, e, seen.NodeName, verdict{endedAt: s.Now, Outcome: action.Outcome{
-			Status: action.Failed, Code: codeInterrupted, Message: "its node died or fell silent",
-		}})
-		if err != nil {
+	c := claims[listed.Crew]
+	if c == nil || c.row.NodeID != listed.NodeID {
+		return nil
+	}
+	result := attemptResult{
+		Outcome: action.Outcome{Status: action.Failed, Code: codeInterrupted, Message: "its node died or fell silent"},
+		endedAt: t.Now,
+	}
+	for _, job := range c.jobs {
+		if err := t.endAttempt(ctx, job, listed.NodeName, result); err != nil {
 			return err
 		}
 	}
-	c.entries = nil
-	return s.saveClaim(ctx, c)
+	c.jobs = nil
+	return t.saveClaim(ctx, c)
 }

@@ -68,8 +68,8 @@ func (r Request) checked() (Request, error) {
 	return r, checkPriority(r.Priority)
 }
 
-// refusal says which of several requests is at fault.
-func (r Request) refusal(index, count int, err error) error {
+// blame says which of several requests is at fault.
+func (r Request) blame(index, count int, err error) error {
 	switch {
 	case r.origin != "":
 		return fmt.Errorf("%s: %w", r.origin, err)
@@ -82,13 +82,17 @@ func (r Request) refusal(index, count int, err error) error {
 // row is the job that a checked request asks for.
 func (r Request) row(t db.BelfryJobType, now time.Time) db.BelfryJob {
 	row := db.BelfryJob{
-		TypeID: t.ID, MaxAttempts: int64(r.MaxAttempts), UniqueKey: []byte(r.UniqueKey), CreatedAt: now.UnixMicro(), Payload: r.Payload,
+		TypeID:      t.ID,
+		MaxAttempts: int64(r.MaxAttempts),
+		UniqueKey:   []byte(r.UniqueKey),
+		CreatedAt:   now.UnixMicro(),
+		Payload:     r.Payload,
 	}
 	priority := t.Priority
 	if r.Priority != nil {
 		priority = int64(*r.Priority)
 	}
-	row.Place = placeOf(priority, cmp.Or(r.ScheduledAt.UTC(), now).Add(r.Delay))
+	row.Place = sortKeyOf(priority, cmp.Or(r.ScheduledAt.UTC(), now).Add(r.Delay))
 	if t.IsUnique && r.UniqueKey == "" {
 		row.UniqueKey = fmt.Appendf(nil, "payload:%x", sha256.Sum256(canonical(r.Payload)))
 	}
@@ -105,7 +109,7 @@ func canonical(payload []byte) []byte {
 	return sorted
 }
 
-// delayOf keeps a number of seconds that is out of range from wrapping into it.
+// delayOf clamps seconds to just outside the valid range, so that a huge number cannot overflow into it.
 func delayOf(seconds int64) time.Duration {
 	return time.Duration(min(max(seconds, -1), int64(maxDelay/time.Second)+1)) * time.Second
 }

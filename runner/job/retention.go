@@ -10,35 +10,35 @@ import (
 
 const cleanBatch = 500
 
-// removeOld removes the jobs that ended long ago, a small batch a transaction.
+// removeOld removes the jobs that ended long ago, in one small transaction after another.
 func (q *Queue) removeOld(ctx context.Context, c *node.Cleaning) error {
 	types, err := q.node.DB.ListJobTypes(ctx)
+	if err != nil {
+		return fmt.Errorf("list job types: %w", err)
+	}
 	for _, t := range types {
-		for status := range endings {
-			if err == nil {
-				err = q.clean(ctx, c, t.ID, status)
+		for status := range endStatuses {
+			if err := q.removeOldOf(ctx, c, t.ID, status); err != nil {
+				return fmt.Errorf("remove old jobs of %s: %w", t.Name, err)
 			}
 		}
 	}
-	if err == nil {
-		err = q.node.DB.DeleteOldJobImports(ctx, c.Before)
-	}
-	if err != nil {
-		return fmt.Errorf("remove old jobs: %w", err)
+	if err := q.node.DB.DeleteOldJobImports(ctx, c.Before); err != nil {
+		return fmt.Errorf("forget old imports: %w", err)
 	}
 	return nil
 }
 
-func (q *Queue) clean(ctx context.Context, c *node.Cleaning, typeID int64, status ending) error {
+func (q *Queue) removeOldOf(ctx context.Context, c *node.Cleaning, typeID int64, status endStatus) error {
 	before := c.Before.UnixMicro()
 	page := db.ListOldestJobEndsParams{TypeID: typeID, Status: status, Limit: cleanBatch}
-	old := func(rows []db.ListOldestJobEndsRow) (ids []int64) {
-		for _, row := range rows {
-			if row.EndedAt < before {
-				ids = append(ids, row.JobID)
-			}
+	removePage := func(t *typeTx) error {
+		// Read again, now that none of them can be retried.
+		rows, err := t.ListOldestJobEnds(ctx, page)
+		if err != nil {
+			return err
 		}
-		return ids
+		return t.remove(ctx, status, endedBefore(rows, before))
 	}
 	for {
 		rows, err := q.node.DB.ListOldestJobEnds(ctx, page)
@@ -47,39 +47,28 @@ func (q *Queue) clean(ctx context.Context, c *node.Cleaning, typeID int64, statu
 		}
 		last := rows[len(rows)-1].JobID
 		createdAt, err := q.node.DB.GetJobCreatedAt(ctx, last)
-		if err == nil && len(old(rows)) > 0 {
-			err = q.writeOne(ctx, typeID, func(s *shelf) error {
-				// Read again, now that none of them can be retried.
-				rows, err := s.ListOldestJobEnds(ctx, page)
-				if err != nil {
-					return err
-				}
-				return s.remove(ctx, status, old(rows))
-			})
-		}
-		// Ids follow creation, and no job ends before it is made.
-		if err = unlessGone(err); err != nil || len(rows) < cleanBatch || createdAt >= before || !c.Rest(ctx) {
+		if ignoreNoRows(err) != nil {
 			return err
+		}
+		removedElsewhere := err != nil
+		if !removedElsewhere && len(endedBefore(rows, before)) > 0 {
+			if err := q.writeOne(ctx, typeID, removePage); err != nil {
+				return err
+			}
+		}
+		// Ids follow creation, so after a job that is too young to remove come only younger ones.
+		if len(rows) < cleanBatch || createdAt >= before || !c.Rest(ctx) {
+			return nil
 		}
 		page.JobID = last
 	}
 }
 
-func (s *shelf) remove(ctx context.Context, status ending, ids []int64) error {
-	if status == endFailed {
-		causes, err := s.CountCausesOfJobs(ctx, ids)
-		if err != nil {
-			return err
-		}
-		for _, c := range causes {
-			s.countCause(c.Cause, -c.Total)
+func endedBefore(rows []db.ListOldestJobEndsRow, before int64) (ids []int64) {
+	for _, row := range rows {
+		if row.EndedAt < before {
+			ids = append(ids, row.JobID)
 		}
 	}
-	if _, err := s.unend(ctx, status, ids...); err != nil {
-		return err
-	}
-	if err := s.DeleteJobAttempts(ctx, ids); err != nil {
-		return err
-	}
-	return s.DeleteJobs(ctx, ids)
+	return ids
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/belfry-cron/belfry/db"
 )
 
-// servedFor is how long a type counts as served after a crew last said so. It
+// servedFor is how long a type counts as served after a node last said so. It
 // allows for a `belfry tick` every five minutes.
 const servedFor = 7 * time.Minute
 
-// Stats is how a type's jobs stand.
+// Stats counts a type's jobs by status.
 type Stats struct {
 	Type   string `json:"type"`
 	Paused bool   `json:"paused"`
@@ -30,7 +30,8 @@ type Stats struct {
 
 func statsOf(r db.BelfryJobType) Stats {
 	return Stats{
-		Type: r.Name, Paused: r.Paused, Concurrency: int(r.Concurrency), Pending: int(r.Pending), Processing: int(r.Processing),
+		Type: r.Name, Paused: r.Paused, Concurrency: int(r.Concurrency),
+		Pending: int(r.Pending), Processing: int(r.Processing),
 		Completed: int(r.Completed), Failed: int(r.Failed), Cancelled: int(r.Cancelled),
 	}
 }
@@ -49,15 +50,18 @@ func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list job types: %w", err)
 	}
-	stats, now, defined := []Stats{}, q.node.DB.Now(), q.defined()
+	stats := []Stats{}
+	now := q.node.DB.Now()
+	defined := q.defined()
 	for _, r := range rows {
 		ours := defined[r.Name] != nil
 		s := statsOf(r)
 		if s.In("") == 0 && !ours {
 			continue
 		}
-		s.Served = ours && q.workers > 0 || r.ServedAt != nil && now.Sub(*r.ServedAt) < servedFor
-		if s.OldestDue, err = q.oldestDue(ctx, r, now); err != nil {
+		s.Served = ours && q.workerCount > 0 || r.ServedAt != nil && now.Sub(*r.ServedAt) < servedFor
+		s.OldestDue, err = q.oldestDue(ctx, r, now)
+		if err != nil {
 			return nil, fmt.Errorf("read the queue of %s: %w", r.Name, err)
 		}
 		stats = append(stats, s)
@@ -72,7 +76,7 @@ func (q *Queue) oldestDue(ctx context.Context, t db.BelfryJobType, now time.Time
 		if err != nil || len(rows) == 0 {
 			return oldest, err
 		}
-		if due := timeOf(dueAt(rows[0].Place)); !due.After(now) && (oldest == nil || due.Before(*oldest)) {
+		if due := timeOf(dueOf(rows[0].Place)); !due.After(now) && (oldest == nil || due.Before(*oldest)) {
 			oldest = &due
 		}
 		from = nextPriority(rows[0].Place)
@@ -99,11 +103,11 @@ func (q *Queue) Count(ctx context.Context, f Filter) (count int, err error) {
 		}
 		return count, err
 	default:
-		w, err := q.walk(ctx, f, 0, 0)
+		c, err := q.newCursor(ctx, f, 0, 0)
 		if err != nil {
 			return 0, fmt.Errorf("count jobs: %w", err)
 		}
-		for _, t := range w.types {
+		for _, t := range c.types {
 			count += statsOf(t).In(f.Status)
 		}
 	}

@@ -68,9 +68,12 @@ func checkPriority(priority *int) error {
 
 func (t Type) withDefaults() Type {
 	t.Priority = new(*cmp.Or(t.Priority, new(defaultPriority)))
-	t.MaxAttempts, t.Timeout = cmp.Or(t.MaxAttempts, defaultMaxAttempts), cmp.Or(t.Timeout, defaultTimeout)
+	t.MaxAttempts = cmp.Or(t.MaxAttempts, defaultMaxAttempts)
+	t.Timeout = cmp.Or(t.Timeout, defaultTimeout)
 	if len(t.Backoff) == 0 {
-		t.Backoff = []time.Duration{time.Minute, 2 * time.Minute, 4 * time.Minute, 8 * time.Minute, 16 * time.Minute, 32 * time.Minute, time.Hour}
+		t.Backoff = []time.Duration{
+			time.Minute, 2 * time.Minute, 4 * time.Minute, 8 * time.Minute, 16 * time.Minute, 32 * time.Minute, time.Hour,
+		}
 	}
 	return t
 }

@@ -3,24 +3,26 @@ package job
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"math"
 )
 
-// tickWorkers is the size of a crew for Work on a node that has no workers otherwise.
+// tickWorkers is how many workers Work uses on a node that has none otherwise.
 const tickWorkers = 10
 
 // Serve moves the inbox and works jobs until ctx ends. Jobs that are
-// processing then go on until Runner.Close. It is for Runner.Serve, and not API.
+// processing then go on until Runner.Close.
+//
+// Deprecated: This is wiring for package runner. Use Runner.Serve.
 func (q *Queue) Serve(ctx context.Context) {
-	for _, c := range []*crew{{size: q.workers}, q.ownCrew()} {
-		if c.size == 0 {
+	for _, w := range []*workers{q.newWorkers(q.workerCount), q.newOwnWorkers()} {
+		if w.size == 0 {
 			continue
 		}
-		c.budget, c.resident = math.MaxInt, true
-		q.hire(ctx, c, func(err error) {
-			if err != nil && len(c.finished) > 0 {
-				q.node.Log.Error("jobs whose outcome was not recorded will run again", "jobs", len(c.finished), "error", err)
+		w.serving = true
+		w.startsLeft = math.MaxInt
+		w.goRun(ctx, func(err error) {
+			if err != nil && len(w.finished) > 0 {
+				q.node.Log.Error("jobs whose outcome was not recorded will run again", "jobs", len(w.finished), "error", err)
 			}
 		})
 	}
@@ -33,52 +35,49 @@ func (q *Queue) Work(ctx context.Context, limit int) (started int, err error) {
 	if err := q.moveInbox(ctx); err != nil {
 		return 0, err
 	}
-	return q.workOff(ctx, &crew{size: cmp.Or(q.workers, tickWorkers)}, limit)
+	return q.newWorkers(cmp.Or(q.workerCount, tickWorkers)).workUpTo(ctx, limit)
 }
 
-func (q *Queue) workOff(ctx context.Context, c *crew, limit int) (started int, err error) {
-	c.budget = max(limit, 0)
+func (w *workers) workUpTo(ctx context.Context, limit int) (started int, err error) {
+	limit = max(limit, 0)
+	w.startsLeft = limit
 	ended := make(chan error, 1)
-	q.hire(ctx, c, func(err error) { ended <- err })
+	w.goRun(ctx, func(err error) { ended <- err })
 	select {
 	case err := <-ended:
-		return max(limit, 0) - c.budget, err
+		return limit - w.startsLeft, err
 	case <-ctx.Done():
 		return 0, ctx.Err()
 	}
 }
 
-// hire sets a crew to work, and tells report how it ended.
-func (q *Queue) hire(ctx context.Context, c *crew, report func(error)) {
-	c.init(q)
+// goRun calls run in a goroutine that drain waits for, and passes its error to onEnd.
+func (w *workers) goRun(ctx context.Context, onEnd func(error)) {
+	q := w.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.open.Err() != nil {
-		report(errShutdown)
+	if q.claiming.Err() != nil {
+		onEnd(errShutdown)
 		return
 	}
-	q.crews[c.name] = true
-	q.crewsDone.Go(func() {
-		err := c.run(ctx)
+	q.liveWorkers[w.name] = true
+	q.workersDone.Go(func() {
+		err := w.run(ctx)
 		q.mu.Lock()
-		delete(q.crews, c.name)
+		delete(q.liveWorkers, w.name)
 		q.mu.Unlock()
-		report(err)
+		onEnd(err)
 	})
-}
-
-func (c *crew) init(q *Queue) {
-	c.Queue, c.name, c.endWork, c.anyDone = q, rand.Text(), func() {}, make(chan struct{}, 1)
-	c.running, c.finished, c.touched = map[ticket]*attempt{}, map[ticket]*attempt{}, map[int64]bool{}
 }
 
 // drain stops claiming and waits for the jobs that are processing. When ctx
 // ends it cancels them, and they are pending again without losing an attempt.
 func (q *Queue) drain(ctx context.Context) {
 	q.mu.Lock()
-	q.close(errShutdown)
+	q.stopClaiming(errShutdown)
 	q.mu.Unlock()
 	q.wakeUp()
-	defer context.AfterFunc(ctx, func() { q.abort(errShutdown) })()
-	q.crewsDone.Wait()
+	stop := context.AfterFunc(ctx, func() { q.stopWorking(errShutdown) })
+	defer stop()
+	q.workersDone.Wait()
 }

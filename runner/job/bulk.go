@@ -1,0 +1,105 @@
+package job
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// Report tells what an action did to the jobs that a filter picked.
+type Report struct {
+	Done int
+	// Merged has the jobs whose retry met a pending twin, and are cancelled in its favour.
+	Merged []Merge
+	// Unchanged counts those that the action does not apply to.
+	Unchanged int
+}
+
+// Merge names a job and the pending twin that took its place.
+type Merge struct{ ID, Into int64 }
+
+// Retry makes failed and cancelled jobs pending, with at least one attempt
+// left, and ends the wait of pending ones.
+func (q *Queue) Retry(ctx context.Context, f Filter) (Report, error) {
+	return q.changeAll(ctx, f, (*typeTx).retry)
+}
+
+// Cancel ends pending and failed jobs as cancelled, and asks the nodes of
+// processing ones to stop them. One that succeeds all the same is completed.
+func (q *Queue) Cancel(ctx context.Context, f Filter) (Report, error) {
+	return q.changeAll(ctx, f, (*typeTx).cancel)
+}
+
+// transition is a person's action on one job.
+type transition func(*typeTx, context.Context, jobRow) (change, error)
+
+// change is what a transition did.
+type change struct {
+	applied    bool
+	mergedInto int64
+}
+
+// changeAll applies a transition to each match, in one transaction for each page.
+func (q *Queue) changeAll(ctx context.Context, f Filter, apply transition) (Report, error) {
+	var total Report
+	defer q.wakeUp()
+	for jobs, err := range q.pages(ctx, f, 0, pageSize) {
+		if err != nil {
+			return total, err
+		}
+		page, err := q.changePage(ctx, jobs, apply)
+		if err != nil {
+			return total, fmt.Errorf("change jobs: %w", err)
+		}
+		total.Done += page.Done
+		total.Merged = append(total.Merged, page.Merged...)
+		total.Unchanged += page.Unchanged
+		if f.Progress != nil {
+			if err := f.Progress(len(jobs)); err != nil {
+				return total, err
+			}
+		}
+	}
+	return total, nil
+}
+
+func (q *Queue) changePage(ctx context.Context, jobs []Job, apply transition) (report Report, err error) {
+	typeIDs := map[int64]bool{}
+	for _, job := range jobs {
+		typeIDs[job.typeID] = true
+	}
+	err = q.write(ctx, typeIDs, func(tx *db.Tx, locked lockedTypes) error {
+		report = Report{}
+		for _, listed := range jobs {
+			job, err := tx.GetJobRow(ctx, listed.ID)
+			if errors.Is(err, sql.ErrNoRows) {
+				report.Unchanged++
+				continue
+			}
+			if err != nil {
+				return err
+			}
+			c, err := apply(locked[listed.typeID], ctx, job)
+			if err != nil {
+				return err
+			}
+			report.add(job.ID, c)
+		}
+		return nil
+	})
+	return report, err
+}
+
+func (r *Report) add(id int64, c change) {
+	switch {
+	case !c.applied:
+		r.Unchanged++
+	case c.mergedInto != 0:
+		r.Merged = append(r.Merged, Merge{id, c.mergedInto})
+	default:
+		r.Done++
+	}
+}

@@ -1,0 +1,57 @@
+package job
+
+import (
+	"context"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// limits are all the reasons why a due job may not start although a worker is
+// free. They are asked in this order, until one allows nothing.
+var limits = []limit{
+	limitByPause,
+	limitByConcurrency,
+}
+
+// A limit lowers wanted to the number of a type's jobs that it lets start now.
+// It is asked twice: without a lock, to see whether a transaction is worth
+// while, and then with the type locked. Jobs that it holds back stay pending,
+// lose no attempt and delay no other type.
+type limit func(ctx context.Context, t typeState, wanted int) (int, error)
+
+// typeState is what a limit decides on.
+type typeState struct {
+	def *Type
+	row db.BelfryJobType
+	now time.Time
+	// queries reads through the transaction, once there is one.
+	queries *db.Queries
+}
+
+// mayStart is how many jobs of a type may start on this many free workers.
+func mayStart(ctx context.Context, t typeState, free int) (int, error) {
+	allowed := free
+	for _, limit := range limits {
+		var err error
+		allowed, err = limit(ctx, t, allowed)
+		if err != nil || allowed <= 0 {
+			return 0, err
+		}
+	}
+	return allowed, nil
+}
+
+func limitByPause(_ context.Context, t typeState, wanted int) (int, error) {
+	if t.row.Paused {
+		return 0, nil
+	}
+	return wanted, nil
+}
+
+func limitByConcurrency(_ context.Context, t typeState, wanted int) (int, error) {
+	if t.def.Concurrency == 0 {
+		return wanted, nil
+	}
+	return min(wanted, t.def.Concurrency-int(t.row.Processing)), nil
+}

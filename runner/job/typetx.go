@@ -1,0 +1,223 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// typeTx is a transaction that has locked the row of one job type. That lock
+// makes order, concurrency, unique keys and counts exact. Types are locked in
+// the order of their ids, so two transactions cannot deadlock.
+type typeTx struct {
+	*db.Tx
+	// row has the counts as this transaction leaves them, and stored as it found them.
+	row, stored db.BelfryJobType
+	// queued and ended are written in bulk by flush.
+	queued []db.QueuedJob
+	ended  []db.BelfryJobEnd
+	// failed has the jobs that this transaction ends as failed.
+	failed []jobRow
+	// causes has the change to each cause's count.
+	causes map[string]int64
+}
+
+// lockedTypes has the types of one transaction by id.
+type lockedTypes map[int64]*typeTx
+
+// jobRow is the part of a job's row that changes.
+type jobRow = db.GetJobRowRow
+
+// isFailed relies on a job having a cause only while it is failed.
+func isFailed(job jobRow) bool { return job.Cause != "" }
+
+// write runs fn in a transaction that has locked these types.
+func (q *Queue) write(ctx context.Context, typeIDs map[int64]bool, fn func(*db.Tx, lockedTypes) error) error {
+	locked := make(lockedTypes, len(typeIDs))
+	err := q.node.DB.Tx(ctx, func(tx *db.Tx) error {
+		for _, id := range slices.Sorted(maps.Keys(typeIDs)) {
+			row, err := tx.LockJobType(ctx, id)
+			if err != nil {
+				return err
+			}
+			locked[id] = &typeTx{Tx: tx, row: row, stored: row}
+		}
+		// The wait for the locks may have been long.
+		tx.Now = q.node.DB.Now()
+		if err := fn(tx, locked); err != nil {
+			return err
+		}
+		for _, t := range locked {
+			if err := t.save(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, t := range locked {
+		for _, job := range t.failed {
+			q.node.Log.Error("job failed",
+				"type", t.row.Name, "job_id", job.ID, "attempts", job.Attempts, "code", job.Code, "message", job.LastError)
+		}
+	}
+	return nil
+}
+
+// writeOne is write for one type.
+func (q *Queue) writeOne(ctx context.Context, typeID int64, fn func(*typeTx) error) error {
+	return q.write(ctx, map[int64]bool{typeID: true}, func(_ *db.Tx, locked lockedTypes) error { return fn(locked[typeID]) })
+}
+
+// flush writes the rows that insertQueued and insertEnd have collected.
+func (t *typeTx) flush(ctx context.Context) error {
+	if err := t.InsertQueuedJobs(ctx, t.queued); err != nil {
+		return err
+	}
+	t.queued = nil
+	if err := t.InsertJobEnds(ctx, t.ended); err != nil {
+		return err
+	}
+	t.ended = nil
+	return nil
+}
+
+// save writes all that is left to write before the commit.
+func (t *typeTx) save(ctx context.Context) error {
+	if len(t.failed) > 0 && !isOwn(t.row.Name) {
+		if err := t.digest(ctx, t.failed); err != nil {
+			return err
+		}
+	}
+	for cause, delta := range t.causes {
+		if err := t.saveCause(ctx, cause, delta); err != nil {
+			return err
+		}
+	}
+	if err := t.flush(ctx); err != nil || t.row == t.stored {
+		return err
+	}
+	return t.SaveJobCounts(ctx, db.SaveJobCountsParams{
+		ID: t.row.ID, NextDue: t.row.NextDue, Pending: t.row.Pending, Processing: t.row.Processing,
+		Completed: t.row.Completed, Failed: t.row.Failed, Cancelled: t.row.Cancelled,
+	})
+}
+
+func (t *typeTx) maxAttempts(job jobRow) int64 { return cmp.Or(job.MaxAttempts, t.row.MaxAttempts) }
+
+func (t *typeTx) insertQueued(id, sortKey int64) {
+	t.queued = append(t.queued, db.QueuedJob{TypeID: t.row.ID, SortKey: sortKey, JobID: id})
+	t.row.Pending++
+	if !isBlocked(sortKey) {
+		t.row.NextDue = min(t.row.NextDue, dueOf(sortKey))
+	}
+}
+
+// deleteQueued reports whether the job was in the queue.
+func (t *typeTx) deleteQueued(ctx context.Context, job jobRow) (bool, error) {
+	if err := t.flush(ctx); err != nil {
+		return false, err
+	}
+	n, err := t.DeleteQueuedJob(ctx, db.DeleteQueuedJobParams{TypeID: t.row.ID, Place: job.Place, JobID: job.ID})
+	t.row.Pending -= n
+	return n > 0, err
+}
+
+// deleteFirstQueued deletes the first due jobs as one range for each priority, which is far cheaper than by id.
+func (t *typeTx) deleteFirstQueued(ctx context.Context, jobs []db.QueuedJob) error {
+	t.row.Pending -= int64(len(jobs))
+	for len(jobs) > 0 {
+		n := 1
+		for n < len(jobs) && priorityOf(jobs[n].SortKey) == priorityOf(jobs[0].SortKey) {
+			n++
+		}
+		first, last := jobs[0], jobs[n-1]
+		if first.SortKey < last.SortKey {
+			between := db.DeleteQueuedJobsBetweenParams{TypeID: t.row.ID, FromKey: first.SortKey, BeforeKey: last.SortKey}
+			if err := t.DeleteQueuedJobsBetween(ctx, between); err != nil {
+				return err
+			}
+		}
+		ties := db.DeleteQueuedJobsAtSortKeyParams{TypeID: t.row.ID, Place: last.SortKey, JobID: last.JobID}
+		if err := t.DeleteQueuedJobsAtSortKey(ctx, ties); err != nil {
+			return err
+		}
+		jobs = jobs[n:]
+	}
+	return nil
+}
+
+// endNow is the end of a job that is not processing.
+func (t *typeTx) endNow(status endStatus) db.BelfryJobEnd {
+	return db.BelfryJobEnd{Status: status, EndedAt: t.Now.UnixMicro()}
+}
+
+func (t *typeTx) insertEnd(end db.BelfryJobEnd) {
+	end.TypeID = t.row.ID
+	t.ended = append(t.ended, end)
+	*t.count(end.Status)++
+}
+
+// deleteEnds deletes the ends of those jobs that have this status, and counts them.
+func (t *typeTx) deleteEnds(ctx context.Context, status endStatus, ids ...int64) (int64, error) {
+	n, err := t.DeleteJobEnds(ctx, db.DeleteJobEndsParams{TypeID: t.row.ID, Status: status, Ids: ids})
+	*t.count(status) -= n
+	return n, err
+}
+
+func (t *typeTx) count(status endStatus) *int64 {
+	switch status {
+	case endCompleted:
+		return &t.row.Completed
+	case endFailed:
+		return &t.row.Failed
+	default:
+		return &t.row.Cancelled
+	}
+}
+
+func (t *typeTx) saveJob(ctx context.Context, job jobRow) error {
+	return t.SaveJobRow(ctx, db.SaveJobRowParams{
+		ID: job.ID, Place: job.Place, Attempts: job.Attempts, MaxAttempts: job.MaxAttempts,
+		Code: job.Code, LastError: job.LastError, Cause: job.Cause, MergedInto: job.MergedInto,
+	})
+}
+
+// insertJobs fills in the rows' ids. They need not be consecutive, but while a
+// type is locked its newest rows are these.
+func insertJobs(ctx context.Context, tx *db.Tx, rows []db.BelfryJob) error {
+	if err := tx.InsertJobs(ctx, rows); err != nil {
+		return err
+	}
+	byType := map[int64][]*db.BelfryJob{}
+	for i := range rows {
+		byType[rows[i].TypeID] = append(byType[rows[i].TypeID], &rows[i])
+	}
+	for typeID, rows := range byType {
+		newest := db.ListJobIDsByTypeParams{TypeID: typeID, ID: math.MaxInt64, Limit: int32(len(rows))}
+		ids, err := tx.ListJobIDsByType(ctx, newest)
+		if err != nil {
+			return err
+		}
+		for i, id := range ids {
+			rows[len(rows)-1-i].ID = id
+		}
+	}
+	return nil
+}
+
+// ignoreNoRows is for a row that may be missing, as when another node's clean-up has just removed it.
+func ignoreNoRows(err error) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,242 @@
+package job
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/node"
+)
+
+const (
+	// pollInterval is how soon a node sees what other processes have queued or cancelled.
+	pollInterval = 250 * time.Millisecond
+	// servedInterval is how often workers note in the database which types they serve.
+	servedInterval = time.Minute
+	// maxBatchWait is the longest that a finished job waits for others to share its transaction.
+	maxBatchWait = 5 * time.Millisecond
+	// minRecordTime is how long, at least, workers that are stopping keep trying to record their results.
+	minRecordTime = 10 * time.Second
+)
+
+// workers is a group of workers that claim and record together. One goroutine
+// talks to the database for them, and whatever finishes meanwhile goes into
+// its next transaction, so batches grow with the load.
+type workers struct {
+	queue *Queue
+	node  *node.Node
+	// name tells their claims from those of other groups.
+	name string
+	size int
+	// retainTypes returns the types that they work.
+	retainTypes func() (types map[string]*Type, release func())
+	wake        <-chan struct{}
+	// serving workers wait for more jobs. Others stop when none is due, or startsLeft is 0.
+	serving    bool
+	startsLeft int
+
+	running, finished map[attemptID]*attempt
+	// dirtyTypes has the types whose claim the next transaction must bring up to date.
+	dirtyTypes      map[int64]bool
+	nextDue         int64
+	cancelsPolledAt time.Time
+	lastRoundTook   time.Duration
+
+	// attemptCtx is the context of attempts in the node's current life.
+	life           node.Life
+	attemptCtx     context.Context
+	cancelAttempts func()
+
+	// done has the attempts that have ended and are not yet in finished.
+	doneMu  sync.Mutex
+	done    []*attempt
+	anyDone chan struct{}
+}
+
+func (q *Queue) newWorkers(size int) *workers {
+	return &workers{
+		queue:          q,
+		node:           q.node,
+		name:           rand.Text(),
+		size:           size,
+		retainTypes:    q.retainDefined,
+		wake:           q.wake,
+		running:        map[attemptID]*attempt{},
+		finished:       map[attemptID]*attempt{},
+		dirtyTypes:     map[int64]bool{},
+		cancelAttempts: func() {},
+		anyDone:        make(chan struct{}, 1),
+	}
+}
+
+// run starts jobs until ctx ends or, unless the workers are serving, none is
+// left to start. It returns once every result is recorded.
+func (w *workers) run(ctx context.Context) error {
+	defer func() { w.cancelAttempts() }()
+	var failingSince time.Time
+	for {
+		w.collectDone()
+		free := min(w.size-len(w.running), w.startsLeft)
+		if ctx.Err() != nil || w.queue.claiming.Err() != nil {
+			free = 0
+			w.serving = false
+		}
+		started, err := w.round(free)
+		switch {
+		case err == nil:
+			failingSince = time.Time{}
+		case failingSince.IsZero():
+			failingSince = time.Now()
+			w.node.Log.Error("the workers cannot use the database, and keep trying", "error", err)
+		}
+		idle := !w.serving && len(w.running) == 0 && started == 0
+		if idle && (err == nil || len(w.dirtyTypes) == 0 || w.givesUpAfter(time.Since(failingSince))) {
+			return err
+		}
+		if err != nil {
+			time.Sleep(pollInterval)
+		} else {
+			w.waitForWork(ctx)
+		}
+	}
+}
+
+// givesUpAfter reports whether workers that have failed to record for this long should stop trying.
+func (w *workers) givesUpAfter(failing time.Duration) bool {
+	return failing > minRecordTime && (w.queue.working.Err() != nil || failing > w.node.Timeout)
+}
+
+// round records what has finished, and starts up to free jobs.
+func (w *workers) round(free int) (started int, err error) {
+	// A shutdown must not cut this short: it needs the results recorded.
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	w.followLife(w.node.Life())
+	types, release := w.retainTypes()
+	defer release()
+	began := time.Now()
+	claimed, err := w.recordAndClaim(ctx, w.life, types, free)
+	w.lastRoundTook = time.Since(began)
+	if err != nil {
+		if !db.IsUnavailable(err) {
+			// A job's outcome must not depend on storing its output.
+			for _, a := range w.finished {
+				a.result.output = nil
+			}
+		}
+		return 0, err
+	}
+	for _, a := range claimed {
+		w.launch(a)
+	}
+	return len(claimed), w.pollCancels(ctx)
+}
+
+// followLife makes new attempts end with this life of the node, or with a shutdown that can wait no longer.
+func (w *workers) followLife(life node.Life) {
+	if life.ID == w.life.ID {
+		return
+	}
+	w.cancelAttempts()
+	ctx, cancel := context.WithCancelCause(life.Context)
+	stop := context.AfterFunc(w.queue.working, func() { cancel(errShutdown) })
+	w.life = life
+	w.attemptCtx = ctx
+	w.cancelAttempts = func() {
+		stop()
+		cancel(nil)
+	}
+}
+
+func (w *workers) launch(a *attempt) {
+	ctx, cancel := context.WithCancelCause(w.attemptCtx)
+	a.cancel = cancel
+	w.running[a.attemptID] = a
+	if !w.serving {
+		w.startsLeft--
+	}
+	release := w.node.Actions.Retain(a.def.Action)
+	go func() {
+		a.run(ctx, w.node)
+		release()
+		cancel(nil)
+		w.doneMu.Lock()
+		w.done = append(w.done, a)
+		w.doneMu.Unlock()
+		signal(w.anyDone)
+	}()
+}
+
+// collectDone moves the attempts that have ended from running to finished.
+func (w *workers) collectDone() {
+	w.doneMu.Lock()
+	done := w.done
+	w.done = nil
+	w.doneMu.Unlock()
+	for _, a := range done {
+		delete(w.running, a.attemptID)
+		w.finished[a.attemptID] = a
+		w.dirtyTypes[a.typeID] = true
+	}
+}
+
+// pollCancels stops the running jobs that somebody has cancelled.
+func (w *workers) pollCancels(ctx context.Context) error {
+	if len(w.running) == 0 || time.Since(w.cancelsPolledAt) < pollInterval {
+		return nil
+	}
+	w.cancelsPolledAt = time.Now()
+	claims, err := w.node.DB.ListCancellingClaims(ctx, w.name)
+	if err != nil {
+		return fmt.Errorf("look for cancelled jobs: %w", err)
+	}
+	for _, encoded := range claims {
+		jobs, err := decodeClaim(encoded)
+		if err != nil {
+			return err
+		}
+		for _, job := range jobs {
+			if a := w.running[job.attemptID]; a != nil && job.isCancelling() {
+				a.cancel(errCancelled)
+			}
+		}
+	}
+	return nil
+}
+
+// waitForWork returns when there may be something to record or to start.
+func (w *workers) waitForWork(ctx context.Context) {
+	wait := pollInterval
+	if w.nextDue < maxDue {
+		wait = min(wait, max(timeOf(w.nextDue).Sub(w.node.DB.Now()), time.Millisecond))
+	}
+	var stopping <-chan struct{}
+	if w.serving {
+		stopping = ctx.Done()
+	}
+	select {
+	case <-w.anyDone:
+		w.waitForBatch()
+	case <-w.wake:
+	case <-stopping:
+	case <-time.After(wait):
+	}
+}
+
+// waitForBatch gives the other running jobs a moment to end too. Quick jobs would
+// otherwise split into small batches, each of which costs a whole transaction.
+func (w *workers) waitForBatch() {
+	timeout := time.After(min(w.lastRoundTook/2, maxBatchWait))
+	w.collectDone()
+	for len(w.running) > 0 {
+		select {
+		case <-w.anyDone:
+			w.collectDone()
+		case <-timeout:
+			return
+		}
+	}
+}
