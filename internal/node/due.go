@@ -14,6 +14,9 @@ type Step func(ctx context.Context, tx *db.Tx, id int64) error
 // ErrNotDue is how a Due's Step says that another node was first.
 var ErrNotDue = errors.New("the due time has already been dealt with")
 
+// ErrStaysDue says that a scheduled run has to wait, as for its lock. Nothing was recorded, and the schedule asks again.
+var ErrStaysDue = errors.New("the run has to wait")
+
 // Due is what a schedule adds to the request for a run.
 type Due struct {
 	// Step runs in the transaction that records the start or the skip. Its error undoes that.
@@ -22,8 +25,8 @@ type Due struct {
 	Follow Step
 	// Days are those on which the schedule was due.
 	Days []string
-	// RetryOf, in their place, is the failed run that is run again with the days
-	// behind it. A retry waits for the task's own earlier run instead of being skipped.
+	// RetryOf, in place of Days, is the failed run to run again, with the days that
+	// it left. A retry waits for the task's own earlier run instead of being skipped.
 	RetryOf int64
 	// Retries is how many times the due time has been run before.
 	Retries int

@@ -78,7 +78,9 @@ type Keeper struct {
 	held map[string]*Lock
 }
 
-// New is for package runner; use Runner.Locks.
+// New makes a node's Keeper.
+//
+// Deprecated: It is wiring, not API. Use Runner.Locks.
 func New(n *node.Node) *Keeper {
 	k := &Keeper{node: n, held: map[string]*Lock{}}
 	n.Assign(node.Duties{Recover: k.recover})
@@ -91,17 +93,21 @@ func (k *Keeper) Acquire(ctx context.Context, req Request) (*Lock, error) {
 	if err := CheckName(req.Name); err != nil {
 		return nil, err
 	}
-	life, now := k.node.Life(), k.node.DB.Now()
+	life := k.node.Life()
+	now := k.node.DB.Now()
 	l := &Lock{keeper: k, app: req.App, ttl: cmp.Or(req.TTL, defaultTTL), tried: make(chan struct{})}
 	l.row = db.BelfryLock{
 		Name: strings.ToLower(req.Name), Token: rand.Text(), NodeID: life.ID, NodeName: k.node.Name,
 		Holder: k.node.Secrets.Summary(req.Holder, 500), Task: req.Task, AcquiredAt: now, ExpiresAt: now.Add(l.ttl),
 	}
 	for other := k.reserve(l); other != nil; other = k.reserve(l) {
-		// What the database told the other holds for us too, so a flood of triggers takes no connections.
+		// The other request's answer is ours too, so a flood of triggers takes no connections.
 		<-other.tried
-		if _, held := errors.AsType[*HeldError](other.refusal); held || other.refusal == nil || db.IsUnavailable(other.refusal) {
-			return nil, cmp.Or[error](other.refusal, &HeldError{rowOf(other.row, true)})
+		if other.refusal == nil {
+			return nil, &HeldError{rowOf(other.row, true)}
+		}
+		if _, held := errors.AsType[*HeldError](other.refusal); held || db.IsUnavailable(other.refusal) {
+			return nil, other.refusal
 		}
 	}
 	defer close(l.tried)
@@ -114,10 +120,10 @@ func (k *Keeper) Acquire(ctx context.Context, req Request) (*Lock, error) {
 	if err != nil {
 		l.refusal = err
 		// A row that stays behind is cleared by the upkeep.
-		_ = l.letGo(ctx)
+		_ = l.releaseLayers(ctx)
 		return nil, err
 	}
-	l.keep(life.Context)
+	l.startRenewing(life.Context)
 	return l, nil
 }
 
@@ -148,7 +154,8 @@ func (k *Keeper) Await(ctx context.Context, req Request) (*Lock, error) {
 func (k *Keeper) reserve(l *Lock) (other *Lock) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if other = k.held[l.row.Name]; other == nil {
+	other = k.held[l.row.Name]
+	if other == nil {
 		k.held[l.row.Name] = l
 	}
 	return other

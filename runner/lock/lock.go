@@ -39,10 +39,10 @@ func (l *Lock) Context() context.Context { return l.ctx }
 // Token tells this holding of the lock from every other.
 func (l *Lock) Token() string { return l.row.Token }
 
-// Broken says why a lock taken with AllowBroken holds only in this process. It is nil for a sound one.
+// Broken says why a lock taken with AllowBroken holds only in this process. It is nil for a lock that works.
 func (l *Lock) Broken() error { return l.broken }
 
-func (l *Lock) keep(life context.Context) {
+func (l *Lock) startRenewing(life context.Context) {
 	l.ctx, l.end = context.WithCancelCause(life)
 	n := l.keeper.node
 	l.renewing.Go(func() {
@@ -61,14 +61,12 @@ func (l *Lock) Refresh(ctx context.Context) error {
 	// The layers may be on different servers, and one that hangs must not hold up another.
 	var layers sync.WaitGroup
 	var liveErr, appErr, rowErr error
-	for result, refresh := range map[*error]func(context.Context) error{&liveErr: l.live.refresh, &appErr: l.appLive.refresh, &rowErr: l.renewRow} {
-		layers.Go(func() {
-			// A context that ended during a query would close the connection and free the lock.
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
-			defer cancel()
-			*result = refresh(ctx)
-		})
-	}
+	// A context that ended during a query would close the connection and free the lock.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
+	defer cancel()
+	layers.Go(func() { liveErr = l.live.refresh(ctx) })
+	layers.Go(func() { appErr = l.appLive.refresh(ctx) })
+	layers.Go(func() { rowErr = l.renewRow(ctx) })
 	layers.Wait()
 	lost := errors.Is(rowErr, ErrLost) || errors.Is(appErr, db.ErrLockHeld) || !l.hasRow && errors.Is(liveErr, db.ErrLockHeld)
 	if lost {
@@ -83,7 +81,8 @@ func (l *Lock) renewRow(ctx context.Context) error {
 		return nil
 	}
 	database := l.keeper.node.DB
-	ours, err := database.Heartbeat.RenewLock(ctx, db.RenewLockParams{Name: l.row.Name, Token: l.row.Token, ExpiresAt: database.Now().Add(l.ttl)})
+	expiresAt := database.Now().Add(l.ttl)
+	ours, err := database.Heartbeat.RenewLock(ctx, db.RenewLockParams{Name: l.row.Name, Token: l.row.Token, ExpiresAt: expiresAt})
 	if err == nil && ours == 0 {
 		return ErrLost
 	}
@@ -95,10 +94,10 @@ func (l *Lock) renewRow(ctx context.Context) error {
 func (l *Lock) Release(ctx context.Context) error {
 	l.end(nil)
 	l.renewing.Wait()
-	return l.letGo(ctx)
+	return l.releaseLayers(ctx)
 }
 
-func (l *Lock) letGo(ctx context.Context) error {
+func (l *Lock) releaseLayers(ctx context.Context) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.released {
@@ -108,7 +107,7 @@ func (l *Lock) letGo(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
 	defer cancel()
 	defer l.keeper.unreserve(l.row.Name)
-	// The row goes before the live layer, or the next holder would find it and give way.
+	// The row goes before the live layer, or the next holder would find it and be refused.
 	defer l.live.release(ctx)
 	l.appLive.release(ctx)
 	if !l.hasRow {

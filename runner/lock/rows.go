@@ -46,7 +46,9 @@ func (k *Keeper) List(ctx context.Context) ([]Row, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list locks: %w", err)
 	}
-	runs, err := k.node.DB.ListRunsByStatus(ctx, db.ListRunsByStatusParams{Status: "running", ID: math.MaxInt64, Limit: math.MaxInt32})
+	runs, err := k.node.DB.ListRunsByStatus(ctx, db.ListRunsByStatusParams{
+		Status: "running", ID: math.MaxInt64, Limit: math.MaxInt32,
+	})
 	if err != nil {
 		return nil, fmt.Errorf("list the runs that hold locks: %w", err)
 	}

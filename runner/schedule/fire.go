@@ -13,24 +13,20 @@ import (
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/job"
-	"github.com/belfry-cron/belfry/runner/lock"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
 const (
 	// tickGap is how late a due time may be seen and not count as downtime: a tick every five minutes, and a slow start.
 	tickGap = 6 * time.Minute
-	// blockedNote is how often a schedule that cannot fire notes that it is being tried.
-	blockedNote = 30 * time.Second
+	// blockedNoteInterval is how often a schedule that cannot fire notes that it is being tried.
+	blockedNoteInterval = 30 * time.Second
 )
-
-// errBlocked says that a schedule stays due because its lock is held.
-var errBlocked = errors.New("the lock is held")
 
 // moment is when a schedule is looked at.
 type moment struct {
 	now time.Time
-	// upSince parts the due times that are merely late from those of downtime.
+	// upSince is when downtime ended. A due time after it is only late.
 	upSince time.Time
 }
 
@@ -44,14 +40,11 @@ func (s *Scheduler) fire(ctx context.Context, e entry, m moment) (ticket *task.T
 	if err == nil || errors.Is(err, errChanged) {
 		return ticket, nil
 	}
-	if _, held := errors.AsType[*lock.HeldError](err); held {
-		err = errBlocked
-	}
-	if noted := e.row.BlockedAt; noted == nil || m.now.Sub(*noted) >= blockedNote {
+	if noted := e.row.BlockedAt; noted == nil || m.now.Sub(*noted) >= blockedNoteInterval {
 		noteErr := s.node.DB.NoteScheduleBlocked(ctx, db.NoteScheduleBlockedParams{
 			BlockedAt: &m.now, Kind: e.row.Kind, Name: e.row.Name, Version: e.row.Version,
 		})
-		if errors.Is(err, errBlocked) {
+		if errors.Is(err, node.ErrStaysDue) {
 			err = cmp.Or(noteErr, err)
 		}
 	}
@@ -62,10 +55,11 @@ func (s *Scheduler) fire(ctx context.Context, e entry, m moment) (ticket *task.T
 func (s *Scheduler) fireNext(ctx context.Context, e entry, m moment) (ticket *task.Ticket, err error) {
 	due, count := e.Spec.through(*e.NextAt, m.now, e.Location)
 	row := e.row
-	row.NextAt, row.Missed = e.next(due), int64(count-1)
+	row.NextAt = e.next(due)
+	row.Missed = int64(count - 1)
 
 	var warning string
-	waited := row.BlockedAt != nil && !row.BlockedAt.Add(2*blockedNote).Before(m.upSince)
+	waited := row.BlockedAt != nil && !row.BlockedAt.Add(2*blockedNoteInterval).Before(m.upSince)
 	dropped := e.CatchUp == None && due.Before(m.upSince) && !waited
 	if dropped {
 		row.Missed++
@@ -85,7 +79,8 @@ func (s *Scheduler) fireNext(ctx context.Context, e entry, m moment) (ticket *ta
 		if e.CatchUp == Dates {
 			first = *e.NextAt
 		}
-		ticket, err = s.start(ctx, e, task.Request{}, node.Due{Days: slices.Collect(e.dueDays(first, due)), Warning: warning, Step: e.advanceTo(row, 0)})
+		days := slices.Collect(e.dueDays(first, due))
+		ticket, err = s.start(ctx, e, task.Request{}, node.Due{Days: days, Warning: warning, Step: e.advanceTo(row, 0)})
 	}
 	if err == nil && warning != "" {
 		s.node.Log.Warn(warning, string(e.Kind), e.Name, "catch_up", e.CatchUp)
@@ -107,17 +102,20 @@ func (e entry) advanceTo(row db.BelfrySchedule, retries int64) node.Step {
 			return err
 		}
 		row := row
-		row.LastAt, row.LastID = &tx.Now, runID
-		// A due time that is skipped leaves the earlier run its retries.
+		row.LastAt = &tx.Now
+		row.LastID = runID
+		// A skipped due time does not cancel the earlier run's retries.
 		if len(e.Retries) > 0 && (retries > 0 || run.Status == string(task.Running)) {
-			row.WatchedRunID, row.Retries = runID, retries
+			row.WatchedRunID = runID
+			row.Retries = retries
 		}
 		return save(ctx, tx.Queries, row)
 	}
 }
 
 func (s *Scheduler) start(ctx context.Context, e entry, req task.Request, due node.Due) (*task.Ticket, error) {
-	req.Task, req.Trigger = e.Name, task.Schedule
+	req.Task = e.Name
+	req.Trigger = task.Schedule
 	due.Follow = func(ctx context.Context, tx *db.Tx, runID int64) error {
 		return tx.WatchScheduledRun(ctx, db.WatchScheduledRunParams{Kind: e.row.Kind, Name: e.row.Name, WatchedRunID: runID})
 	}
@@ -137,7 +135,8 @@ func (s *Scheduler) enqueue(ctx context.Context, schedule Schedule, row db.Belfr
 	return s.jobs.EnqueueAfter(ctx, row.LastID, req, func(ctx context.Context, tx *db.Tx, id int64) error {
 		row := row
 		if id != 0 {
-			row.LastAt, row.LastID = &tx.Now, id
+			row.LastAt = &tx.Now
+			row.LastID = id
 		}
 		return save(ctx, tx.Queries, row)
 	})

@@ -80,9 +80,11 @@ func parse(expr string) (Spec, error) {
 	case len(words) == 1:
 		return Spec{}, errors.New(forms)
 	case len(words) < len(fields):
-		return Spec{}, fmt.Errorf("it has %d fields and needs five: minute, hour, day of the month, month, day of the week", len(words))
+		const five = "minute, hour, day of the month, month, day of the week"
+		return Spec{}, fmt.Errorf("it has %d fields and needs five: %s", len(words), five)
 	case len(words) > len(fields):
-		return Spec{}, fmt.Errorf(`it has %d fields and needs five, with no seconds, year or command; for seconds write "every 30s"`, len(words))
+		const hint = `for seconds write "every 30s"`
+		return Spec{}, fmt.Errorf("it has %d fields and needs five, with no seconds, year or command; %s", len(words), hint)
 	}
 	return parseFields(words)
 }
@@ -115,7 +117,9 @@ func parseFields(words []string) (Spec, error) {
 	}
 	starred := func(f field) bool { return words[f][0] == '*' }
 	return Spec{
-		calendar: calendar, followsClock: starred(minute) || starred(hour), eitherDay: !starred(dayOfMonth) && !starred(dayOfWeek),
+		calendar:     calendar,
+		followsClock: starred(minute) || starred(hour),
+		eitherDay:    !starred(dayOfMonth) && !starred(dayOfWeek),
 	}, nil
 }
 
@@ -125,7 +129,8 @@ func calendarOf(words []string) (*cron.SpecSchedule, error) {
 		return nil, err
 	}
 	calendar := *parsed.(*cron.SpecSchedule)
-	calendar.Location, calendar.MaxSearchYears = time.UTC, horizon
+	calendar.Location = time.UTC
+	calendar.MaxSearchYears = horizon
 	return &calendar, nil
 }
 

@@ -22,12 +22,12 @@ type Scheduler struct {
 	tasks    *task.Set
 	jobs     *job.Queue
 	location *time.Location
-	// wake has Serve look again before its time.
+	// wake makes Serve read the schedules again at once.
 	wake chan struct{}
 
 	// defining makes changes to the definitions take turns, and guards the two fields below.
 	defining sync.Mutex
-	// unpublished has the definitions whose timing has yet to be put in force.
+	// unpublished has the definitions whose timing is not stored yet.
 	unpublished map[key]Schedule
 	// fires is set once this process has looked for due times. One that never
 	// does, such as a single run from the command line, changes no timing.
@@ -40,7 +40,9 @@ type Scheduler struct {
 	schedules map[key]Schedule
 }
 
-// New is for package runner; use Runner.Schedules.
+// New makes a node's scheduler.
+//
+// Deprecated: It is wiring, not API. Use Runner.Schedules.
 func New(n *node.Node, tasks *task.Set, jobs *job.Queue, location *time.Location) *Scheduler {
 	return &Scheduler{
 		node: n, tasks: tasks, jobs: jobs, location: location,
@@ -95,7 +97,7 @@ func (s *Scheduler) define(ctx context.Context, schedules []Schedule, replace bo
 		return old.Kind == Task && ready[old.key()].Name != ""
 	})
 	maps.Copy(s.schedules, ready)
-	s.poke()
+	s.wakeUp()
 	return nil
 }
 
@@ -118,7 +120,8 @@ func (s *Scheduler) complete(schedule Schedule) (Schedule, error) {
 	if !ok {
 		return schedule, fmt.Errorf("cannot schedule %.200q: %w", schedule.Name, task.ErrUnknown)
 	}
-	schedule.Location, schedule.Grace = cmp.Or(schedule.Location, t.Location), cmp.Or(schedule.Grace, defaultGrace)
+	schedule.Location = cmp.Or(schedule.Location, t.Location)
+	schedule.Grace = cmp.Or(schedule.Grace, defaultGrace)
 	if schedule.Expect {
 		return schedule, nil
 	}
@@ -145,7 +148,8 @@ func (s *Scheduler) register(ctx context.Context, schedules map[key]Schedule) er
 	now := s.node.DB.Now()
 	for _, schedule := range unseen {
 		err := s.node.DB.InsertSchedule(ctx, db.InsertScheduleParams{
-			Kind: string(schedule.key().kind), Name: schedule.Name, Timing: schedule.timing(), Since: now, NextAt: schedule.next(now),
+			Kind: string(schedule.key().kind), Name: schedule.Name,
+			Timing: schedule.timing(), Since: now, NextAt: schedule.next(now),
 		})
 		if err != nil && !db.IsDuplicate(err) {
 			return fmt.Errorf("register the schedule of %s: %w", schedule.Name, err)
@@ -178,7 +182,7 @@ func (s *Scheduler) find(kind Kind, name string) (Schedule, error) {
 	return schedule, nil
 }
 
-func (s *Scheduler) poke() {
+func (s *Scheduler) wakeUp() {
 	select {
 	case s.wake <- struct{}{}:
 	default:

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -17,7 +18,9 @@ const (
 	errorPause = 5 * time.Second
 )
 
-// Serve fires due schedules until ctx ends. It is for Runner.Serve, and not API.
+// Serve fires due schedules until ctx ends.
+//
+// Deprecated: It is wiring, not API. Use Runner.Serve.
 func (s *Scheduler) Serve(ctx context.Context) {
 	// A due time from just before the start may be one that another node is firing.
 	started := s.node.DB.Now().Add(-pollInterval)
@@ -25,7 +28,7 @@ func (s *Scheduler) Serve(ctx context.Context) {
 	defer firing.Wait()
 	var busy sync.Map
 	for failing := false; ; {
-		entries, err := s.look(ctx)
+		entries, err := s.entriesToFire(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			s.node.Log.Error("scheduling failed", "error", err)
 		} else if err == nil && failing {
@@ -35,12 +38,13 @@ func (s *Scheduler) Serve(ctx context.Context) {
 
 		now := s.node.DB.Now()
 		m := moment{now: now, upSince: later(started, now.Add(-tickGap))}
-		for name, line := range s.lines(entries, func(entry) time.Time { return now }) {
+		for name, group := range s.dueByLock(entries, func(entry) time.Time { return now }) {
 			if _, taken := busy.LoadOrStore(name, true); !taken {
 				firing.Go(func() {
-					advanced := s.serveLine(ctx, line, m)
-					if busy.Delete(name); advanced {
-						s.poke()
+					advanced := s.fireGroup(ctx, group, m)
+					busy.Delete(name)
+					if advanced {
+						s.wakeUp()
 					}
 				})
 			}
@@ -51,17 +55,18 @@ func (s *Scheduler) Serve(ctx context.Context) {
 	}
 }
 
-// serveLine reports whether any of the line's schedules has moved on.
-func (s *Scheduler) serveLine(ctx context.Context, line []entry, m moment) (advanced bool) {
+// fireGroup fires the entries in turn, and reports whether any of them has moved on.
+func (s *Scheduler) fireGroup(ctx context.Context, group []entry, m moment) (advanced bool) {
 	failed := false
-	for _, e := range line {
+	for _, e := range group {
 		_, err := s.fire(ctx, e, m)
 		advanced = advanced || err == nil
-		if err == nil || errors.Is(err, errBlocked) || ctx.Err() != nil {
+		if err == nil || errors.Is(err, node.ErrStaysDue) || ctx.Err() != nil {
 			continue
 		}
+		failed = true
 		// A task that was refused has logged why.
-		if failed = true; !errors.Is(err, task.ErrUnavailable) {
+		if !errors.Is(err, task.ErrUnavailable) {
 			s.node.Log.Error("a schedule did not fire, and stays due", string(e.Kind), e.Name, "error", err)
 		}
 	}
@@ -71,18 +76,20 @@ func (s *Scheduler) serveLine(ctx context.Context, line []entry, m moment) (adva
 	return advanced
 }
 
-// Tick fires what is due, waits for the runs that start, and counts them. It is for Runner.Tick, and not API.
+// Tick fires what is due, waits for the runs that start, and counts them.
+//
+// Deprecated: It is wiring, not API. Use Runner.Tick.
 func (s *Scheduler) Tick(ctx context.Context) (runs int, err error) {
-	entries, err := s.look(ctx)
+	entries, err := s.entriesToFire(ctx)
 	now := s.node.DB.Now()
 	// Ticks come a moment early or late, which must not make "every 1m" wait for the one after.
-	reach := func(e entry) time.Time { return now.Add(min(e.Spec.every/30, 2*time.Second)) }
+	lookAhead := func(e entry) time.Time { return now.Add(min(e.Spec.every/30, 2*time.Second)) }
 	var mu sync.Mutex
 	var firing sync.WaitGroup
-	for _, line := range s.lines(entries, reach) {
+	for _, group := range s.dueByLock(entries, lookAhead) {
 		firing.Go(func() {
-			for _, e := range line {
-				ticket, fireErr := s.fire(ctx, e, moment{now: reach(e), upSince: now.Add(-tickGap)})
+			for _, e := range group {
+				ticket, fireErr := s.fire(ctx, e, moment{now: lookAhead(e), upSince: now.Add(-tickGap)})
 				if ticket != nil {
 					_, fireErr = ticket.Wait(ctx)
 				}
@@ -90,7 +97,7 @@ func (s *Scheduler) Tick(ctx context.Context) (runs int, err error) {
 				if ticket != nil {
 					runs++
 				}
-				if !errors.Is(fireErr, errBlocked) {
+				if !errors.Is(fireErr, node.ErrStaysDue) {
 					err = errors.Join(err, fireErr)
 				}
 				mu.Unlock()
@@ -101,9 +108,9 @@ func (s *Scheduler) Tick(ctx context.Context) (runs int, err error) {
 	return runs, err
 }
 
-// look returns the schedules that Belfry fires. It first rings for missed
+// entriesToFire returns the schedules that Belfry fires. It first reports missed
 // runs, which a run that catches up would hide.
-func (s *Scheduler) look(ctx context.Context) (entries []entry, err error) {
+func (s *Scheduler) entriesToFire(ctx context.Context) (entries []entry, err error) {
 	defer func() { s.healthy.Store(err == nil) }()
 	if err := s.startFiring(ctx); err != nil {
 		return nil, err
@@ -118,20 +125,20 @@ func (s *Scheduler) look(ctx context.Context) (entries []entry, err error) {
 // Healthy reports whether the scheduler's last round could use the database.
 func (s *Scheduler) Healthy() bool { return s.healthy.Load() }
 
-// lines sorts the due entries into a line for each lock, and one for all job
+// dueByLock sorts the due entries into a group for each lock, and one for all job
 // types. Whoever has waited longest is first, so no task starves another.
-func (s *Scheduler) lines(entries []entry, now func(entry) time.Time) map[string][]entry {
+func (s *Scheduler) dueByLock(entries []entry, now func(entry) time.Time) map[string][]entry {
 	due := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !isDue(e.soonest(), now(e)) })
 	slices.SortStableFunc(due, func(a, b entry) int { return a.soonest().Compare(*b.soonest()) })
-	lines := map[string][]entry{}
+	groups := map[string][]entry{}
 	for _, e := range due {
 		if e.Kind == Job {
-			lines[""] = append(lines[""], e)
+			groups[""] = append(groups[""], e)
 		} else if t, ok := s.tasks.Get(e.Name); ok {
-			lines[t.LockName()] = append(lines[t.LockName()], e)
+			groups[t.LockName()] = append(groups[t.LockName()], e)
 		}
 	}
-	return lines
+	return groups
 }
 
 // soonest is the next due time or retry, or nil.

@@ -37,7 +37,7 @@ func (s Spec) Next(after time.Time, zone *time.Location) time.Time {
 	}
 	from := wallClock(at)
 	if start, _ := at.ZoneBounds(); !s.followsClock && !start.IsZero() {
-		// In the second pass of a repeated hour, the fixed times of the first are spent.
+		// In the second pass of a repeated hour, the fixed times have already been due in the first.
 		from = later(from, wallClock(start.Add(-time.Nanosecond)))
 	}
 	wall := s.calendar.Next(from)
@@ -49,7 +49,8 @@ func (s Spec) Next(after time.Time, zone *time.Location) time.Time {
 		if end.IsZero() || due.Before(end) {
 			return due
 		}
-		if at = end; s.followsClock {
+		at = end
+		if s.followsClock {
 			wall = s.calendar.Next(wallClock(at).Add(-time.Nanosecond))
 		}
 	}
@@ -63,7 +64,8 @@ func (s Spec) through(first, now time.Time, zone *time.Location) (last time.Time
 		return first.Add(s.every * time.Duration(int64(more))), int(more) + 1
 	}
 	for due := first; !due.IsZero() && !due.After(now); due = s.Next(due, zone) {
-		last, count = due, count+1
+		last = due
+		count++
 	}
 	return last, count
 }

@@ -28,7 +28,8 @@ func (s *Scheduler) List(ctx context.Context) ([]State, error) {
 	entries, err := s.entries(ctx)
 	states := make([]State, len(entries))
 	for i, e := range entries {
-		if states[i] = e.State; !e.Expect {
+		states[i] = e.State
+		if !e.Expect {
 			continue
 		}
 		// Belfry fires nothing for an expected task, so its last time is that of its last run.
@@ -37,7 +38,8 @@ func (s *Scheduler) List(ctx context.Context) ([]State, error) {
 			return nil, fmt.Errorf("read the last run of %s: %w", e.Name, err)
 		}
 		if len(last) > 0 {
-			states[i].LastAt, states[i].LastRunID = &last[0].StartedAt, last[0].ID
+			states[i].LastAt = &last[0].StartedAt
+			states[i].LastRunID = last[0].ID
 		}
 	}
 	return states, err
@@ -73,10 +75,11 @@ func (s *Scheduler) entries(ctx context.Context) ([]entry, error) {
 	return entries, nil
 }
 
-// entryOf derives a retry from the failed run itself, so that no crash can come between the two.
+// entryOf derives a retry from the failed run itself, so a crash after the failure cannot lose it.
 func entryOf(schedule Schedule, row db.BelfrySchedule, failed []db.ListRunsToRetryRow) entry {
 	e := entry{row: row, State: State{
-		Schedule: schedule.following(row.Timing), Enabled: row.Enabled, LastAt: row.LastAt, NextAt: row.NextAt, Missed: int(row.Missed),
+		Schedule: schedule.withTiming(row.Timing), Enabled: row.Enabled,
+		LastAt: row.LastAt, NextAt: row.NextAt, Missed: int(row.Missed),
 	}}
 	if e.Kind == Job {
 		e.LastJobID = row.LastID
@@ -85,7 +88,8 @@ func entryOf(schedule Schedule, row db.BelfrySchedule, failed []db.ListRunsToRet
 	}
 	for _, run := range failed {
 		if run.ID == row.WatchedRunID && int(row.Retries) < len(e.Retries) {
-			e.RetryAt, e.retryDate = new(run.EndedAt.Add(e.Retries[row.Retries])), run.BusinessDate
+			e.RetryAt = new(run.EndedAt.Add(e.Retries[row.Retries]))
+			e.retryDate = run.BusinessDate
 		}
 	}
 	return e
@@ -102,16 +106,19 @@ func (s *Scheduler) SetEnabled(ctx context.Context, kind Kind, name string, enab
 		if row.Enabled == enabled {
 			return
 		}
-		row.Enabled, row.NextAt, row.FormerNextAt, row.WatchedRunID = enabled, nil, nil, 0
+		row.Enabled = enabled
+		row.NextAt = nil
+		row.FormerNextAt = nil
+		row.WatchedRunID = 0
 		if enabled {
 			row.Since = s.node.DB.Now()
-			row.NextAt = schedule.following(row.Timing).next(row.Since)
+			row.NextAt = schedule.withTiming(row.Timing).next(row.Since)
 		}
 	})
 	if err != nil {
 		return fmt.Errorf("enable or disable the schedule of %s: %w", schedule.Name, err)
 	}
-	s.poke()
+	s.wakeUp()
 	return nil
 }
 
@@ -119,7 +126,8 @@ func (s *Scheduler) SetEnabled(ctx context.Context, kind Kind, name string, enab
 func (s *Scheduler) change(ctx context.Context, schedule Schedule, edit func(*db.BelfrySchedule)) error {
 	return s.withRow(ctx, schedule, func(row db.BelfrySchedule) error {
 		edited := row
-		if edit(&edited); edited == row {
+		edit(&edited)
+		if edited == row {
 			return nil
 		}
 		return save(ctx, s.node.DB.Queries, edited)
@@ -142,7 +150,8 @@ func (s *Scheduler) withRow(ctx context.Context, schedule Schedule, try func(db.
 // save writes a row unless it has changed since it was read. That is what makes a due time fire once.
 func save(ctx context.Context, q *db.Queries, row db.BelfrySchedule) error {
 	saved, err := q.SaveSchedule(ctx, db.SaveScheduleParams{
-		Kind: row.Kind, Name: row.Name, Version: row.Version, Enabled: row.Enabled, Timing: row.Timing, Since: row.Since, NextAt: row.NextAt,
+		Kind: row.Kind, Name: row.Name, Version: row.Version, Enabled: row.Enabled,
+		Timing: row.Timing, Since: row.Since, NextAt: row.NextAt,
 		FormerTiming: row.FormerTiming, FormerNextAt: row.FormerNextAt, LastAt: row.LastAt, LastID: row.LastID,
 		Missed: row.Missed, WatchedRunID: row.WatchedRunID, Retries: row.Retries,
 	})

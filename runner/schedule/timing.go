@@ -14,9 +14,9 @@ import (
 // is given new definitions, so nodes with different files do not undo each other.
 func (s Schedule) timing() string { return s.Location.String() + " " + s.Spec.text }
 
-// following returns the schedule with a stored timing, or with its own if this
+// withTiming returns the schedule with a stored timing, or with its own if this
 // process cannot read that.
-func (s Schedule) following(timing string) Schedule {
+func (s Schedule) withTiming(timing string) Schedule {
 	if timing == s.timing() {
 		return s
 	}
@@ -24,7 +24,8 @@ func (s Schedule) following(timing string) Schedule {
 	zone, zoneErr := time.LoadLocation(name)
 	spec, specErr := Parse(expr)
 	if zoneErr == nil && specErr == nil {
-		s.Location, s.Spec = zone, spec
+		s.Location = zone
+		s.Spec = spec
 	}
 	return s
 }
@@ -66,16 +67,21 @@ func (s Schedule) retime(row *db.BelfrySchedule, now time.Time) {
 		return
 	}
 	next := s.next(now)
-	switch former := row.FormerNextAt; {
+	former := row.FormerNextAt
+	formerIsPending := former != nil && now.Sub(*former) <= tickGap && (row.LastAt == nil || former.After(*row.LastAt))
+	switch {
 	case !row.Enabled:
 		next = nil
-	case row.FormerTiming == s.timing() && former != nil && now.Sub(*former) <= tickGap && (row.LastAt == nil || former.After(*row.LastAt)):
-		// Ticks with different files take turns, and would put the due time off for ever.
+	case row.FormerTiming == s.timing() && formerIsPending:
+		// Ticks that alternate between two files would otherwise put the due time off for ever.
 		next = former
 	case s.Spec.every == 0 && row.NextAt != nil && !row.NextAt.After(now):
 		// Downtime that ends with a new file is still caught up, by the new times.
 		next = s.next(row.NextAt.Add(-time.Nanosecond))
 	}
-	row.FormerTiming, row.FormerNextAt = row.Timing, row.NextAt
-	row.Timing, row.Since, row.NextAt = s.timing(), now, next
+	row.FormerTiming = row.Timing
+	row.FormerNextAt = row.NextAt
+	row.Timing = s.timing()
+	row.Since = now
+	row.NextAt = next
 }

@@ -31,12 +31,20 @@ func (s Spec) Words() string {
 	return strings.TrimSpace(times + " " + days)
 }
 
+var units = []struct {
+	name   string
+	length time.Duration
+}{
+	{"day", 24 * time.Hour},
+	{"hour", time.Hour},
+	{"minute", time.Minute},
+	{"second", time.Second},
+	{"millisecond", time.Millisecond},
+}
+
 func intervalWords(d time.Duration) string {
 	var parts []string
-	for _, unit := range []struct {
-		name   string
-		length time.Duration
-	}{{"day", 24 * time.Hour}, {"hour", time.Hour}, {"minute", time.Minute}, {"second", time.Second}, {"millisecond", time.Millisecond}} {
+	for _, unit := range units {
 		if n := int(d / unit.length); n > 0 {
 			parts = append(parts, english.Plural(n, unit.name, ""))
 		}
@@ -50,10 +58,12 @@ func intervalWords(d time.Duration) string {
 
 // timeWords also reports whether the words are times of day, which need a day after them.
 func timeWords(minutes, hours []int) (words string, daily bool) {
-	minuteStep, hourStep := stride(minutes), stride(hours)
+	minuteStep := stride(minutes)
+	hourStep := stride(hours)
 	evenMinutes := minuteStep > 0 && minutes[0] == 0 && minuteStep*len(minutes) == 60
 	evenHours := hourStep*len(hours) == 24 && hours[0] == 0
-	first, last := clock(hours[0], minutes[0]), clock(hours[len(hours)-1], minutes[len(minutes)-1])
+	first := clock(hours[0], minutes[0])
+	last := clock(hours[len(hours)-1], minutes[len(minutes)-1])
 	everyMinutes := "Every " + intervalWords(time.Duration(minuteStep)*time.Minute)
 	everyHours := "Every " + intervalWords(time.Duration(hourStep)*time.Hour)
 	past := list(minutes, func(m int) string { return fmt.Sprintf(":%02d", m) })
@@ -92,7 +102,9 @@ func timeWords(minutes, hours []int) (words string, daily bool) {
 
 // dayWords starts with "on" if it leaves out some days of a month.
 func (s Spec) dayWords() string {
-	dates, weekdays, months := s.dateWords(), s.weekdayWords(), "the month"
+	dates := s.dateWords()
+	weekdays := s.weekdayWords()
+	months := "the month"
 	if values := s.values(month); len(values) < 12 {
 		months = list(values, func(m int) string { return time.Month(m).String() })
 	}
@@ -195,9 +207,11 @@ func list(values []int, name func(int) string) string {
 			n++
 		}
 		if n < 3 {
-			parts, values = append(parts, name(values[0])), values[1:]
+			parts = append(parts, name(values[0]))
+			values = values[1:]
 		} else {
-			parts, values = append(parts, name(values[0])+" to "+name(values[n-1])), values[n:]
+			parts = append(parts, name(values[0])+" to "+name(values[n-1]))
+			values = values[n:]
 		}
 	}
 	return english.WordSeries(parts, "and")

@@ -27,8 +27,8 @@ type selection struct {
 	size int
 	// fresh has the first rows that are not parked, and due those whose wait ended first.
 	fresh, due []candidate
-	// rows counts all that came, and lingering those that this run has tried and not parked.
-	rows, lingering int
+	// rows counts all that came, and triedRows those that this run has tried and not parked.
+	rows, triedRows int
 	// eligible counts the rows that could be tried now, and waiting those that will be later.
 	eligible, waiting int
 	// whole is true when the select returned less than its limit.
@@ -38,14 +38,18 @@ type selection struct {
 // nextBatch selects far enough to fill a batch with fresh rows, if there are that many.
 func (l *itemLoop) nextBatch(ctx context.Context) (selection, error) {
 	size := l.task.Items.Batch
-	// One row more than needed tells whether the queue runs dry with this batch.
-	for limit := l.pass.Parked() + l.lingering + size + 1; ; limit *= 2 {
+	// One row more than needed tells whether this batch is the last.
+	for limit := l.pass.Parked() + l.triedRows + size + 1; ; limit *= 2 {
 		s := selection{size: size}
-		rows, err := l.selectRows(ctx, limit, func(item Item) bool { return l.consider(&s, item) })
+		rows, err := l.selectRows(ctx, limit, func(item Item) bool {
+			l.consider(&s, item)
+			return true
+		})
 		if err != nil {
 			return s, err
 		}
-		if s.whole = rows < limit; s.whole || len(s.fresh) == size || limit > everyRow/2 {
+		s.whole = rows < limit
+		if s.whole || len(s.fresh) == size || limit > everyRow/2 {
 			return s, nil
 		}
 	}
@@ -53,16 +57,17 @@ func (l *itemLoop) nextBatch(ctx context.Context) (selection, error) {
 
 // selectRows streams up to limit rows, for as long as visit returns true, and counts them.
 func (l *itemLoop) selectRows(ctx context.Context, limit int, visit func(Item) bool) (rows int, _ error) {
-	for item, err := range l.task.Items.Select(ctx, Selection{Limit: limit, Date: l.req.Date, Params: l.req.Params}) {
-		if rows++; rows > limit {
+	for item, err := range l.task.Items.Select(ctx, Selection{Limit: limit, Date: l.in.Date, Params: l.in.Params}) {
+		rows++
+		if rows > limit {
 			break
 		}
 		if err != nil && !errors.Is(err, source.ErrBadID) {
 			return rows, err
 		}
 		// A row that cannot be parked must take no place in a batch.
-		if err = cmp.Or(err, failure.CheckItemID(item.ID)); err != nil {
-			l.passOver(err)
+		if err := cmp.Or(err, failure.CheckItemID(item.ID)); err != nil {
+			l.warnOfBadID(err)
 		} else if !visit(item) {
 			break
 		}
@@ -70,7 +75,7 @@ func (l *itemLoop) selectRows(ctx context.Context, limit int, visit func(Item) b
 	return rows, nil
 }
 
-func (l *itemLoop) passOver(err error) {
+func (l *itemLoop) warnOfBadID(err error) {
 	if !l.unusable[err.Error()] {
 		l.unusable[err.Error()] = true
 		l.run.FailedItems++
@@ -78,7 +83,8 @@ func (l *itemLoop) passOver(err error) {
 	}
 }
 
-func (l *itemLoop) consider(s *selection, item Item) bool {
+// consider adds a selected row to s.
+func (l *itemLoop) consider(s *selection, item Item) {
 	s.rows++
 	standing := l.pass.Look(item.ID)
 	c := candidate{Item: item, position: s.rows, dueAt: standing.DueAt}
@@ -86,13 +92,14 @@ func (l *itemLoop) consider(s *selection, item Item) bool {
 	switch {
 	case l.tried[item.ID] || !standing.Due:
 		if standing.ID == 0 {
-			s.lingering++
+			s.triedRows++
 		} else if standing.State == failure.Waiting || standing.State == failure.Exhausted {
 			s.waiting++
 		}
 	case standing.ID == 0:
 		if !slices.ContainsFunc(s.fresh, same) {
-			if s.eligible++; len(s.fresh) < s.size {
+			s.eligible++
+			if len(s.fresh) < s.size {
 				s.fresh = append(s.fresh, c)
 			}
 		}
@@ -106,7 +113,6 @@ func (l *itemLoop) consider(s *selection, item Item) bool {
 		s.due = slices.Insert(s.due, at, c)
 		s.due = s.due[:min(len(s.due), s.size)]
 	}
-	return true
 }
 
 // batch gives due retries at most half while fresh rows wait, and keeps the select's order.

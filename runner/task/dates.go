@@ -133,33 +133,9 @@ func (s *Set) Calendar(ctx context.Context, name, from, to string) (map[string]D
 	return days, nil
 }
 
-// checkDate says why once_per_date refuses the run, or nothing.
-func (e *execution) checkDate(ctx context.Context, tx *db.Tx) (reason, message string, err error) {
-	if e.task.OncePerDate == "" || e.req.Force || e.retry != nil {
-		return "", "", nil
-	}
-	row, err := tx.GetDate(ctx, db.GetDateParams{Task: e.task.Name, BusinessDate: e.req.Date})
-	switch {
-	case errors.Is(err, sql.ErrNoRows):
-		return "", "", nil
-	case err != nil:
-		return "", "", err
-	case row.Done:
-		return AlreadyRan, e.req.Date + " is done", nil
-	case e.task.OncePerDate == OnceAny:
-		return AlreadyRan, e.req.Date + " has had its one attempt", nil
-	case DayStatus(row.Status) == DayRunning:
-		// It may well have succeeded. The upkeep settles that.
-		return AlreadyRunning, fmt.Sprintf("the end of run %d for %s is not recorded yet", row.RunID, e.req.Date), nil
-	}
-	return "", "", nil
-}
-
-func (e *execution) startDate(ctx context.Context, tx *db.Tx, runID int64) error {
-	if e.retry != nil && !e.task.IsDated() {
-		return nil
-	}
-	day := db.StartDateParams{Task: e.task.Name, BusinessDate: e.req.Date, RunID: runID}
+// startDate marks the run's date as running.
+func (next nextRun) startDate(ctx context.Context, tx *db.Tx, runID int64) error {
+	day := db.StartDateParams{Task: next.task.Name, BusinessDate: next.date, RunID: runID}
 	if found, err := tx.StartDate(ctx, day); err != nil || found > 0 {
 		return err
 	}
@@ -175,16 +151,17 @@ func endDate(ctx context.Context, tx *db.Tx, run Run) error {
 	case run.Status == OK || run.Status == Skipped:
 		status = DayUnfinished
 	}
-	key := db.GetDateParams{Task: run.Task, BusinessDate: run.Date}
-	row, err := tx.GetDate(ctx, key)
-	if errors.Is(err, sql.ErrNoRows) || err == nil && row.RunID != run.ID {
+	row, err := tx.GetDate(ctx, db.GetDateParams{Task: run.Task, BusinessDate: run.Date})
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	if row.RunID != run.ID {
 		return nil
 	}
-	if err == nil {
-		err = tx.EndDate(ctx, db.EndDateParams{Task: run.Task, BusinessDate: run.Date, Status: string(status), Done: row.Done || status == DayDone})
-	}
+	done := row.Done || status == DayDone
+	err = tx.EndDate(ctx, db.EndDateParams{Task: run.Task, BusinessDate: run.Date, Status: string(status), Done: done})
 	if err != nil || status == DayFailed || run.Unfinished {
 		return err
 	}
-	return crossOff(ctx, tx, run, status == DayDone)
+	return removeFromBackfills(ctx, tx, run, status == DayDone)
 }

@@ -10,10 +10,12 @@ import (
 	"github.com/belfry-cron/belfry/runner/lock"
 )
 
-// StartDue is Start for package schedule. A request that has to wait for its
-// lock records nothing, and its ticket gives the *lock.HeldError.
+// StartDue is Start for package schedule. A request that has to wait, as for
+// its lock, records nothing, and its ticket gives an error.
+//
+// Deprecated: It is wiring, not API. Use [Set.Start], or define a schedule.
 func (s *Set) StartDue(ctx context.Context, req Request, due node.Due) (*Ticket, error) {
-	return s.start(ctx, &execution{req: req, due: &due})
+	return s.start(ctx, req, origin{due: &due})
 }
 
 // CheckDefaults says why the task cannot run with nobody there to give it params.
@@ -26,49 +28,32 @@ func (t Task) CheckDefaults() error {
 	return nil
 }
 
-// attempt counts a schedule's retries too.
-func (e *execution) attempt() int {
+// waitsFor reports whether a schedule stays due while the lock is held. It does,
+// unless the holder is an earlier run of the same task.
+func (e *execution) waitsFor(ctx context.Context, held *lock.HeldError) (bool, error) {
 	if e.due == nil {
-		return 1
+		return false, nil
 	}
-	return 1 + e.due.Retries
-}
-
-// giveWay answers a request whose lock is held.
-func (e *execution) giveWay(ctx context.Context, held *lock.HeldError) (Run, error) {
-	if e.due != nil {
-		if e.due.RetryOf != 0 || !held.Live || held.Task != e.task.Name {
-			return Run{}, held
-		}
-		started, err := e.hasStarted(ctx, held)
-		if err != nil {
-			return Run{}, e.refuse(err)
-		}
-		// A holder with no run yet may be another node that is about to fire this very due time.
-		if !started {
-			return Run{}, held
-		}
+	if e.retriedRun() != 0 || !held.Live || held.Task != e.task.Name {
+		return true, nil
 	}
-	return e.skip(ctx, AlreadyRunning, held.Error())
-}
-
-// hasStarted reports whether the holder of the task's lock is in the middle of a run.
-func (e *execution) hasStarted(ctx context.Context, held *lock.HeldError) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	runs, err := e.set.node.DB.ListRunsByTaskAndStatus(ctx, db.ListRunsByTaskAndStatusParams{
 		Task: e.task.Name, Status: string(Running), ID: math.MaxInt64, Limit: 1,
 	})
-	return len(runs) == 1 && runs[0].NodeName == held.Node && !runs[0].StartedAt.Before(held.Since), err
+	// A holder with no run yet may be another node that is about to fire this same due time.
+	holderHasRun := len(runs) == 1 && runs[0].NodeName == held.Node && !runs[0].StartedAt.Before(held.Since)
+	return !holderHasRun, err
 }
 
-// advance moves on the schedule that asked for this run, if one did.
-func (e *execution) advance(ctx context.Context, tx *db.Tx, runID int64) error {
-	if e.due == nil {
+// advanceSchedule moves on the schedule that asked for this run, if one did.
+func (next nextRun) advanceSchedule(ctx context.Context, tx *db.Tx, runID int64) error {
+	switch {
+	case next.due == nil:
 		return nil
+	case next.firstStart.IsZero():
+		return next.due.Step(ctx, tx, runID)
 	}
-	if !e.begun.IsZero() {
-		return e.due.Follow(ctx, tx, runID)
-	}
-	return e.due.Step(ctx, tx, runID)
+	return next.due.Follow(ctx, tx, runID)
 }

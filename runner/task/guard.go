@@ -1,14 +1,12 @@
 package task
 
 import (
-	"cmp"
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/node"
 )
 
 // Guard keeps a task from running again too soon.
@@ -57,33 +55,18 @@ func (t Task) guardEnd(row db.BelfryGuard) time.Time {
 	return row.StartedAt.Add(min(t.AtMostOncePer, row.ExpiresAt.Sub(row.StartedAt)))
 }
 
-func (e *execution) isGuarded() bool { return e.task.AtMostOncePer > 0 && e.retry == nil }
-
-// checkGuard says why the guard refuses the run, or nothing.
-func (e *execution) checkGuard(ctx context.Context, tx *db.Tx) (string, error) {
-	if !e.isGuarded() || !e.begun.IsZero() {
-		return "", nil
+// takeGuard returns the step that gives the guard to a run, counted from since.
+func (p plan) takeGuard(since time.Time) node.Step {
+	return func(ctx context.Context, tx *db.Tx, runID int64) error {
+		until := since.Add(p.task.AtMostOncePer)
+		return tx.SaveGuard(ctx, db.SaveGuardParams{Task: p.task.Name, RunID: runID, StartedAt: since, ExpiresAt: until})
 	}
-	row, err := tx.GetGuard(ctx, e.task.Name)
-	if errors.Is(err, sql.ErrNoRows) {
-		return "", nil
-	}
-	until := e.task.guardEnd(row)
-	// A backfill that was stopped between two days still has the guard that it took.
-	if err != nil || !until.After(tx.Now) || e.backfill != nil && e.backfill.RunID == row.RunID {
-		return "", err
-	}
-	if e.sparesGuard = e.req.Force; e.sparesGuard {
-		return "", nil
-	}
-	return fmt.Sprintf("run %d took the guard, which holds until %s", row.RunID, until.In(e.task.Location).Format("2006-01-02 15:04 MST")), nil
 }
 
-func (e *execution) takeGuard(ctx context.Context, tx *db.Tx, runID int64) error {
-	if !e.isGuarded() || e.sparesGuard {
+// returnGuard frees the guard of a run that did not end ok.
+func returnGuard(ctx context.Context, tx *db.Tx, run Run) error {
+	if run.Status == OK {
 		return nil
 	}
-	// Each day of a request takes it over, so whichever fails gives it back.
-	start := cmp.Or(e.begun, tx.Now)
-	return tx.SaveGuard(ctx, db.SaveGuardParams{Task: e.task.Name, RunID: runID, StartedAt: start, ExpiresAt: start.Add(e.task.AtMostOncePer)})
+	return tx.DeleteGuardOfRun(ctx, db.DeleteGuardOfRunParams{Task: run.Task, RunID: run.ID})
 }

@@ -18,7 +18,9 @@ var ErrRunNotFound = errors.New("no such run")
 // History reads the runs of every node.
 type History struct{ db *db.DB }
 
-// NewHistory is for a program that does not join as a node. It is not API.
+// NewHistory reads runs without joining as a node.
+//
+// Deprecated: It is wiring, not API. Use Runner.Runs.
 func NewHistory(database *db.DB) *History { return &History{database} }
 
 // Filter picks the runs that match all of its set fields.
@@ -44,10 +46,14 @@ type TriedItem struct {
 func (h *History) List(ctx context.Context, f Filter) ([]Run, error) {
 	var rows []db.BelfryRun
 	var err error
-	before, limit, status := cmp.Or(f.After, math.MaxInt64), int32(db.ListLimit(f.Limit)), string(f.Status)
+	before := cmp.Or(f.After, math.MaxInt64)
+	limit := int32(db.ListLimit(f.Limit))
+	status := string(f.Status)
 	switch {
 	case f.Task != "" && status != "":
-		rows, err = h.db.ListRunsByTaskAndStatus(ctx, db.ListRunsByTaskAndStatusParams{Task: f.Task, Status: status, ID: before, Limit: limit})
+		rows, err = h.db.ListRunsByTaskAndStatus(ctx, db.ListRunsByTaskAndStatusParams{
+			Task: f.Task, Status: status, ID: before, Limit: limit,
+		})
 	case f.Task != "":
 		rows, err = h.db.ListRunsByTask(ctx, db.ListRunsByTaskParams{Task: f.Task, ID: before, Limit: limit})
 	case status != "":

@@ -8,7 +8,7 @@ import (
 	"github.com/belfry-cron/belfry/db"
 )
 
-// Hour counts the runs that ended in one hour, each skip of a streak by itself.
+// Hour counts the runs that ended in one hour, and every skip, also those that share a row.
 type Hour struct {
 	Start time.Time
 	// Partial counts the ok runs with failed items, which OK leaves out.
@@ -31,7 +31,9 @@ func (h *History) Hours(ctx context.Context, count int) ([]Hour, error) {
 			continue
 		}
 		hour := &hours[row.Hour-first]
-		counts := map[Status]*int{OK: &hour.OK, partial: &hour.Partial, Skipped: &hour.Skipped, Failed: &hour.Failed, Cancelled: &hour.Cancelled}
+		counts := map[Status]*int{
+			OK: &hour.OK, partial: &hour.Partial, Skipped: &hour.Skipped, Failed: &hour.Failed, Cancelled: &hour.Cancelled,
+		}
 		if count := counts[Status(row.Status)]; count != nil {
 			*count += int(row.Total)
 		}
@@ -63,8 +65,9 @@ func addToTotals(ctx context.Context, tx *db.Tx, run Run) error {
 	if run.Status == Skipped {
 		return tx.CountTaskSkip(ctx, run.Task)
 	}
-	took, one := max(run.EndedAt.Sub(run.StartedAt), 0).Microseconds(), map[Status]int64{run.Status: 1}
+	took := max(run.EndedAt.Sub(run.StartedAt), 0).Microseconds()
+	added := map[Status]int64{run.Status: 1}
 	return tx.CountTaskRun(ctx, db.CountTaskRunParams{
-		Name: run.Task, Ok: one[OK], Failed: one[Failed], Cancelled: one[Cancelled], Micros: took, LastMicros: took,
+		Name: run.Task, Ok: added[OK], Failed: added[Failed], Cancelled: added[Cancelled], Micros: took, LastMicros: took,
 	})
 }

@@ -21,31 +21,36 @@ const maxListedItems = 1000
 
 // itemLoop is the action of a task with items.
 type itemLoop struct {
-	*performance
+	*activeRun
 	in    action.Input
 	pass  *failure.Pass
 	tried map[string]bool
 	// unusable has what is wrong with the rows that have no usable id.
 	unusable map[string]bool
 
-	// processed and skipped count items, beside run.FailedItems; gone those of a retry that have left the queue.
-	processed, skipped, gone int
-	// lingering is how many tried rows may still be in the selection.
-	lingering int
+	// processed and skipped count items, beside run.FailedItems.
+	processed, skipped int
+	// gone counts the items of a retry that the select no longer returns.
+	gone int
+	// triedRows is how many tried rows may still be in the selection.
+	triedRows int
 	// unparked is set when a failed item could not be recorded, and so looks like a success.
 	unparked atomic.Bool
 }
 
 func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
-	l.in, l.tried, l.unusable = in, map[string]bool{}, map[string]bool{}
-	l.keepBooks(ctx, func(ctx context.Context) (err error) {
-		l.pass, err = l.set.failures.Begin(ctx, in.Task, l.task.Items.policy(), failure.Origin{RunID: in.RunID, Date: in.Date, Params: in.Params})
+	l.in = in
+	l.tried = map[string]bool{}
+	l.unusable = map[string]bool{}
+	l.recordOrWarn(ctx, func(ctx context.Context) (err error) {
+		from := failure.Origin{RunID: in.RunID, Date: in.Date, Params: in.Params}
+		l.pass, err = l.set.failures.Begin(ctx, in.Task, l.task.Items.policy(), from)
 		return err
 	})
-	defer l.keepBooks(ctx, l.pass.End)
+	defer l.recordOrWarn(ctx, l.pass.End)
 
 	work := l.workBatches
-	if l.retry != nil {
+	if l.retriesItems() {
 		work = l.workRetries
 	}
 	err := cmp.Or(work(ctx), ctx.Err())
@@ -69,11 +74,11 @@ func (l *itemLoop) workBatches(ctx context.Context) error {
 			return err
 		}
 		if batches == 1 {
-			l.keepBooks(ctx, func(ctx context.Context) error { return l.pass.Sweep(ctx, l.task.IsDated()) })
+			l.recordOrWarn(ctx, func(ctx context.Context) error { return l.pass.Sweep(ctx, l.task.IsDated()) })
 		}
 		batch := s.batch()
 		l.work(ctx, batch)
-		l.lingering = s.lingering + len(batch)
+		l.triedRows = s.triedRows + len(batch)
 		// Rows may have come meanwhile, but they are the next run's.
 		if s.isLast() || len(batch) == 0 || !l.mayGoOn(batches) {
 			break
@@ -110,7 +115,8 @@ func (l *itemLoop) work(ctx context.Context, items []Item) {
 		default:
 			continue
 		}
-		if l.run.TriedItems++; l.run.TriedItems <= maxListedItems {
+		l.run.TriedItems++
+		if l.run.TriedItems <= maxListedItems {
 			secrets := l.set.node.Secrets
 			list = append(list, db.SaveRunItemParams{
 				RunID: l.in.RunID, Seq: int64(l.run.TriedItems), ItemID: []byte(items[i].ID), Status: string(outcome.Status),
@@ -118,7 +124,7 @@ func (l *itemLoop) work(ctx context.Context, items []Item) {
 			})
 		}
 	}
-	l.keepBooks(ctx, func(ctx context.Context) error { return l.list(ctx, list) })
+	l.recordOrWarn(ctx, func(ctx context.Context) error { return l.list(ctx, list) })
 }
 
 func (l *itemLoop) list(ctx context.Context, rows []db.SaveRunItemParams) error {
@@ -137,9 +143,12 @@ func (l *itemLoop) list(ctx context.Context, rows []db.SaveRunItemParams) error 
 
 // try does one item and records the outcome at once, so that a crash loses no failure.
 func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
-	items, in := l.task.Items, l.in
-	in.ItemID, in.Payload = item.ID, item.Payload
-	in.Attempt, in.IdempotencyKey = l.pass.Look(item.ID).Attempts+1, l.pass.Key(item.ID)
+	items := l.task.Items
+	in := l.in
+	in.ItemID = item.ID
+	in.Payload = item.Payload
+	in.Attempt = l.pass.Look(item.ID).Attempts + 1
+	in.IdempotencyKey = l.pass.Key(item.ID)
 	// Items that run side by side print in one piece each.
 	var own action.Output
 	if items.Concurrency > 1 {
@@ -148,20 +157,22 @@ func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
 	outcome := action.Run(ctx, l.task.Action, in, items.Timeout)
 	if outcome.Status == action.OK && items.Done != nil {
 		if done := l.markDone(ctx, in); done.Status == action.Failed {
-			outcome, outcome.Message = done, "done: "+done.Message
+			outcome = done
+			outcome.Message = "done: " + done.Message
 		}
 	}
 	switch {
 	case outcome.Status != action.Failed:
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		outcome.Code, outcome.Message = action.CodeTimeout, "the run timed out during this item"
+		outcome.Code = action.CodeTimeout
+		outcome.Message = "the run timed out during this item"
 	case ctx.Err() != nil:
 		// A cancel is not the item's fault, and costs it no attempt.
 		outcome = action.Outcome{Status: action.Skipped, Reason: outcome.Message}
 	}
 	line := fmt.Sprintf("item %s: %s %s", redact.Text([]byte(item.ID)), outcome.Status, cmp.Or(outcome.Message, outcome.Reason))
 	_, _ = fmt.Fprintf(&l.output, "%s%s\n", own.Bytes(), l.set.node.Secrets.Summary(line, maxMessage))
-	l.keepBooks(ctx, func(ctx context.Context) error {
+	l.recordOrWarn(ctx, func(ctx context.Context) error {
 		err := l.pass.Record(ctx, item.ID, outcome)
 		if err != nil && outcome.Status != action.OK {
 			l.unparked.Store(true)
@@ -171,17 +182,18 @@ func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
 	return outcome
 }
 
-// markDone outlasts a cancel by a little, since the work itself has been done.
+// markDone gets stepTimeout more after a cancel, since the work itself has been done.
 func (l *itemLoop) markDone(ctx context.Context, in action.Input) action.Outcome {
 	marking, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(stepTimeout, cancel) })()
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(stepTimeout, cancel) })
+	defer stop()
 	return action.Run(marking, l.task.Items.Done, in, l.task.Items.Timeout)
 }
 
-// keepBooks does a step of bookkeeping, also in a run that is being stopped.
-// Its failure shows on the run and does not stop the batch.
-func (l *itemLoop) keepBooks(ctx context.Context, step func(context.Context) error) {
+// recordOrWarn writes to the records of items, also in a run that is being stopped.
+// A failure shows on the run and does not stop the batch.
+func (l *itemLoop) recordOrWarn(ctx context.Context, step func(context.Context) error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
 	defer cancel()
 	if err := step(ctx); err != nil {
@@ -190,12 +202,13 @@ func (l *itemLoop) keepBooks(ctx context.Context, step func(context.Context) err
 }
 
 func (l *itemLoop) outcome() action.Outcome {
-	result := fmt.Appendf(nil, `{"status":"ok","processed":%d,"failed":%d,"parked":%d`, l.processed, l.run.FailedItems, l.pass.Parked())
+	parked := l.pass.Parked()
+	result := fmt.Appendf(nil, `{"status":"ok","processed":%d,"failed":%d,"parked":%d`, l.processed, l.run.FailedItems, parked)
 	message := fmt.Sprintf("%d done, %d failed", l.processed, l.run.FailedItems)
 	if l.skipped > 0 {
 		message += fmt.Sprintf(", %d skipped", l.skipped)
 	}
-	if l.retry != nil {
+	if l.retriesItems() {
 		result = fmt.Appendf(result, `,"gone":%d`, l.gone)
 		message += fmt.Sprintf(", %d no longer in the queue", l.gone)
 	} else if len(l.tried)+len(l.unusable) == 0 {

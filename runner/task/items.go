@@ -35,7 +35,7 @@ type Items struct {
 	// Backoff is the delay after each failure in a row, the last one repeating:
 	// 1m, 5m, 30m, 2h, 24h unless set.
 	Backoff []time.Duration
-	// ExhaustedAfter is the failure in a row that rings the bell: the 5th unless set.
+	// ExhaustedAfter is the failure in a row that sends a notification: the 5th unless set.
 	ExhaustedAfter int
 	// Link is the URL of a row in the application's admin, with {item_id} in it.
 	Link string

@@ -11,7 +11,7 @@ import (
 )
 
 // recover ends the runs that nobody is running: those of dead nodes, and this
-// node's own whose start or end met an outage.
+// node's own whose start or end could not be confirmed during an outage.
 func (s *Set) recover(ctx context.Context) error {
 	err := s.recordLateEnds(ctx)
 	rows, listErr := s.node.DB.ListRunningWithNodes(ctx)
@@ -23,13 +23,16 @@ func (s *Set) recover(ctx context.Context) error {
 		switch {
 		case !r.LiveNode.Valid:
 			run.Message = fmt.Sprintf("node %s died or fell silent during the run", run.Node)
-		case r.BelfryRun.NodeID == s.node.Life().ID && !s.isTending(run):
+		case r.BelfryRun.NodeID == s.node.Life().ID && !s.willRecordEnd(run):
 			run.Message = "the database lost track of the run, and its outcome is not known"
 		default:
 			continue
 		}
-		run.Status, run.Code, run.EndedAt = Failed, codeInterrupted, new(s.node.DB.Now())
-		if stored, endErr := s.recordEnd(ctx, run); endErr != nil {
+		run.Status = Failed
+		run.Code = codeInterrupted
+		run.EndedAt = new(s.node.DB.Now())
+		stored, endErr := s.recordEnd(ctx, run)
+		if endErr != nil {
 			err = errors.Join(err, fmt.Errorf("end run %d: %w", run.ID, endErr))
 		} else if stored.Code == codeInterrupted {
 			s.node.Log.Error("run interrupted", "task", run.Task, "run_id", run.ID, "node", run.Node)
@@ -57,8 +60,8 @@ func (s *Set) recordLateEnds(ctx context.Context) error {
 	return nil
 }
 
-// isTending reports whether this process is going to record the run's end.
-func (s *Set) isTending(run Run) bool {
+// willRecordEnd reports whether this process is going to record the run's end.
+func (s *Set) willRecordEnd(run Run) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	_, late := s.unrecorded[run.ID]

@@ -97,7 +97,10 @@ func (r Request) holder() string {
 
 // stillDeclared drops the stored params that the task no longer has.
 func (t Task) stillDeclared(params map[string]string) map[string]string {
-	maps.DeleteFunc(params, func(name, _ string) bool { _, declared := t.Params[name]; return !declared })
+	maps.DeleteFunc(params, func(name, _ string) bool {
+		_, declared := t.Params[name]
+		return !declared
+	})
 	return params
 }
 

@@ -16,14 +16,15 @@ func (h *History) removeOld(ctx context.Context, c *node.Cleaning) error {
 		return fmt.Errorf("remove old counts of runs: %w", err)
 	}
 	for after := int64(0); ; {
-		// Ids follow start times, so the walk ends at the first young run.
+		// Ids follow start times, so the search ends at the first run that is not old.
 		rows, err := h.db.ListOldestRuns(ctx, db.ListOldestRunsParams{ID: after, Limit: cleanBatch})
 		if err != nil {
 			return fmt.Errorf("find old runs: %w", err)
 		}
 		var ids []int64
 		for _, row := range rows {
-			if after = row.ID; row.EndedAt != nil && row.EndedAt.Before(c.Before) {
+			after = row.ID
+			if row.EndedAt != nil && row.EndedAt.Before(c.Before) {
 				ids = append(ids, row.ID)
 			}
 		}

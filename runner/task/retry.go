@@ -23,7 +23,8 @@ func (s *Set) Retry(ctx context.Context, f failure.Filter, who string) (due int,
 	if err != nil {
 		return len(items), nil, err
 	}
-	requests, ids := map[string]Request{}, map[string][]string{}
+	requests := map[string]Request{}
+	ids := map[string][]string{}
 	for _, item := range items {
 		t, ok := s.Get(item.Queue)
 		if !ok || t.Items == nil {
@@ -32,10 +33,11 @@ func (s *Set) Retry(ctx context.Context, f failure.Filter, who string) (due int,
 		req := Request{Task: t.Name, Trigger: Manual, Who: who, Date: item.Date, Params: t.stillDeclared(item.Params)}
 		req.Date = cmp.Or(req.Date, s.node.DB.Now().In(t.Location).Format(time.DateOnly))
 		key := fmt.Sprintf("%s %s %q", req.Task, req.Date, req.Params)
-		requests[key], ids[key] = req, append(ids[key], item.ItemID)
+		requests[key] = req
+		ids[key] = append(ids[key], item.ItemID)
 	}
 	for _, key := range slices.Sorted(maps.Keys(requests)) {
-		ticket, err := s.start(ctx, &execution{req: requests[key], retry: ids[key]})
+		ticket, err := s.start(ctx, requests[key], origin{retryItems: ids[key]})
 		if err != nil {
 			return len(items), tickets, err
 		}
@@ -47,7 +49,7 @@ func (s *Set) Retry(ctx context.Context, f failure.Filter, who string) (due int,
 // workRetries tries each item asked for that the select still returns, and forgets the others.
 func (l *itemLoop) workRetries(ctx context.Context) error {
 	wanted := map[string]bool{}
-	for _, id := range l.retry {
+	for _, id := range l.retryItems {
 		wanted[id] = true
 	}
 	for whole := false; !whole && len(wanted) > 0; {
@@ -72,6 +74,6 @@ func (l *itemLoop) workRetries(ctx context.Context) error {
 		}
 	}
 	l.gone = len(wanted)
-	l.keepBooks(ctx, func(ctx context.Context) error { return l.pass.Forget(ctx, slices.Collect(maps.Keys(wanted))...) })
+	l.recordOrWarn(ctx, func(ctx context.Context) error { return l.pass.Forget(ctx, slices.Collect(maps.Keys(wanted))...) })
 	return nil
 }

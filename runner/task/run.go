@@ -21,16 +21,7 @@ const (
 	Cancelled Status = "cancelled"
 )
 
-// The reasons for which Belfry itself skips a run.
-const (
-	AlreadyRunning = "already_running"
-	RanRecently    = "ran_recently"
-	AlreadyRan     = "already_ran"
-	Paused         = "paused"
-	LockError      = "lock_error"
-)
-
-// Run is one execution of a task, or a streak of like skips.
+// Run is one execution of a task, or several equal skips in a row.
 type Run struct {
 	// ID is 0 for a skip that could not be recorded.
 	ID        int64             `json:"id"`

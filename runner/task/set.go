@@ -40,7 +40,9 @@ type Set struct {
 	unrecorded map[int64]Run
 }
 
-// New is for package runner; use Runner.Tasks and Runner.Runs.
+// New makes a node's tasks and their history.
+//
+// Deprecated: It is wiring, not API. Use Runner.Tasks and Runner.Runs.
 func New(n *node.Node, locks *lock.Keeper, failures *failure.Book, location *time.Location) (*Set, *History) {
 	s := &Set{
 		node: n, locks: locks, failures: failures, location: location, history: &History{n.DB},
@@ -97,7 +99,9 @@ func (s *Set) prepare(ctx context.Context, tasks []Task) (map[string]Task, error
 			continue
 		}
 		now := s.node.DB.Now()
-		err := s.node.DB.InsertTask(ctx, db.InsertTaskParams{Name: name, FirstSeenAt: now, WatchedSince: now, LastRunAt: time.Unix(0, 0).UTC()})
+		err := s.node.DB.InsertTask(ctx, db.InsertTaskParams{
+			Name: name, FirstSeenAt: now, WatchedSince: now, LastRunAt: time.Unix(0, 0).UTC(),
+		})
 		if err != nil && !db.IsDuplicate(err) {
 			return nil, fmt.Errorf("register task %s: %w", name, err)
 		}
@@ -134,6 +138,7 @@ func (s *Set) drain(ctx context.Context) {
 	s.mu.Lock()
 	s.close(errShutdown)
 	s.mu.Unlock()
-	defer context.AfterFunc(ctx, func() { s.abort(errShutdown) })()
+	stop := context.AfterFunc(ctx, func() { s.abort(errShutdown) })
+	defer stop()
 	s.executions.Wait()
 }

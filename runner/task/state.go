@@ -19,7 +19,7 @@ type State struct {
 	LastOK *time.Time
 	// Failures counts the runs that failed since the last good one.
 	Failures int
-	// Missed is true from when a missed run is rung until the next run.
+	// Missed is true from when a missed run is reported until the next run.
 	Missed bool
 }
 
@@ -94,7 +94,8 @@ func (s *Set) SetPaused(ctx context.Context, name string, paused bool) error {
 	if err != nil {
 		return err
 	}
-	if err := s.node.DB.SetTaskPaused(ctx, db.SetTaskPausedParams{Name: t.Name, Paused: paused, WatchedSince: s.node.DB.Now()}); err != nil {
+	err = s.node.DB.SetTaskPaused(ctx, db.SetTaskPausedParams{Name: t.Name, Paused: paused, WatchedSince: s.node.DB.Now()})
+	if err != nil {
 		return fmt.Errorf("pause or resume %s: %w", t.Name, err)
 	}
 	return nil

@@ -1,5 +1,3 @@
-// Package task runs named work that never overlaps itself, and keeps its
-// history. Every trigger takes the same path: [Set.Start].
 package task
 
 import (
@@ -18,9 +16,7 @@ import (
 	"github.com/belfry-cron/belfry/runner/lock"
 )
 
-const (
-	defaultTimeout = time.Hour
-)
+const defaultTimeout = time.Hour
 
 // Task describes a task. Only Name and Action are required.
 type Task struct {
@@ -53,7 +49,7 @@ type Task struct {
 	OncePerDate Once
 	// Dates turns a trigger with no date into one run for each of those days.
 	Dates Span
-	// AlertAfter is the failure in a row that rings the bell: the first unless set.
+	// AlertAfter is the failure in a row that sends a notification: the first unless set.
 	AlertAfter int
 
 	// MaxBatches bounds the batches of items in a run, or the repeats of an
@@ -112,7 +108,8 @@ func (t Task) validateSettings() error {
 		}
 		variables[strings.ToUpper(name)] = true
 		if !paramPattern.MatchString(name) || slices.Contains(naming.ReservedParams, strings.ToLower(name)) {
-			return fmt.Errorf("a param cannot be named %q: use letters, digits and _, and none of %s", name, strings.Join(naming.ReservedParams, ", "))
+			reserved := strings.Join(naming.ReservedParams, ", ")
+			return fmt.Errorf("a param cannot be named %q: use letters, digits and _, and none of %s", name, reserved)
 		}
 		// An empty default that its pattern refuses makes the param required.
 		if err := param.check(name, param.Default); err != nil && param.Default != "" {
@@ -126,13 +123,16 @@ func (t Task) validateSettings() error {
 }
 
 func (t Task) withDefaults(location *time.Location) Task {
-	t.Location, t.Timeout = cmp.Or(t.Location, location), cmp.Or(t.Timeout, defaultTimeout)
+	t.Location = cmp.Or(t.Location, location)
+	t.Timeout = cmp.Or(t.Timeout, defaultTimeout)
 	if t.Items != nil {
 		items := *t.Items
-		items.Batch, items.Concurrency = cmp.Or(items.Batch, defaultBatch), max(items.Concurrency, 1)
+		items.Batch = cmp.Or(items.Batch, defaultBatch)
+		items.Concurrency = max(items.Concurrency, 1)
 		items.Timeout = cmp.Or(items.Timeout, defaultItemTimeout)
 		policy := items.policy().WithDefaults()
-		items.Backoff, items.ExhaustedAfter = policy.Backoff, policy.ExhaustedAfter
+		items.Backoff = policy.Backoff
+		items.ExhaustedAfter = policy.ExhaustedAfter
 		t.Items = &items
 	}
 	return t

@@ -14,7 +14,7 @@ type Ticket struct {
 	cancel context.CancelCauseFunc
 }
 
-// answer is given once and heard by any number of callers.
+// answer is set once and read by any number of callers.
 type answer struct {
 	once  sync.Once
 	given chan struct{}

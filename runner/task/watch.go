@@ -10,26 +10,27 @@ import (
 	"github.com/belfry-cron/belfry/internal/redact"
 )
 
-// watchInterval is how soon other nodes see a run's output, and the run their cancel.
+// watchInterval is how soon other nodes see a run's output, and how soon the run sees their cancel.
 const watchInterval = time.Second
 
-// watch shares the output and listens for a cancel until stop is called.
-func (p *performance) watch(ctx context.Context, runID int64) (stop func()) {
+// watch stores the output and checks for a cancel, until stop is called.
+func (a *activeRun) watch(ctx context.Context, runID int64) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var watching sync.WaitGroup
+	what := fmt.Sprintf("watching run %d of %s", runID, a.task.Name)
 	watching.Go(func() {
-		p.set.node.Every(ctx, watchInterval, fmt.Sprintf("watching run %d of %s", runID, p.task.Name), func(ctx context.Context) error {
-			row, err := p.set.node.DB.GetRun(ctx, runID)
+		a.set.node.Every(ctx, watchInterval, what, func(ctx context.Context) error {
+			row, err := a.set.node.DB.GetRun(ctx, runID)
 			if err != nil {
 				return err
 			}
 			if row.CancelledBy != "" {
-				p.cancel(cancelledBy(row.CancelledBy))
+				a.cancel(cancelledBy(row.CancelledBy))
 			}
 			// A write that is cut off could still land, over the final output.
 			ctx, done := context.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
 			defer done()
-			return p.saveOutput(ctx, runID)
+			return a.saveOutput(ctx, runID)
 		})
 	})
 	return func() {
@@ -38,15 +39,15 @@ func (p *performance) watch(ctx context.Context, runID int64) (stop func()) {
 	}
 }
 
-func (p *performance) saveOutput(ctx context.Context, runID int64) error {
-	written := p.output.Written()
-	if written == p.saved {
+func (a *activeRun) saveOutput(ctx context.Context, runID int64) error {
+	written := a.output.Written()
+	if written == a.savedOutput {
 		return nil
 	}
-	text := p.set.node.Secrets.Scrub(redact.Text(p.output.Bytes()))
-	if err := p.set.node.DB.SaveRunOutput(ctx, db.SaveRunOutputParams{RunID: runID, Output: []byte(text)}); err != nil {
+	text := a.set.node.Secrets.Scrub(redact.Text(a.output.Bytes()))
+	if err := a.set.node.DB.SaveRunOutput(ctx, db.SaveRunOutputParams{RunID: runID, Output: []byte(text)}); err != nil {
 		return err
 	}
-	p.saved = written
+	a.savedOutput = written
 	return nil
 }

@@ -1,0 +1,46 @@
+package task
+
+import (
+	"context"
+
+	"github.com/belfry-cron/belfry/db"
+)
+
+// An endStep is something that follows from a run's end. The task's row is locked.
+type endStep func(ctx context.Context, tx *db.Tx, run Run) error
+
+// afterEnd runs in the transaction that ends a run, on whichever node ends it. An error undoes the end.
+func (s *Set) afterEnd(ctx context.Context, tx *db.Tx, run Run) error {
+	for _, step := range []endStep{returnGuard, endDate, countRun, s.noteStreak} {
+		if err := step(ctx, tx, run); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recordEnd writes a run's outcome unless it already has one, and returns the
+// run as it is stored. It is safe to repeat.
+func (s *Set) recordEnd(ctx context.Context, run Run) (stored Run, err error) {
+	err = s.node.DB.Tx(ctx, func(tx *db.Tx) error {
+		if err := tx.LockTask(ctx, run.Task); err != nil {
+			return err
+		}
+		ended, err := tx.EndRun(ctx, db.EndRunParams{
+			ID: run.ID, EndedAt: run.EndedAt, Status: string(run.Status), Reason: run.Reason, Message: run.Message,
+			Code: run.Code, Result: append([]byte{}, run.Result...), Warning: run.Warning,
+			FailedItems: int64(run.FailedItems), Unfinished: run.Unfinished,
+		})
+		if err != nil {
+			return err
+		}
+		if ended == 0 {
+			row, err := tx.GetRun(ctx, run.ID)
+			stored = runOf(row)
+			return err
+		}
+		stored = run
+		return s.afterEnd(ctx, tx, run)
+	})
+	return stored, err
+}

@@ -1,0 +1,144 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/node"
+)
+
+// The reasons for which Belfry itself skips a run.
+const (
+	AlreadyRunning = "already_running"
+	RanRecently    = "ran_recently"
+	AlreadyRan     = "already_ran"
+	Paused         = "paused"
+	LockError      = "lock_error"
+)
+
+// The gates, in the order in which they are asked. The first that refuses decides.
+var (
+	// gatesBeforeLock are asked once for a request, outside any transaction.
+	gatesBeforeLock = []gate{pauseGate}
+	// gatesAtStart are asked for each day, under the lock, in the transaction that records the start.
+	gatesAtStart = []gate{guardGate, dateGate}
+)
+
+// A gate decides whether a run may start. It only reads; its writes go into the verdict.
+type gate func(ctx context.Context, next nextRun) (verdict, error)
+
+// nextRun is a run that has yet to pass the gates.
+type nextRun struct {
+	plan
+	queries *db.Queries
+	now     time.Time
+	date    string
+	// firstStart is when the request's first day started, and zero before that.
+	firstStart time.Time
+	// previousRunID is the latest run of the same backfill, also from before it was resumed, or 0.
+	previousRunID int64
+}
+
+// verdict is a gate's answer. The zero verdict lets the run pass.
+type verdict struct {
+	// reason skips the run, and message says why in a sentence.
+	reason, message string
+	// staysDue holds a schedule's run instead of skipping it: nothing is recorded, and the schedule asks again.
+	staysDue bool
+	// dayOnly passes over this day, and lets the request go on with its next one.
+	dayOnly bool
+	// record runs in the transaction that records the skip or, if a gate of gatesAtStart passes, the start.
+	record node.Step
+}
+
+func (v verdict) refuses() bool { return v.reason != "" }
+
+// askGates returns the first refusal. If there is none, it returns what the gates want recorded with the start.
+func askGates(ctx context.Context, gates []gate, next nextRun) (refusal verdict, records []node.Step, err error) {
+	for _, gate := range gates {
+		v, err := gate(ctx, next)
+		if err != nil || v.refuses() {
+			return v, nil, err
+		}
+		if v.record != nil {
+			records = append(records, v.record)
+		}
+	}
+	return verdict{}, records, nil
+}
+
+// pauseGate skips a paused task, unless a person asks.
+func pauseGate(ctx context.Context, next nextRun) (verdict, error) {
+	if next.req.byHand() {
+		return verdict{}, nil
+	}
+	row, err := next.queries.GetTask(ctx, next.task.Name)
+	if err != nil || !row.Paused {
+		return verdict{}, err
+	}
+	return verdict{reason: Paused, message: "the task is paused", record: next.noteTrigger}, nil
+}
+
+// guardGate skips a run while another's guard is fresh, and otherwise takes the guard.
+func guardGate(ctx context.Context, next nextRun) (verdict, error) {
+	if next.task.AtMostOncePer == 0 || next.retriesItems() {
+		return verdict{}, nil
+	}
+	// Each day of a request takes the guard over, so whichever fails gives it back.
+	since := cmp.Or(next.firstStart, next.now)
+	take := verdict{record: next.takeGuard(since)}
+	row, err := next.queries.GetGuard(ctx, next.task.Name)
+	if errors.Is(err, sql.ErrNoRows) {
+		return take, nil
+	}
+	if err != nil {
+		return verdict{}, err
+	}
+	until := next.task.guardEnd(row)
+	switch {
+	case !until.After(since), row.RunID == next.previousRunID:
+		return take, nil
+	case next.req.Force:
+		// The guard stays with the run that took it.
+		return verdict{}, nil
+	}
+	local := until.In(next.task.Location).Format("2006-01-02 15:04 MST")
+	message := fmt.Sprintf("run %d took the guard, which holds until %s", row.RunID, local)
+	return verdict{reason: RanRecently, message: message, record: next.noteTrigger}, nil
+}
+
+// dateGate skips a date that once_per_date refuses, and otherwise marks the date as running.
+func dateGate(ctx context.Context, next nextRun) (verdict, error) {
+	if next.retriesItems() && !next.task.IsDated() {
+		return verdict{}, nil
+	}
+	start := verdict{record: next.startDate}
+	if next.task.OncePerDate == "" || next.req.Force || next.retriesItems() {
+		return start, nil
+	}
+	row, err := next.queries.GetDate(ctx, db.GetDateParams{Task: next.task.Name, BusinessDate: next.date})
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return start, nil
+	case err != nil:
+		return verdict{}, err
+	case row.Done:
+		return next.alreadyRan(next.date + " is done"), nil
+	case next.task.OncePerDate == OnceAny:
+		return next.alreadyRan(next.date + " has had its one attempt"), nil
+	case DayStatus(row.Status) == DayRunning:
+		// That run may have succeeded. The upkeep will record its end.
+		message := fmt.Sprintf("the end of run %d for %s is not recorded yet", row.RunID, next.date)
+		return verdict{reason: AlreadyRunning, message: message, staysDue: true}, nil
+	}
+	return start, nil
+}
+
+func (p plan) alreadyRan(message string) verdict {
+	return verdict{reason: AlreadyRan, message: message, dayOnly: true, record: p.noteTrigger}
+}
