@@ -35,17 +35,17 @@ func (q *Queries) AddToCause(ctx context.Context, arg AddToCauseParams) (int64, 
 	return result.RowsAffected()
 }
 
-const countFailuresToRing = `-- name: CountFailuresToRing :one
+const countFailuresToNotify = `-- name: CountFailuresToNotify :one
 SELECT COUNT(*) FROM belfry_failures WHERE must_ring = ? AND queue = ?
 `
 
-type CountFailuresToRingParams struct {
+type CountFailuresToNotifyParams struct {
 	MustRing string
 	Queue    string
 }
 
-func (q *Queries) CountFailuresToRing(ctx context.Context, arg CountFailuresToRingParams) (int64, error) {
-	row := q.db.QueryRowContext(ctx, countFailuresToRing, arg.MustRing, arg.Queue)
+func (q *Queries) CountFailuresToNotify(ctx context.Context, arg CountFailuresToNotifyParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countFailuresToNotify, arg.MustRing, arg.Queue)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
@@ -209,17 +209,17 @@ func (q *Queries) GetFailures(ctx context.Context, ids []int64) ([]BelfryFailure
 	return items, nil
 }
 
-const getLastFailureToRing = `-- name: GetLastFailureToRing :one
+const getLastFailureToNotify = `-- name: GetLastFailureToNotify :one
 SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures WHERE must_ring = ? AND queue = ? ORDER BY updated_at DESC, id DESC LIMIT 1
 `
 
-type GetLastFailureToRingParams struct {
+type GetLastFailureToNotifyParams struct {
 	MustRing string
 	Queue    string
 }
 
-func (q *Queries) GetLastFailureToRing(ctx context.Context, arg GetLastFailureToRingParams) (BelfryFailure, error) {
-	row := q.db.QueryRowContext(ctx, getLastFailureToRing, arg.MustRing, arg.Queue)
+func (q *Queries) GetLastFailureToNotify(ctx context.Context, arg GetLastFailureToNotifyParams) (BelfryFailure, error) {
+	row := q.db.QueryRowContext(ctx, getLastFailureToNotify, arg.MustRing, arg.Queue)
 	var i BelfryFailure
 	err := row.Scan(
 		&i.ID,
@@ -689,12 +689,12 @@ func (q *Queries) ListParkedOfQueue(ctx context.Context, queue string) ([]ListPa
 	return items, nil
 }
 
-const listQueuesToRing = `-- name: ListQueuesToRing :many
+const listQueuesToNotify = `-- name: ListQueuesToNotify :many
 SELECT DISTINCT queue FROM belfry_failures WHERE must_ring > ''
 `
 
-func (q *Queries) ListQueuesToRing(ctx context.Context) ([]string, error) {
-	rows, err := q.db.QueryContext(ctx, listQueuesToRing)
+func (q *Queries) ListQueuesToNotify(ctx context.Context) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listQueuesToNotify)
 	if err != nil {
 		return nil, err
 	}
@@ -725,17 +725,17 @@ func (q *Queries) LockQueue(ctx context.Context, name string) error {
 	return err
 }
 
-const markFailuresRung = `-- name: MarkFailuresRung :exec
+const markFailuresNotified = `-- name: MarkFailuresNotified :exec
 UPDATE belfry_failures SET must_ring = '' WHERE must_ring = ? AND queue = ?
 `
 
-type MarkFailuresRungParams struct {
+type MarkFailuresNotifiedParams struct {
 	MustRing string
 	Queue    string
 }
 
-func (q *Queries) MarkFailuresRung(ctx context.Context, arg MarkFailuresRungParams) error {
-	_, err := q.db.ExecContext(ctx, markFailuresRung, arg.MustRing, arg.Queue)
+func (q *Queries) MarkFailuresNotified(ctx context.Context, arg MarkFailuresNotifiedParams) error {
+	_, err := q.db.ExecContext(ctx, markFailuresNotified, arg.MustRing, arg.Queue)
 	return err
 }
 

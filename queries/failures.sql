@@ -51,19 +51,19 @@ SELECT * FROM belfry_failures /*! FORCE INDEX (belfry_failures_group) */ WHERE q
 -- name: ListParkedOfQueue :many
 SELECT id, item_id, state, attempts, epoch, run_date, updated_at, next_attempt_at FROM belfry_failures WHERE queue = ?;
 
--- name: ListQueuesToRing :many
+-- name: ListQueuesToNotify :many
 SELECT DISTINCT queue FROM belfry_failures WHERE must_ring > '';
 
 -- name: CountRecentFailuresOfNoRun :one
 SELECT COUNT(*) FROM belfry_failures WHERE must_ring > '' AND queue = ? AND run_id = 0 AND updated_at > ?;
 
--- name: CountFailuresToRing :one
+-- name: CountFailuresToNotify :one
 SELECT COUNT(*) FROM belfry_failures WHERE must_ring = ? AND queue = ?;
 
--- name: GetLastFailureToRing :one
+-- name: GetLastFailureToNotify :one
 SELECT * FROM belfry_failures WHERE must_ring = ? AND queue = ? ORDER BY updated_at DESC, id DESC LIMIT 1;
 
--- name: MarkFailuresRung :exec
+-- name: MarkFailuresNotified :exec
 UPDATE belfry_failures SET must_ring = '' WHERE must_ring = ? AND queue = ?;
 
 -- name: InsertCause :exec

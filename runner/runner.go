@@ -103,7 +103,10 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	n.Secrets.Add(database.Address.Password())
 	n.Secrets.Add(options.Secrets...)
 
-	r := &Runner{holder: node.Hold(n), node: n, options: options, Locks: lock.New(n), Failures: failure.New(n), Bell: bell.New(n)}
+	r := &Runner{holder: node.Hold(n), node: n, options: options}
+	r.Locks = lock.New(n)
+	r.Failures = failure.New(n)
+	r.Bell = bell.New(n)
 	r.Tasks, r.Runs = task.New(n, r.Locks, r.Failures, r.Location())
 	r.Jobs = job.New(n, max(cmp.Or(options.Workers, defaultWorkers), 0))
 	r.Schedules = schedule.New(n, r.Tasks, r.Jobs, r.Location())
@@ -136,7 +139,7 @@ func (r *Runner) shutDown() error {
 	r.beating.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), leaveTimeout)
 	defer cancel()
-	// The last chance for an end that met an outage.
+	// Ends that could not be recorded during an outage get a last try.
 	err := r.node.Recover(ctx)
 	return errors.Join(cmp.Or(r.node.Leave(ctx), err), r.node.DB.Close())
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // Serve fires schedules, works jobs, sends alerts and does the upkeep until
-// ctx ends. It outlasts a database that goes away.
+// ctx ends. It keeps trying while the database is down.
 func (r *Runner) Serve(ctx context.Context) error {
 	var loops sync.WaitGroup
 	loops.Go(func() { r.node.Every(ctx, r.node.Pulse(), "recovery", r.recover) })

@@ -13,15 +13,15 @@ type TickReport struct {
 
 // Tick does one round of Serve, for a host with no resident process: the
 // upkeep, the due schedules, up to limit jobs, and then the alerts. It waits
-// for what it starts. An error in one part does not keep the others from their
-// turn, but only a round without one calls the heartbeat.
+// for what it starts. An error in one part does not stop the others,
+// but only a round without one calls the heartbeat.
 func (r *Runner) Tick(ctx context.Context, limit int) (TickReport, error) {
 	upkeepErr := r.Upkeep(ctx)
 	runs, runsErr := r.Schedules.Tick(ctx)
 	jobs, jobsErr := r.Jobs.Work(ctx, limit)
 	err := errors.Join(upkeepErr, runsErr, jobsErr, r.alerts.Tick(ctx))
 	if err == nil {
-		// The round is done, whether or not the outside hears of it.
+		// A heartbeat that fails does not fail the round.
 		if err := r.alerts.Beat(ctx); err != nil {
 			r.node.Log.Error("the outside heartbeat failed", "error", err)
 		}

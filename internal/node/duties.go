@@ -22,7 +22,7 @@ type Duties struct {
 // Assign adds duties, while the runner is being opened.
 func (n *Node) Assign(d Duties) { n.duties = append(n.duties, d) }
 
-// Recover goes through the parts last first, so that runs have ended before
+// Recover goes through the parts in reverse order, so that runs have ended before
 // their locks are freed.
 func (n *Node) Recover(ctx context.Context) (err error) {
 	for _, d := range slices.Backward(n.duties) {

@@ -55,7 +55,7 @@ func (n *Node) Beat(ctx context.Context) error {
 	}
 	// What kept this node from beating may have kept the others from it too.
 	if time.Since(n.lastBeat) > n.Timeout*3/5 {
-		n.listeningSince = n.DB.Now()
+		n.connectedSince = n.DB.Now()
 	}
 	n.lastBeat = time.Now()
 	return nil
@@ -76,14 +76,14 @@ func (n *Node) beat(ctx context.Context) error {
 }
 
 // Evict removes the nodes that were silent for their whole timeout while the
-// database was there to hear them. Each package then recovers what belongs to
+// database was reachable. Each package then recovers what belongs to
 // no node.
 func (n *Node) Evict(ctx context.Context) error {
 	if err := n.Beat(ctx); err != nil {
 		return err
 	}
 	n.beating.Lock()
-	listeningSince := n.listeningSince
+	connectedSince := n.connectedSince
 	n.beating.Unlock()
 	now := n.DB.Now()
 	nodes, err := n.DB.ListNodes(ctx)
@@ -92,7 +92,7 @@ func (n *Node) Evict(ctx context.Context) error {
 	}
 	for _, other := range nodes {
 		timeout := other.ExpiresAt.Sub(other.SeenAt)
-		if other.ID == n.Life().ID || now.Before(other.ExpiresAt) || now.Sub(listeningSince) < timeout {
+		if other.ID == n.Life().ID || now.Before(other.ExpiresAt) || now.Sub(connectedSince) < timeout {
 			continue
 		}
 		evicted, err := n.DB.DeleteSilentNode(ctx, db.DeleteSilentNodeParams{ID: other.ID, ExpiresAt: now})

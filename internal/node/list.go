@@ -13,7 +13,7 @@ type Member struct {
 	StartedAt, SeenAt   time.Time
 	// DeadAt is when it counts as dead unless it beats again.
 	DeadAt time.Time
-	// Silent is true once it has missed half of the beats that it may.
+	// Silent is true once half of its timeout has passed without a heartbeat.
 	Silent, Self bool
 }
 
@@ -26,7 +26,8 @@ func (n *Node) Members(ctx context.Context) ([]Member, error) {
 	members := make([]Member, len(rows))
 	for i, r := range rows {
 		members[i] = Member{
-			ID: r.ID, Name: r.Name, Role: r.Role, Version: r.Version, StartedAt: r.StartedAt, SeenAt: r.SeenAt, DeadAt: r.ExpiresAt,
+			ID: r.ID, Name: r.Name, Role: r.Role, Version: r.Version,
+			StartedAt: r.StartedAt, SeenAt: r.SeenAt, DeadAt: r.ExpiresAt,
 			Silent: n.DB.Now().Sub(r.SeenAt) > r.ExpiresAt.Sub(r.SeenAt)/2, Self: r.ID == n.Life().ID,
 		}
 	}

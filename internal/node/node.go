@@ -52,8 +52,8 @@ type Node struct {
 	beating sync.Mutex
 	// lastBeat is by the host's monotonic clock, which also shows a freeze.
 	lastBeat time.Time
-	// listeningSince is when this node could last start to hear the others.
-	listeningSince time.Time
+	// connectedSince is when this node last regained the database. Other nodes' silence counts from then.
+	connectedSince time.Time
 }
 
 // Life is one stretch of a node's membership. Work is claimed in its ID, and
@@ -78,7 +78,7 @@ func Join(ctx context.Context, database *db.DB, options Options) (*Node, error) 
 	}
 	n.Actions = inuse.New(n.Log)
 	var err error
-	if n.listeningSince, err = database.UpSince(ctx); err != nil {
+	if n.connectedSince, err = database.UpSince(ctx); err != nil {
 		return nil, fmt.Errorf("read the database's uptime: %w", err)
 	}
 	return n, n.beginLife(ctx)

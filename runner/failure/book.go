@@ -75,7 +75,9 @@ type Group struct {
 // Book holds the parked items of every queue.
 type Book struct{ node *node.Node }
 
-// New is for package runner; use Runner.Failures.
+// New makes a node's Book.
+//
+// Deprecated: It is wiring, not API. Use Runner.Failures.
 func New(n *node.Node) *Book {
 	b := &Book{n}
 	n.Assign(node.Duties{Recover: b.recover})
@@ -102,7 +104,9 @@ func (b *Book) Groups(ctx context.Context) ([]Group, error) {
 	}
 	groups := make([]Group, len(rows))
 	for i, row := range rows {
-		groups[i] = Group{Queue: row.Queue, State: State(row.State), Cause: row.Cause, Example: row.Example, Count: int(row.Total)}
+		groups[i] = Group{
+			Queue: row.Queue, State: State(row.State), Cause: row.Cause, Example: row.Example, Count: int(row.Total),
+		}
 	}
 	return groups, nil
 }

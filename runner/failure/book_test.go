@@ -31,12 +31,16 @@ func begin(t *testing.T, n *runnertest.Node, queue string) *failure.Pass {
 
 func TestGroupsAlwaysCountTheRecords(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
-		random, ctx := rand.New(rand.NewPCG(1, 2)), t.Context()
+		random := rand.New(rand.NewPCG(1, 2))
+		ctx := t.Context()
 		passes := []*failure.Pass{begin(t, n, "a"), begin(t, n, "b")}
 		outcomes := []action.Outcome{
-			failed("gateway"), failed("no stock"), {Status: action.OK}, {Status: action.Skipped}, {Status: action.Failed, Permanent: true},
+			failed("gateway"), failed("no stock"),
+			{Status: action.OK}, {Status: action.Skipped}, {Status: action.Failed, Permanent: true},
 		}
-		filters := []failure.Filter{{Queue: "a", State: failure.Waiting}, {Search: "STOCK"}, {State: failure.Permanent}, {IDs: []int64{3, 9, 20}}}
+		filters := []failure.Filter{
+			{Queue: "a", State: failure.Waiting}, {Search: "STOCK"}, {State: failure.Permanent}, {IDs: []int64{3, 9, 20}},
+		}
 		for step := range 200 {
 			var err error
 			switch f := filters[random.IntN(len(filters))]; random.IntN(12) {
@@ -57,14 +61,17 @@ func TestGroupsAlwaysCountTheRecords(t *testing.T) {
 			n.Must(err)
 			if len(items) > 0 {
 				// A cause spans queues and states.
-				alike := slices.DeleteFunc(slices.Clone(items), func(item failure.Item) bool { return item.Cause != items[0].Cause })
+				alike := slices.DeleteFunc(slices.Clone(items), func(item failure.Item) bool {
+					return item.Cause != items[0].Cause
+				})
 				listed, err := n.Failures.List(ctx, failure.Filter{Cause: items[0].Cause}, 0, 3)
 				n.Must(err)
 				if diff := cmp.Diff(alike[:min(len(alike), 3)], listed); diff != "" {
 					t.Fatalf("a cause's items after step %d (-want +got):\n%s", step, diff)
 				}
 			}
-			want, got := map[string]int{}, map[string]int{}
+			want := map[string]int{}
+			got := map[string]int{}
 			for _, item := range items {
 				want[fmt.Sprint(item.Queue, item.State, item.Cause)]++
 			}
@@ -80,7 +87,8 @@ func TestGroupsAlwaysCountTheRecords(t *testing.T) {
 
 func TestFiltersPageAndActOnExactlyTheirMatches(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
-		ctx, pass := t.Context(), begin(t, n, "orders")
+		ctx := t.Context()
+		pass := begin(t, n, "orders")
 		var all []int64
 		for i := 1; i <= 520; i++ {
 			message := fmt.Sprintf("order %d: gateway timed out after 3.%ds", i, i)
@@ -120,7 +128,8 @@ func TestFiltersPageAndActOnExactlyTheirMatches(t *testing.T) {
 
 func TestAGroupsExampleIsOfAnItemThatIsStillParked(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
-		ctx, pass := t.Context(), begin(t, n, "orders")
+		ctx := t.Context()
+		pass := begin(t, n, "orders")
 		for _, id := range []string{"1", "2", "3"} {
 			n.Must(pass.Record(ctx, id, failed("order "+id+" has no address")))
 		}
@@ -148,7 +157,8 @@ func TestRetryAfterOnlyLengthensTheDelay(t *testing.T) {
 
 func TestAQueueIsNamedLikeATask(t *testing.T) {
 	n := runnertest.Open(t, dbtest.SQLite(t))
-	if _, err := n.Failures.Begin(t.Context(), "Orders", failure.Policy{}, failure.Origin{}); err == nil || !strings.Contains(err.Error(), "lower-case") {
+	_, err := n.Failures.Begin(t.Context(), "Orders", failure.Policy{}, failure.Origin{})
+	if err == nil || !strings.Contains(err.Error(), "lower-case") {
 		t.Errorf("got %v", err)
 	}
 }

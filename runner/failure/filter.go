@@ -26,7 +26,7 @@ type Filter struct {
 	Cause string
 	// Search is looked for in the item's id and its error, in any letter case.
 	Search string
-	// Progress, if set, is told after each batch of an action how many items it met. Its error ends the action.
+	// Progress, if set, is told after each batch of an action how many items it matched. Its error ends the action.
 	Progress func(met int) error
 }
 
@@ -35,11 +35,13 @@ func (f Filter) allows(queue string, state State, cause string) bool {
 }
 
 func (f Filter) matches(row db.BelfryFailure) bool {
-	return f.allows(row.Queue, State(row.State), row.Cause) &&
-		(f.Search == "" || strings.Contains(strings.ToLower(string(row.ItemID)+"\n"+row.LastError), strings.ToLower(f.Search)))
+	if !f.allows(row.Queue, State(row.State), row.Cause) {
+		return false
+	}
+	return f.Search == "" || strings.Contains(strings.ToLower(string(row.ItemID)+"\n"+row.LastError), strings.ToLower(f.Search))
 }
 
-// List returns up to limit items, newest first, from behind the id after. A limit of 0 is 100.
+// List returns up to limit items, newest first, starting below the id after. A limit of 0 is 100.
 func (b *Book) List(ctx context.Context, f Filter, after int64, limit int) ([]Item, error) {
 	limit = db.ListLimit(limit)
 	size := limit
@@ -104,7 +106,9 @@ func (b *Book) pages(ctx context.Context, f Filter, after int64, size int) iter.
 
 // page reads by the index that fits f best. next is 0 after the last page.
 func (b *Book) page(ctx context.Context, f Filter, before int64, size int) (rows []db.BelfryFailure, next int64, err error) {
-	q, state, limit := b.node.DB, string(f.State), int32(size)
+	q := b.node.DB
+	state := string(f.State)
+	limit := int32(size)
 	switch {
 	case f.IDs != nil:
 		end, _ := slices.BinarySearch(f.IDs, before)
@@ -117,7 +121,9 @@ func (b *Book) page(ctx context.Context, f Filter, before int64, size int) (rows
 	case f.Cause != "":
 		rows, err = b.pageOfCause(ctx, f, before, size)
 	case f.Queue != "" && state != "":
-		rows, err = q.ListFailuresByQueueAndState(ctx, db.ListFailuresByQueueAndStateParams{Queue: f.Queue, State: state, ID: before, Limit: limit})
+		rows, err = q.ListFailuresByQueueAndState(ctx, db.ListFailuresByQueueAndStateParams{
+			Queue: f.Queue, State: state, ID: before, Limit: limit,
+		})
 	case f.Queue != "":
 		rows, err = q.ListFailuresByQueue(ctx, db.ListFailuresByQueueParams{Queue: f.Queue, ID: before, Limit: limit})
 	case state != "":
@@ -138,7 +144,9 @@ func (b *Book) pageOfCause(ctx context.Context, f Filter, before int64, size int
 		if !f.allows(g.Queue, g.State, g.Cause) {
 			continue
 		}
-		some, err := b.node.DB.ListFailuresByGroup(ctx, db.ListFailuresByGroupParams{Queue: g.Queue, State: string(g.State), Cause: g.Cause, ID: before, Limit: int32(size)})
+		some, err := b.node.DB.ListFailuresByGroup(ctx, db.ListFailuresByGroupParams{
+			Queue: g.Queue, State: string(g.State), Cause: g.Cause, ID: before, Limit: int32(size),
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -150,13 +158,13 @@ func (b *Book) pageOfCause(ctx context.Context, f Filter, before int64, size int
 	return rows[:min(len(rows), size)], err
 }
 
-// Search returns the records that match f among the next depth, from behind the
-// id after, that match its other fields. further is the after that goes on from
-// there, or 0 at the end. With no after, items whose id is f.Search come first, however old.
+// Search looks for f.Search in up to depth records that match f's other fields,
+// starting below the id after. Pass further as the next after; it is 0 at the
+// end. With no after, items whose id is exactly f.Search come first, however old.
 func (b *Book) Search(ctx context.Context, f Filter, after int64, depth int) (ids []int64, further int64, err error) {
 	var exact []int64
 	if after == 0 {
-		if exact, err = b.named(ctx, f); err != nil {
+		if exact, err = b.withItemID(ctx, f); err != nil {
 			return nil, 0, err
 		}
 	}
@@ -168,10 +176,12 @@ func (b *Book) Search(ctx context.Context, f Filter, after int64, depth int) (id
 			return nil, 0, err
 		}
 		for _, row := range rows {
-			if depth--; depth < 0 {
+			if depth <= 0 {
 				return ids, after, nil
 			}
-			if after = row.ID; f.matches(row) && !slices.Contains(exact, row.ID) {
+			depth--
+			after = row.ID
+			if f.matches(row) && !slices.Contains(exact, row.ID) {
 				ids = append(ids, row.ID)
 			}
 		}
@@ -179,8 +189,8 @@ func (b *Book) Search(ctx context.Context, f Filter, after int64, depth int) (id
 	return ids, 0, nil
 }
 
-// named looks f.Search up as an item's id in each queue.
-func (b *Book) named(ctx context.Context, f Filter) (ids []int64, err error) {
+// withItemID looks f.Search up as an item's id in each queue.
+func (b *Book) withItemID(ctx context.Context, f Filter) (ids []int64, err error) {
 	groups, err := b.Groups(ctx)
 	asked := map[string]bool{}
 	for _, g := range groups {

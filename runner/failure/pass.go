@@ -73,9 +73,10 @@ func (p *Pass) load(ctx context.Context) error {
 	epoch, err := database.GetQueueEpoch(ctx, p.queue)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = database.InsertQueue(ctx, db.InsertQueueParams{Name: p.queue, Epoch: p.epoch})
-		if err == nil || db.IsDuplicate(err) {
-			epoch, err = database.GetQueueEpoch(ctx, p.queue)
+		if err != nil && !db.IsDuplicate(err) {
+			return err
 		}
+		epoch, err = database.GetQueueEpoch(ctx, p.queue)
 	}
 	if err != nil {
 		return err
@@ -108,7 +109,8 @@ func (p *Pass) Look(itemID string) Standing {
 	p.records[itemID] = r
 	s := Standing{ID: r.ID, State: State(r.State), Attempts: int(r.Attempts)}
 	if r.NextAttemptAt != nil {
-		s.DueAt, s.Due = *r.NextAttemptAt, !r.NextAttemptAt.After(p.book.node.DB.Now())
+		s.DueAt = *r.NextAttemptAt
+		s.Due = !r.NextAttemptAt.After(p.book.node.DB.Now())
 	}
 	return s
 }
@@ -130,8 +132,8 @@ func (p *Pass) Record(ctx context.Context, itemID string, outcome action.Outcome
 		return nil
 	}
 	var after db.BelfryFailure
-	err := p.write(ctx, func(l *ledger) (err error) {
-		after, err = p.record(ctx, l, itemID, outcome)
+	err := p.write(ctx, func(tx *queueTx) (err error) {
+		after, err = p.record(ctx, tx, itemID, outcome)
 		return err
 	})
 	if err != nil {
@@ -149,9 +151,9 @@ func (p *Pass) Record(ctx context.Context, itemID string, outcome action.Outcome
 	return nil
 }
 
-func (p *Pass) record(ctx context.Context, l *ledger, itemID string, outcome action.Outcome) (db.BelfryFailure, error) {
+func (p *Pass) record(ctx context.Context, tx *queueTx, itemID string, outcome action.Outcome) (db.BelfryFailure, error) {
 	key := db.GetFailureOfItemParams{Queue: p.queue, ItemID: []byte(itemID)}
-	old, err := l.GetFailureOfItem(ctx, key)
+	old, err := tx.GetFailureOfItem(ctx, key)
 	fresh := errors.Is(err, sql.ErrNoRows)
 	switch {
 	case err != nil && !fresh:
@@ -159,37 +161,45 @@ func (p *Pass) record(ctx context.Context, l *ledger, itemID string, outcome act
 	case outcome.Status == action.OK && fresh:
 		return old, nil
 	case outcome.Status == action.OK:
-		return old, l.remove(ctx, old)
+		return old, tx.remove(ctx, old)
 	}
-	row := p.policy.park(old, outcome, l.Now)
-	// A skip does not hide the error that is still to be mended.
-	if secrets := p.book.node.Secrets; outcome.Status == action.Failed {
-		row.Code, row.LastError = secrets.Summary(outcome.Code, 64), secrets.Summary(outcome.Message, 255)
+	row := p.policy.park(old, outcome, tx.Now)
+	secrets := p.book.node.Secrets
+	if outcome.Status == action.Failed {
+		row.Code = secrets.Summary(outcome.Code, 64)
+		row.LastError = secrets.Summary(outcome.Message, 255)
 	} else if row.Attempts == 0 {
-		row.Code, row.LastError = "skipped", secrets.Summary("skipped: "+cmp.Or(outcome.Message, outcome.Reason, "no reason given"), 255)
+		// A skip never replaces the error of an earlier attempt.
+		row.Code = "skipped"
+		row.LastError = secrets.Summary("skipped: "+cmp.Or(outcome.Message, outcome.Reason, "no reason given"), 255)
 	}
 	params, err := json.Marshal(p.origin.Params)
 	if err != nil {
 		return row, err
 	}
 	row.Cause = cause.Of(row.Code, row.LastError, itemID)
-	row.RunID, row.RunDate, row.RunParams = p.origin.RunID, p.origin.Date, string(params)
+	row.RunID = p.origin.RunID
+	row.RunDate = p.origin.Date
+	row.RunParams = string(params)
 	if !fresh {
-		return row, l.update(ctx, old, row)
+		return row, tx.update(ctx, old, row)
 	}
-	row.Queue, row.ItemID, row.Epoch = key.Queue, key.ItemID, p.epoch
-	row.ID, err = l.insert(ctx, row)
+	row.Queue = key.Queue
+	row.ItemID = key.ItemID
+	row.Epoch = p.epoch
+	row.ID, err = tx.insert(ctx, row)
 	return row, err
 }
 
 // Sweep forgets the waiting and exhausted items that were untouched for seven
 // days and that Look was not asked about. Call it only after a whole selection
-// was looked at. If that selection is of one date, byDate spares the items of others.
+// was looked at. If that selection is of one date, byDate keeps the items of other dates.
 func (p *Pass) Sweep(ctx context.Context, byDate bool) error {
 	var gone []string
 	p.mu.Lock()
 	for itemID, r := range p.records {
-		if !r.seen && r.NextAttemptAt != nil && p.began.Sub(r.UpdatedAt) >= forgetAfter && (!byDate || r.RunDate == p.origin.Date) {
+		stale := r.NextAttemptAt != nil && p.began.Sub(r.UpdatedAt) >= forgetAfter
+		if stale && !r.seen && (!byDate || r.RunDate == p.origin.Date) {
 			gone = append(gone, itemID)
 		}
 	}
@@ -215,34 +225,34 @@ func (p *Pass) Forget(ctx context.Context, itemIDs ...string) error {
 	return err
 }
 
-// End rings the bell once for the items that became exhausted, and once for those that were rejected.
+// End makes one notification for the items that became exhausted, and one for those that were rejected.
 func (p *Pass) End(ctx context.Context) error {
-	err := p.write(ctx, func(l *ledger) error {
-		if err := l.SetQueueEpoch(ctx, db.SetQueueEpochParams{Name: p.queue, Epoch: rand.Text()}); err != nil {
+	err := p.write(ctx, func(tx *queueTx) error {
+		if err := tx.SetQueueEpoch(ctx, db.SetQueueEpochParams{Name: p.queue, Epoch: rand.Text()}); err != nil {
 			return err
 		}
-		return l.ring(ctx)
+		return tx.notify(ctx)
 	})
 	if err != nil {
-		return fmt.Errorf("ring for %s: %w", p.queue, err)
+		return fmt.Errorf("notify of the parked items of %s: %w", p.queue, err)
 	}
 	return nil
 }
 
-// write refuses a pass whose run has been ended for it, as when its node was taken for dead.
-func (p *Pass) write(ctx context.Context, fn func(*ledger) error) error {
-	return p.book.write(ctx, p.queue, func(l *ledger) error {
+// write refuses a pass whose run another node has ended, as after an eviction.
+func (p *Pass) write(ctx context.Context, fn func(*queueTx) error) error {
+	return p.book.write(ctx, p.queue, func(tx *queueTx) error {
 		if p.origin.RunID == 0 {
-			return fn(l)
+			return fn(tx)
 		}
-		run, err := l.GetRun(ctx, p.origin.RunID)
+		run, err := tx.GetRun(ctx, p.origin.RunID)
 		if err != nil {
 			return err
 		}
 		if run.EndedAt != nil {
 			return fmt.Errorf("run %d has already ended", run.ID)
 		}
-		return fn(l)
+		return fn(tx)
 	})
 }
 

@@ -20,7 +20,7 @@ type Policy struct {
 	// Backoff is the delay after each failure in a row, the last one repeating:
 	// 1m, 5m, 30m, 2h, 24h unless set.
 	Backoff []time.Duration
-	// ExhaustedAfter is the failure in a row that rings the bell: the 5th unless set.
+	// ExhaustedAfter is the failure in a row that sends a notification: the 5th unless set.
 	ExhaustedAfter int
 }
 
@@ -37,9 +37,10 @@ func (p Policy) delay(failures int64) time.Duration {
 	return p.Backoff[min(int(failures), len(p.Backoff))-1]
 }
 
-// park works out a record's state, next attempt and ring after an attempt that did not succeed.
+// park works out a record's state, next attempt and notification after an attempt that did not succeed.
 func (p Policy) park(row db.BelfryFailure, outcome action.Outcome, now time.Time) db.BelfryFailure {
-	state, delay := cmp.Or(State(row.State), Waiting), p.delay(1)
+	state := cmp.Or(State(row.State), Waiting)
+	delay := p.delay(1)
 	if outcome.Status == action.Failed {
 		row.Attempts++
 		delay = p.delay(row.Attempts)
@@ -53,7 +54,8 @@ func (p Policy) park(row db.BelfryFailure, outcome action.Outcome, now time.Time
 			state = Waiting
 		}
 	}
-	row.State, row.NextAttemptAt = string(state), nil
+	row.State = string(state)
+	row.NextAttemptAt = nil
 	if state == Waiting || state == Exhausted {
 		row.NextAttemptAt = new(now.Add(max(delay, outcome.RetryAfter)))
 	}

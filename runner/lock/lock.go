@@ -81,8 +81,9 @@ func (l *Lock) renewRow(ctx context.Context) error {
 		return nil
 	}
 	database := l.keeper.node.DB
-	expiresAt := database.Now().Add(l.ttl)
-	ours, err := database.Heartbeat.RenewLock(ctx, db.RenewLockParams{Name: l.row.Name, Token: l.row.Token, ExpiresAt: expiresAt})
+	ours, err := database.Heartbeat.RenewLock(ctx, db.RenewLockParams{
+		Name: l.row.Name, Token: l.row.Token, ExpiresAt: database.Now().Add(l.ttl),
+	})
 	if err == nil && ours == 0 {
 		return ErrLost
 	}

@@ -81,7 +81,8 @@ func TestRowWithNoLiveHolderIsHonouredUntilItExpiresOrIsReleased(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
 		for _, name := range []string{"expires", "released"} {
 			n.Must(n.Node().DB.InsertLock(t.Context(), db.InsertLockParams{
-				Name: name, Token: "crashed", NodeID: 99, AcquiredAt: n.Clock.Now(), ExpiresAt: n.Clock.Now().Add(5 * time.Minute),
+				Name: name, Token: "crashed", NodeID: 99,
+				AcquiredAt: n.Clock.Now(), ExpiresAt: n.Clock.Now().Add(5 * time.Minute),
 			}))
 			refused(t, n.Locks, lock.Request{Name: name})
 		}
@@ -133,7 +134,8 @@ func TestHolderTakesTheLockAgainWhileTheRowIsItsOwn(t *testing.T) {
 }
 
 func TestLongNamesWorkAndDatabasesDoNotBlockEachOther(t *testing.T) {
-	a, elsewhere := runnertest.Open(t, dbtest.MySQL(t)), runnertest.Open(t, dbtest.MySQL(t))
+	a := runnertest.Open(t, dbtest.MySQL(t))
+	elsewhere := runnertest.Open(t, dbtest.MySQL(t))
 	b := runnertest.Open(t, a.Address)
 	a.Exec("DROP TABLE belfry_locks")
 	for _, name := range []string{"short", strings.Repeat("long.", 30) + "1", strings.Repeat("long.", 30) + "2"} {
@@ -185,11 +187,13 @@ func TestNodeWhoseClockIsAheadTakesOverNothing(t *testing.T) {
 		}
 		return n
 	}
-	right, ahead := join(0), join(3*time.Minute)
+	right := join(0)
+	ahead := join(3 * time.Minute)
 	now := right.DB.Now()
 	row := db.InsertLockParams{Name: "feeds", NodeID: right.Life().ID, AcquiredAt: now, ExpiresAt: now.Add(2 * time.Minute)}
 	locks := lock.New(ahead)
-	if err := errors.Join(right.DB.InsertLock(t.Context(), row), ahead.Evict(t.Context()), ahead.Recover(t.Context())); err != nil {
+	ctx := t.Context()
+	if err := errors.Join(right.DB.InsertLock(ctx, row), ahead.Evict(ctx), ahead.Recover(ctx)); err != nil {
 		t.Fatal(err)
 	}
 

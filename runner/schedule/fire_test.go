@@ -42,7 +42,8 @@ func open(t *testing.T, address string, feed task.Task, s schedule.Schedule) sit
 
 func (n site) schedule(s schedule.Schedule) {
 	n.t.Helper()
-	s.Kind, s.Name = schedule.Task, "feed"
+	s.Kind = schedule.Task
+	s.Name = "feed"
 	n.Must(n.Schedules.Define(n.t.Context(), s))
 }
 
@@ -68,7 +69,8 @@ func (n site) next() string { return stamp(n.state().NextAt) }
 // history has the runs of feed, oldest first.
 func (n site) history() (lines []string) {
 	for _, run := range slices.Backward(must(n.Runs.List(n.t.Context(), task.Filter{Task: "feed"}))) {
-		lines = append(lines, strings.Join(strings.Fields(fmt.Sprint(run.Trigger, " ", run.Date[5:], " ", run.Status, " ", run.Reason, " ", run.Who)), " "))
+		line := fmt.Sprint(run.Trigger, " ", run.Date[5:], " ", run.Status, " ", run.Reason, " ", run.Who)
+		lines = append(lines, strings.Join(strings.Fields(line), " "))
 	}
 	return lines
 }
@@ -97,7 +99,10 @@ func TestIntervalStartsWhenFirstSeenAndDoesNotDrift(t *testing.T) {
 func TestEachDueTimeFiresOnceAcrossNodes(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
 		brief := task.Task{Action: action.Command{Script: "sleep 0.01"}}
-		nodes := []site{open(t, address, brief, on("* * * * *")), open(t, address, brief, on("* * * * *")), open(t, address, brief, on("* * * * *"))}
+		var nodes []site
+		for range 3 {
+			nodes = append(nodes, open(t, address, brief, on("* * * * *")))
+		}
 		for range 12 {
 			var ticks sync.WaitGroup
 			for _, n := range nodes {
@@ -117,7 +122,8 @@ func TestDowntimeIsCaughtUpOnceAndReported(t *testing.T) {
 		n := open(t, address, idle, on("@hourly"))
 		equal(t, "runs", 1, n.tick(8*time.Hour+30*time.Minute)+n.tick(time.Minute))
 		equal(t, "missed", 7, n.state().Missed)
-		equal(t, "warning", "the schedule missed 7 due times, starting at 2026-03-02 13:00 UTC", n.Stored(n.state().LastRunID).Warning)
+		equal(t, "warning", "the schedule missed 7 due times, starting at 2026-03-02 13:00 UTC",
+			n.Stored(n.state().LastRunID).Warning)
 		equal(t, "next", "Mar 2 21:00:00", n.next())
 	})
 }
@@ -141,7 +147,8 @@ func TestCatchUpNoneTellsDowntimeFromALateTick(t *testing.T) {
 
 func TestRunHasTheDateOnWhichItWasDue(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
-		n := open(t, address, task.Task{Action: runnertest.Nothing, Location: must(time.LoadLocation("Pacific/Auckland"))}, on("30 1 * * *"))
+		auckland := must(time.LoadLocation("Pacific/Auckland"))
+		n := open(t, address, task.Task{Action: runnertest.Nothing, Location: auckland}, on("30 1 * * *"))
 		equal(t, "next", "Mar 2 12:30:00", n.next())
 		n.tick(24 * time.Hour)
 		equal(t, "history", []string{"schedule 03-03 ok"}, n.history())
@@ -162,13 +169,17 @@ func TestBlockedScheduleStaysDue(t *testing.T) {
 			gate := make(runnertest.Gate)
 			other := runnertest.Open(t, address, task.Task{Name: "import", Lock: "shop", Action: gate})
 			_, ticket := other.Start("import")
-			check(t, open(t, address, task.Task{Lock: "shop", Action: runnertest.Nothing}, patient), func() { close(gate); other.Wait(ticket) })
+			check(t, open(t, address, task.Task{Lock: "shop", Action: runnertest.Nothing}, patient), func() {
+				close(gate)
+				other.Wait(ticket)
+			})
 		})
 	})
 	t.Run("by a dead holder", func(t *testing.T) {
 		dbtest.EachAddress(t, func(t *testing.T, address string) {
 			n := open(t, address, idle, patient)
-			n.Exec(`INSERT INTO belfry_locks VALUES ('cron.feed', 'token', 99, 'gone:1', 'cron', 'feed', '2026-03-02 11:00:00', '2026-03-03 00:00:00')`)
+			n.Exec(`INSERT INTO belfry_locks (name, token, node_id, node_name, holder, task, acquired_at, expires_at)
+				VALUES ('cron.feed', 'token', 99, 'gone:1', 'cron', 'feed', '2026-03-02 11:00:00', '2026-03-03 00:00:00')`)
 			check(t, n, func() { n.After(0) })
 		})
 	})
@@ -183,7 +194,8 @@ func TestBlockedScheduleStaysDue(t *testing.T) {
 		address := dbtest.MySQL(t)
 		shop := must(source.Open("shop", address))
 		defer shop.Close()
-		app, name := must(dbtest.Pool(t, address).Conn(t.Context())), address[strings.LastIndex(address, "/"):]
+		app := must(dbtest.Pool(t, address).Conn(t.Context()))
+		name := address[strings.LastIndex(address, "/"):]
 		defer app.Close()
 		must(app.ExecContext(t.Context(), "DO GET_LOCK(?, 0)", name))
 		n := open(t, address, task.Task{Action: runnertest.Nothing, AppLock: &lock.AppLock{Source: shop, Name: name}}, patient)
@@ -202,7 +214,8 @@ func TestSkipsUseUpTheDueTime(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
 		gate := make(runnertest.Gate)
 		feed := task.Task{Action: gate, AtMostOncePer: 20 * time.Hour}
-		a, b := open(t, address, feed, on("@hourly")), open(t, address, feed, on("@hourly"))
+		a := open(t, address, feed, on("@hourly"))
+		b := open(t, address, feed, on("@hourly"))
 		_, ticket := a.Start("feed")
 		b.tick(time.Hour)
 		a.tick(time.Hour)
@@ -215,7 +228,8 @@ func TestSkipsUseUpTheDueTime(t *testing.T) {
 		a.Must(a.Tasks.SetPaused(t.Context(), "feed", false))
 		a.tick(time.Minute)
 		equal(t, "history", []string{
-			"cron 03-02 ok", "schedule 03-02 skipped already_running", "schedule 03-02 skipped ran_recently", "schedule 03-02 skipped paused",
+			"cron 03-02 ok", "schedule 03-02 skipped already_running",
+			"schedule 03-02 skipped ran_recently", "schedule 03-02 skipped paused",
 		}, a.history())
 		equal(t, "next", "Mar 2 17:00:00", a.next())
 	})

@@ -21,7 +21,8 @@ func TestRetriesKeepTheDateAndOutliveTheirNode(t *testing.T) {
 		first.tick(11*time.Hour + 50*time.Minute)
 		first.Must(first.Close())
 
-		a, b := open(t, address, failing, retried("50 23 * * *")), open(t, address, failing, retried("50 23 * * *"))
+		a := open(t, address, failing, retried("50 23 * * *"))
+		b := open(t, address, failing, retried("50 23 * * *"))
 		a.Clock.Set(first.Clock.Now())
 		b.Clock.Set(first.Clock.Now())
 		equal(t, "retry", "Mar 2 23:55:00", stamp(a.state().RetryAt))
@@ -31,7 +32,9 @@ func TestRetriesKeepTheDateAndOutliveTheirNode(t *testing.T) {
 		}{{4 * time.Minute, 0}, {time.Minute, 1}, {29 * time.Minute, 0}, {time.Minute, 1}, {10 * time.Hour, 0}} {
 			equal(t, "runs", step.runs, a.tick(step.wait)+b.tick(step.wait))
 		}
-		equal(t, "history", []string{"schedule 03-02 error", "schedule 03-02 error retry 1 of 2", "schedule 03-02 error retry 2 of 2"}, a.history())
+		equal(t, "history", []string{
+			"schedule 03-02 error", "schedule 03-02 error retry 1 of 2", "schedule 03-02 error retry 2 of 2",
+		}, a.history())
 		a.tick(13*time.Hour + 25*time.Minute)
 		equal(t, "retry of the next night", "Mar 3 23:55:00", stamp(a.state().RetryAt))
 	})
@@ -62,7 +65,8 @@ func TestInterruptedRunIsRetried(t *testing.T) {
 
 func TestRunCutShortByAShutdownIsRetried(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
-		a, b := open(t, address, task.Task{Action: make(runnertest.Gate)}, retried("0 13 * * *")), open(t, address, idle, retried("0 13 * * *"))
+		a := open(t, address, task.Task{Action: make(runnertest.Gate)}, retried("0 13 * * *"))
+		b := open(t, address, idle, retried("0 13 * * *"))
 		a.Clock.Advance(time.Hour)
 		a.serve()
 		dbtest.Eventually(t, "the run starts", func() bool { return len(b.history()) == 1 })

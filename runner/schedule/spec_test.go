@@ -45,7 +45,8 @@ func nextTimes(expr, zone, after string, count int) string {
 
 func TestNextTimesAreThoseOfDebiansCron(t *testing.T) {
 	table := csv.NewReader(strings.NewReader(string(must(os.ReadFile("testdata/next.tsv")))))
-	table.Comma, table.Comment = '\t', '#'
+	table.Comma = '\t'
+	table.Comment = '#'
 	rows := must(table.ReadAll())[1:]
 	equal(t, "cases", 70, len(rows))
 	for _, row := range rows {
@@ -69,7 +70,8 @@ func TestNextTimesAtTheEdges(t *testing.T) {
 	} {
 		equal(t, c[0]+" in "+c[1], c[3], nextTimes(c[0], c[1], c[2], 1))
 	}
-	inTheGap := spec("*/30 2 8-14 3 */7").Next(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), must(time.LoadLocation("America/New_York")))
+	newYork := must(time.LoadLocation("America/New_York"))
+	inTheGap := spec("*/30 2 8-14 3 */7").Next(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), newYork)
 	equal(t, "a time that the clock always jumps over", time.Time{}, inTheGap)
 }
 
@@ -78,7 +80,8 @@ func TestNextTimeIsTheSameFromAnyMomentBeforeIt(t *testing.T) {
 	zone := must(time.LoadLocation("Europe/Warsaw"))
 	for _, expr := range []string{"30 2 * * *", "15,45 1-3 * * *", "*/20 2 * * *", "0 * * * *"} {
 		for _, day := range []string{"2026-03-28", "2026-10-24"} {
-			s, at := spec(expr), must(time.Parse(time.DateOnly, day))
+			s := spec(expr)
+			at := must(time.Parse(time.DateOnly, day))
 			for range 40 {
 				next := s.Next(at, zone)
 				between := at.Add(time.Duration(random.Int64N(int64(next.Sub(at)))))

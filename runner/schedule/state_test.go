@@ -53,7 +53,8 @@ func TestNewestTimingIsInForceOnEveryNode(t *testing.T) {
 
 func TestTicksWithDifferentFilesStillFire(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
-		n, runs := open(t, address, idle, on("every 4m")), 0
+		n := open(t, address, idle, on("every 4m"))
+		runs := 0
 		for range 4 {
 			n.Clock.Advance(time.Minute)
 			for _, expr := range []string{"every 1h", "every 4m"} {
@@ -91,7 +92,9 @@ func TestJobScheduleWaitsForItsPreviousJob(t *testing.T) {
 		for range 3 {
 			n := site{runnertest.Open(t, address), t}
 			n.Must(n.Jobs.Define(t.Context(), job.Type{Name: "ping", Action: runnertest.Nothing}))
-			n.Must(n.Schedules.Define(t.Context(), schedule.Schedule{Kind: schedule.Job, Name: "ping", Spec: spec("every 4m"), Payload: json.RawMessage(`{"shop":7}`)}))
+			n.Must(n.Schedules.Define(t.Context(), schedule.Schedule{
+				Kind: schedule.Job, Name: "ping", Spec: spec("every 4m"), Payload: json.RawMessage(`{"shop":7}`),
+			}))
 			nodes = append(nodes, n)
 		}
 		n := nodes[0]
@@ -122,7 +125,9 @@ func TestJobScheduleWaitsForItsPreviousJob(t *testing.T) {
 
 func TestBadSchedulesAreRefused(t *testing.T) {
 	n := runnertest.Open(t, dbtest.SQLite(t), task.Task{Name: "feed", Action: runnertest.Nothing},
-		task.Task{Name: "clean", Action: runnertest.Nothing, Params: map[string]task.Param{"days": {Pattern: regexp.MustCompile(`\d+`)}}})
+		task.Task{Name: "clean", Action: runnertest.Nothing, Params: map[string]task.Param{
+			"days": {Pattern: regexp.MustCompile(`\d+`)},
+		}})
 	daily := spec("@daily")
 	good := schedule.Schedule{Kind: schedule.Task, Name: "feed", Spec: daily}
 	for want, bad := range map[string]schedule.Schedule{

@@ -21,20 +21,21 @@ func expecting(expr string) schedule.Schedule {
 	return schedule.Schedule{Spec: spec(expr), Expect: true}
 }
 
-// rings has the notifications, oldest first.
-func (n site) rings() (texts []string) {
-	for _, ring := range slices.Backward(must(n.Bell.List(n.t.Context(), 0, 0, 100))) {
-		texts = append(texts, ring.Text)
+// notifications has the notifications, oldest first.
+func (n site) notifications() (texts []string) {
+	for _, note := range slices.Backward(must(n.Bell.List(n.t.Context(), 0, 0, 100))) {
+		texts = append(texts, note.Text)
 	}
 	return texts
 }
 
 func TestRunThatDoesNotComeRingsOnceAcrossNodes(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
-		n, other := open(t, address, idle, expecting("0 13 * * *")), open(t, address, idle, expecting("0 13 * * *"))
+		n := open(t, address, idle, expecting("0 13 * * *"))
+		other := open(t, address, idle, expecting("0 13 * * *"))
 		equal(t, "runs that Belfry starts", 0, n.tick(time.Hour+5*time.Minute-time.Second))
 		equal(t, "late since", "Mar 2 13:00:00", stamp(n.state().OverdueSince))
-		equal(t, "rings within the grace", nil, n.rings())
+		equal(t, "notifications within the grace", nil, n.notifications())
 
 		n.tick(time.Second)
 		other.tick(3 * day)
@@ -42,7 +43,9 @@ func TestRunThatDoesNotComeRingsOnceAcrossNodes(t *testing.T) {
 		n.Run("feed")
 		n.tick(time.Hour)
 
-		equal(t, "rings", []string{"feed did not run at 2026-03-02 13:00 UTC.", "feed has run again after it was missed."}, n.rings())
+		equal(t, "notifications", []string{
+			"feed did not run at 2026-03-02 13:00 UTC.", "feed has run again after it was missed.",
+		}, n.notifications())
 		equal(t, "next expected", "Mar 6 13:00:00", n.next())
 	})
 }
@@ -92,24 +95,27 @@ func TestDowntimeIsReportedAlthoughItIsCaughtUp(t *testing.T) {
 		for range 3 {
 			n.tick(time.Hour)
 		}
-		equal(t, "rings while on time", nil, n.rings())
+		equal(t, "notifications while on time", nil, n.notifications())
 
 		equal(t, "runs", 1, n.tick(8*time.Hour+30*time.Minute))
 
-		equal(t, "rings", []string{
-			"feed did not run at 2026-03-02 16:00 UTC, and has missed 8 times in all.", "feed has run again after it was missed.",
-		}, n.rings())
+		equal(t, "notifications", []string{
+			"feed did not run at 2026-03-02 16:00 UTC, and has missed 8 times in all.",
+			"feed has run again after it was missed.",
+		}, n.notifications())
 	})
 }
 
 func TestCatchUpRunsEachDayThatWasDue(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
-		n := open(t, address, task.Task{Action: runnertest.Nothing, OncePerDate: task.OnceSuccess, Dates: task.Yesterday}, on("0 1,2 * * tue,thu,fri"))
+		dated := task.Task{Action: runnertest.Nothing, OncePerDate: task.OnceSuccess, Dates: task.Yesterday}
+		n := open(t, address, dated, on("0 1,2 * * tue,thu,fri"))
 
 		n.tick(7 * day)
 
 		equal(t, "history", []string{"schedule 03-02 ok", "schedule 03-04 ok", "schedule 03-05 ok"}, n.history())
-		equal(t, "expected", []string{"2026-03-02", "2026-03-04", "2026-03-05"}, must(n.Schedules.ExpectedDates(t.Context(), "feed", "2026-02-01", "2026-03-31")))
+		equal(t, "expected", []string{"2026-03-02", "2026-03-04", "2026-03-05"},
+			must(n.Schedules.ExpectedDates(t.Context(), "feed", "2026-02-01", "2026-03-31")))
 	})
 }
 
@@ -118,12 +124,13 @@ func TestRetryOfAWeekGoesOnFromTheDayThatFailed(t *testing.T) {
 		broken := "2026-03-07"
 		weekly := on("0 12 * * mon")
 		weekly.Retries = []time.Duration{time.Minute}
-		n := open(t, address, task.Task{Dates: task.PreviousWeek, Action: action.Func(func(_ context.Context, in action.Input) error {
+		failOnBroken := action.Func(func(_ context.Context, in action.Input) error {
 			if in.Date == broken {
 				return errors.New("no rates")
 			}
 			return nil
-		})}, weekly)
+		})
+		n := open(t, address, task.Task{Dates: task.PreviousWeek, Action: failOnBroken}, weekly)
 		n.tick(7 * day)
 		broken = ""
 

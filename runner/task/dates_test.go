@@ -21,24 +21,25 @@ import (
 // The clock starts on Monday 2 March, so the week before is 23 February to 1 March.
 const monday, wednesday, sunday = "2026-02-23", "2026-02-25", "2026-03-01"
 
-// ledger is an action that notes each date, and fails on one.
-type ledger struct {
+// dateLog is an action that notes each date, and fails on one.
+type dateLog struct {
 	mu     sync.Mutex
 	ran    []string
 	broken string
 }
 
-func (l *ledger) Do(_ context.Context, in action.Input) action.Outcome {
+func (l *dateLog) Do(_ context.Context, in action.Input) action.Outcome {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.ran = append(l.ran, in.Date[8:]); in.Date == l.broken {
+	l.ran = append(l.ran, in.Date[8:])
+	if in.Date == l.broken {
 		return action.Outcome{Status: action.Failed, Message: "no rates"}
 	}
 	return action.Outcome{Status: action.OK}
 }
 
 // days returns the days of the month that ran since it was last called.
-func (l *ledger) days() string {
+func (l *dateLog) days() string {
 	defer func() { l.ran = nil }()
 	return strings.Join(l.ran, " ")
 }
@@ -74,7 +75,7 @@ func TestDatesOn(t *testing.T) {
 
 func TestDateThatSucceededNeverRunsAgainUnlessForced(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, a *runnertest.Node) {
-		var l ledger
+		var l dateLog
 		pay := task.Task{Name: "pay", OncePerDate: task.OnceSuccess, Action: &l}
 		a.Define(pay)
 		nodes := []*runnertest.Node{a, runnertest.Open(t, a.Address, pay)}
@@ -82,7 +83,8 @@ func TestDateThatSucceededNeverRunsAgainUnlessForced(t *testing.T) {
 		for i := range 20 {
 			triggers.Go(func() {
 				trigger := []task.Trigger{task.Cron, task.Manual, task.CLI, task.API, task.Backfill}[i%5]
-				if _, err := nodes[i%2].Tasks.Run(t.Context(), task.Request{Task: "pay", Date: sunday, Trigger: trigger}); err != nil {
+				req := task.Request{Task: "pay", Date: sunday, Trigger: trigger}
+				if _, err := nodes[i%2].Tasks.Run(t.Context(), req); err != nil {
 					t.Error(err)
 				}
 			})
@@ -105,7 +107,7 @@ func TestDateThatSucceededNeverRunsAgainUnlessForced(t *testing.T) {
 func TestFailedDateRunsAgainOnlyWithSuccess(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
 		for once, want := range map[task.Once]string{task.OnceAny: "02", task.OnceSuccess: "02 02"} {
-			l := &ledger{broken: "2026-03-02"}
+			l := &dateLog{broken: "2026-03-02"}
 			n.Define(task.Task{Name: string(once), OncePerDate: once, Action: l})
 			n.Run(string(once))
 			n.Run(string(once))
@@ -117,14 +119,15 @@ func TestFailedDateRunsAgainOnlyWithSuccess(t *testing.T) {
 
 func TestWeekThatFailsOnWednesdayResumesThere(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
-		l := &ledger{broken: wednesday}
+		l := &dateLog{broken: wednesday}
 		// Neither the guard nor the lack of once_per_date gets in the way.
 		n.Define(task.Task{Name: "pay", Dates: task.PreviousWeek, AtMostOncePer: time.Hour, Action: l})
 
 		equal(t, "answer", wednesday, n.Run("pay").Date)
 		equal(t, "first try", "23 24 25", l.days())
 		b := backfills(t, n)[0]
-		equal(t, "what is left", "5 of 7 from 2026-02-25, running false: no rates", fmt.Sprintf("%d of %d from %s, running %v: %s", len(b.Left), b.Total, b.Left[0], b.Running, b.Message))
+		equal(t, "what is left", "5 of 7 from 2026-02-25, running false: no rates",
+			fmt.Sprintf("%d of %d from %s, running %v: %s", len(b.Left), b.Total, b.Left[0], b.Running, b.Message))
 
 		l.broken = "2026-02-27"
 		n.Run("pay")
@@ -145,15 +148,16 @@ func TestWeekThatFailsOnWednesdayResumesThere(t *testing.T) {
 
 func TestBackfillPassesOverDoneDaysAndReportsEach(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
-		var l ledger
+		var l dateLog
 		n.Define(task.Task{Name: "pay", OncePerDate: task.OnceSuccess, Action: &l})
 		for _, date := range []string{monday, wednesday} {
 			n.Request(task.Request{Task: "pay", Date: date})
 		}
 		var progress []string
-		req := task.Request{Task: "pay", Trigger: task.Backfill, Date: monday, Through: wednesday, Progress: func(p task.Progress) {
+		req := task.Request{Task: "pay", Trigger: task.Backfill, Date: monday, Through: wednesday}
+		req.Progress = func(p task.Progress) {
 			progress = append(progress, fmt.Sprint(p.Done, "/", p.Total, " ", p.Run.Date[8:], " ", p.Run.Status))
-		}}
+		}
 
 		equal(t, "status", task.OK, n.Request(req).Status)
 
@@ -168,7 +172,7 @@ func TestBackfillPassesOverDoneDaysAndReportsEach(t *testing.T) {
 
 func TestDayThatIsRunByHandLeavesAStoppedBackfill(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
-		l := &ledger{broken: sunday}
+		l := &dateLog{broken: sunday}
 		n.Define(task.Task{Name: "pay", Dates: task.Yesterday, Action: l})
 		n.Run("pay")
 		equal(t, "left", []string{sunday}, backfills(t, n)[0].Left)
@@ -182,16 +186,19 @@ func TestDayThatIsRunByHandLeavesAStoppedBackfill(t *testing.T) {
 
 func TestBackfillOfADeadNodeCanBeResumed(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, dying *runnertest.Node) {
-		dying.Define(task.Task{Name: "pay", Dates: task.PreviousWeek, Action: action.Func(func(ctx context.Context, in action.Input) error {
+		hangOnWednesday := action.Func(func(ctx context.Context, in action.Input) error {
 			if in.Date == wednesday {
 				<-ctx.Done()
 			}
 			return ctx.Err()
-		})})
+		})
+		dying.Define(task.Task{Name: "pay", Dates: task.PreviousWeek, Action: hangOnWednesday})
 		_, ticket := dying.Start("pay")
-		dbtest.Eventually(t, "Wednesday is running", func() bool { return dayStatus(t, dying, "pay", wednesday) == task.DayRunning })
+		dbtest.Eventually(t, "Wednesday is running", func() bool {
+			return dayStatus(t, dying, "pay", wednesday) == task.DayRunning
+		})
 		equal(t, "running", true, backfills(t, dying)[0].Running)
-		var l ledger
+		var l dateLog
 		other := runnertest.Open(t, dying.Address, task.Task{Name: "pay", Action: &l})
 
 		other.After(time.Minute)
@@ -210,7 +217,10 @@ func TestBackfillOfADeadNodeCanBeResumed(t *testing.T) {
 func TestBadRangesAreRefused(t *testing.T) {
 	n := runnertest.Open(t, dbtest.SQLite(t), task.Task{Name: "pay", Action: runnertest.Nothing})
 	for says, dates := range map[string][2]string{
-		"before it starts": {sunday, monday}, "at most 366 days": {"2025-02-28", sunday}, "future": {sunday, "2026-03-03"}, "YYYY-MM-DD": {"", sunday},
+		"before it starts": {sunday, monday},
+		"at most 366 days": {"2025-02-28", sunday},
+		"future":           {sunday, "2026-03-03"},
+		"YYYY-MM-DD":       {"", sunday},
 	} {
 		_, err := n.Tasks.Run(t.Context(), task.Request{Task: "pay", Date: dates[0], Through: dates[1]})
 		equal(t, "code", "invalid_date", task.ErrorCode(err))
@@ -256,11 +266,11 @@ func TestStreakOfFailuresRingsOnceAndSoDoesItsEnd(t *testing.T) {
 			n.Run("a")
 		}
 
-		rings, listErr := n.Bell.List(t.Context(), 0, 0, 10)
+		notifications, listErr := n.Bell.List(t.Context(), 0, 0, 10)
 		n.Must(listErr)
 		var got []string
-		for _, ring := range slices.Backward(rings) {
-			got = append(got, fmt.Sprint(ring.Kind, " ", ring.URL, " ", ring.Text))
+		for _, note := range slices.Backward(notifications) {
+			got = append(got, fmt.Sprint(note.Kind, " ", note.URL, " ", note.Text))
 		}
 		equal(t, "notifications", []string{
 			"CRON_TASK_FAILED /runs/5 a failed 2 times in a row: gateway timed out",
@@ -320,12 +330,13 @@ func TestDateWhoseEndIsRecordedLateDoesNotRunAgain(t *testing.T) {
 
 func TestBackfillStoppedBetweenDaysPassesItsOwnGuard(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
-		n.Define(task.Task{Name: "pay", Dates: task.PreviousWeek, AtMostOncePer: time.Hour, Action: action.Func(func(ctx context.Context, in action.Input) error {
+		cancelOnMonday := action.Func(func(ctx context.Context, in action.Input) error {
 			if in.Date == monday {
 				return n.Tasks.Cancel(context.WithoutCancel(ctx), in.RunID, "admin")
 			}
 			return nil
-		})})
+		})
+		n.Define(task.Task{Name: "pay", Dates: task.PreviousWeek, AtMostOncePer: time.Hour, Action: cancelOnMonday})
 		if _, err := n.Tasks.Run(t.Context(), task.Request{Task: "pay"}); err == nil {
 			t.Fatal("the week went on after a cancel")
 		}

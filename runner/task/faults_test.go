@@ -18,10 +18,11 @@ import (
 func TestSilentNodeIsRecoveredAndCannotOverwriteThat(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, silent *runnertest.Node) {
 		// Like a remote handler, this action succeeds although it was told to stop.
-		stubborn := task.Task{Name: "a", AtMostOncePer: time.Hour, Action: action.Func(func(ctx context.Context, _ action.Input) error {
+		ignoreCancel := action.Func(func(ctx context.Context, _ action.Input) error {
 			<-ctx.Done()
 			return nil
-		})}
+		})
+		stubborn := task.Task{Name: "a", AtMostOncePer: time.Hour, Action: ignoreCancel}
 		silent.Define(stubborn)
 		run, ticket := silent.Start("a")
 		stubborn.Action = runnertest.Nothing
@@ -85,7 +86,11 @@ func TestShutdownCancelsWhatOutlastsItsTimeout(t *testing.T) {
 func TestNothingRunsUnlessItsStartIsRecorded(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
 		calls := 0
-		n.Define(task.Task{Name: "a", AtMostOncePer: time.Hour, Action: action.Func(func(context.Context, action.Input) error { calls++; return nil })})
+		count := action.Func(func(context.Context, action.Input) error {
+			calls++
+			return nil
+		})
+		n.Define(task.Task{Name: "a", AtMostOncePer: time.Hour, Action: count})
 		n.Exec("ALTER TABLE belfry_runs RENAME TO away")
 
 		_, err := n.Tasks.Run(t.Context(), task.Request{Task: "a"})
@@ -130,7 +135,8 @@ func TestOutcomeDoesNotDependOnStoringTheOutput(t *testing.T) {
 func TestDatabaseThatIsDownRunsNothingAndLosesNoEnd(t *testing.T) {
 	proxy := dbtest.StartProxy(t, dbtest.MySQL(t))
 	gate := make(runnertest.Gate)
-	n := runnertest.Open(t, proxy.Address(), task.Task{Name: "a", Action: gate}, task.Task{Name: "b", Action: runnertest.Nothing})
+	n := runnertest.Open(t, proxy.Address(),
+		task.Task{Name: "a", Action: gate}, task.Task{Name: "b", Action: runnertest.Nothing})
 	run, ticket := n.Start("a")
 
 	proxy.Cut()

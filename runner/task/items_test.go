@@ -37,7 +37,9 @@ var errGateway = errors.New("gateway timed out")
 func newShop(t *testing.T, n *runnertest.Node, def task.Task, items task.Items, orders ...string) *shop {
 	s := &shop{Node: n, t: t, orders: orders, broken: map[string]error{}}
 	items.Select = s.selectOrders
-	def.Name, def.Items, def.Action = "expire", &items, action.Func(s.expire)
+	def.Name = "expire"
+	def.Items = &items
+	def.Action = action.Func(s.expire)
 	n.Define(def)
 	return s
 }
@@ -93,7 +95,7 @@ func (s *shop) parked() []failure.Item {
 	return items
 }
 
-func (s *shop) rings() []bell.Notification {
+func (s *shop) notifications() []bell.Notification {
 	list, err := s.Bell.List(s.t.Context(), 0, 0, 100)
 	s.Must(err)
 	return list
@@ -104,12 +106,15 @@ func TestBrokenItemsDoNotStarveHealthyOnes(t *testing.T) {
 		s := newShop(t, n, task.Task{}, task.Items{Batch: 2}, numbers(1, 5)...)
 		s.fail(errGateway, "1", "2")
 
-		equal(t, "first answer", `{"status":"ok","failed":2,"parked":2,"processed":0,"run_id":1}`, string(s.Run("expire").Answer()))
+		equal(t, "first answer", `{"status":"ok","failed":2,"parked":2,"processed":0,"run_id":1}`,
+			string(s.Run("expire").Answer()))
 		equal(t, "second run", []string{"3", "4"}, s.run())
 		equal(t, "amber", 2, s.Stored(1).FailedItems)
 		tried, err := s.Runs.Items(t.Context(), 1)
 		s.Must(err)
-		equal(t, "first item tried", task.TriedItem{ItemID: "1", Status: action.Failed, Code: "error", Message: "order 1: gateway timed out", ParkedID: 1}, tried[0])
+		equal(t, "first item tried", task.TriedItem{
+			ItemID: "1", Status: action.Failed, Code: "error", Message: "order 1: gateway timed out", ParkedID: 1,
+		}, tried[0])
 	})
 }
 
@@ -120,13 +125,17 @@ func TestDefaultDelaysFifthFailureAndDailyRetry(t *testing.T) {
 		s.run()
 		key := s.tried[0].IdempotencyKey
 
-		for i, delay := range []time.Duration{time.Minute, 5 * time.Minute, 30 * time.Minute, 2 * time.Hour, 24 * time.Hour, 24 * time.Hour} {
-			failures, state, rings := i+1, failure.Waiting, 0
+		delays := []time.Duration{time.Minute, 5 * time.Minute, 30 * time.Minute, 2 * time.Hour, 24 * time.Hour, 24 * time.Hour}
+		for i, delay := range delays {
+			failures := i + 1
+			state := failure.Waiting
+			notifications := 0
 			if failures >= 5 {
-				state, rings = failure.Exhausted, 1
+				state = failure.Exhausted
+				notifications = 1
 			}
 			equal(t, fmt.Sprint("state after failure ", failures), state, s.parked()[0].State)
-			equal(t, fmt.Sprint("rings after failure ", failures), rings, len(s.rings()))
+			equal(t, fmt.Sprint("notifications after failure ", failures), notifications, len(s.notifications()))
 			s.After(delay - time.Second)
 			equal(t, "a second early", nil, s.run())
 			s.After(time.Second)
@@ -139,7 +148,7 @@ func TestDefaultDelaysFifthFailureAndDailyRetry(t *testing.T) {
 		s.After(24 * time.Hour)
 		s.run()
 		equal(t, "records after success", 0, len(s.parked()))
-		equal(t, "link after success", "", s.rings()[0].URL)
+		equal(t, "link after success", "", s.notifications()[0].URL)
 		s.orders = []string{"7"}
 		if s.run(); s.tried[0].IdempotencyKey == key {
 			t.Error("an item that came back after its success has the old idempotency key")
@@ -178,8 +187,8 @@ func TestBellRingsOnceARunForEachKind(t *testing.T) {
 
 		equal(t, "tried again", []string{"1", "2", "3"}, s.run())
 		var got []string
-		for _, ring := range s.rings() {
-			got = append(got, fmt.Sprint(ring.Kind, " ", ring.URL, " ", ring.Text))
+		for _, note := range s.notifications() {
+			got = append(got, fmt.Sprint(note.Kind, " ", note.URL, " ", note.Text))
 		}
 		equal(t, "notifications", []string{
 			"CRON_ITEM_REJECTED /parked/4 1 item of expire was rejected. Item 4: order 4: no such customer",
@@ -196,12 +205,12 @@ func TestCrashDelaysTheNotificationAndKeepsTheKey(t *testing.T) {
 		s.Must(err)
 		s.Must(crashed.Record(t.Context(), "1", action.Outcome{Status: action.Failed, Message: "down"}))
 		s.After(time.Second)
-		equal(t, "rings while it may be alive", 0, len(s.rings()))
+		equal(t, "notifications while it may be alive", 0, len(s.notifications()))
 
 		s.After(time.Minute)
 		s.After(time.Second)
 
-		equal(t, "rings after", 1, len(s.rings()))
+		equal(t, "notifications after", 1, len(s.notifications()))
 		s.orders = []string{"2"}
 		s.run()
 		equal(t, "key of the item that was cut short", crashed.Key("2"), s.tried[0].IdempotencyKey)
@@ -225,14 +234,16 @@ func TestThereIsNoCapOnParkedItems(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
 		const parked = 20000
 		s := newShop(t, n, task.Task{}, task.Items{}, numbers(1, parked+1)...)
-		digits := "(SELECT 0 AS d UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4 UNION SELECT 5 UNION SELECT 6 UNION SELECT 7 UNION SELECT 8 UNION SELECT 9)"
+		digits := "(SELECT 0 AS d UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4" +
+			" UNION SELECT 5 UNION SELECT 6 UNION SELECT 7 UNION SELECT 8 UNION SELECT 9)"
 		id := "1 + a.d + 10*b.d + 100*c.d + 1000*d.d + 10000*e.d"
 		if strings.HasPrefix(n.Address, "sqlite") {
 			id = "CAST(CAST(" + id + " AS TEXT) AS BLOB)"
 		}
 		s.Exec(`INSERT INTO belfry_failures (queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date,
 			run_params, must_ring, has_rung, first_failed_at, updated_at)
-			SELECT 'expire', ` + id + `, 'permanent', 1, '', '', '', '', 0, '', '{}', '', '', '2026-03-01 00:00:00', '2026-03-01 00:00:00'
+			SELECT 'expire', ` + id + `, 'permanent', 1, '', '', '', '', 0, '', '{}', '', '',
+			'2026-03-01 00:00:00', '2026-03-01 00:00:00'
 			FROM ` + digits + " a, " + digits + " b, " + digits + " c, " + digits + " d, (SELECT 0 AS d UNION SELECT 1) e")
 
 		equal(t, "tried", []string{strconv.Itoa(parked + 1)}, s.run())
@@ -317,7 +328,8 @@ func TestRetryWaitsForTheLockPassesTheGuardAndReports(t *testing.T) {
 		s.fail(errors.New("another cause"), "6")
 		s.Request(task.Request{Task: "expire", Params: map[string]string{"shop": "north"}})
 		s.fail(nil, "1", "2", "3")
-		s.orders, s.tried = []string{"fresh", "1", "2", "3", "4", "6"}, nil
+		s.orders = []string{"fresh", "1", "2", "3", "4", "6"}
+		s.tried = nil
 		gate := make(runnertest.Gate)
 		s.Define(task.Task{Name: "holder", Lock: "shared", Action: gate})
 		s.Start("holder")
@@ -331,7 +343,7 @@ func TestRetryWaitsForTheLockPassesTheGuardAndReports(t *testing.T) {
 		equal(t, "params", "north", s.tried[0].Params["shop"])
 		equal(t, "orders left", []string{"fresh", "4", "6"}, s.orders)
 		equal(t, "records left", 2, len(s.parked()))
-		equal(t, "rings", 1, len(s.rings()))
+		equal(t, "notifications", 1, len(s.notifications()))
 	})
 }
 
@@ -381,9 +393,13 @@ func TestItemsFromSQLWithDone(t *testing.T) {
 
 func TestRunThatWasTakenForDeadParksNothing(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, frozen *runnertest.Node) {
-		s, gate := newShop(t, frozen, task.Task{}, task.Items{}, "1"), make(chan struct{})
+		s := newShop(t, frozen, task.Task{}, task.Items{}, "1")
+		gate := make(chan struct{})
 		def, _ := s.Tasks.Get("expire")
-		def.Action = action.Func(func(context.Context, action.Input) error { <-gate; return action.Permanent(errGateway) })
+		def.Action = action.Func(func(context.Context, action.Input) error {
+			<-gate
+			return action.Permanent(errGateway)
+		})
 		s.Define(def)
 		_, ticket := s.Start("expire")
 		runnertest.Open(t, s.Address).After(time.Minute)
@@ -391,6 +407,7 @@ func TestRunThatWasTakenForDeadParksNothing(t *testing.T) {
 		close(gate)
 		s.Wait(ticket)
 
-		equal(t, "records and rings about items", 0, len(s.parked())+len(slices.DeleteFunc(s.rings(), func(n bell.Notification) bool { return n.Kind == bell.TaskFailed })))
+		aboutItems := slices.DeleteFunc(s.notifications(), func(n bell.Notification) bool { return n.Kind == bell.TaskFailed })
+		equal(t, "records and notifications about items", 0, len(s.parked())+len(aboutItems))
 	})
 }

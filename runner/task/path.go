@@ -47,17 +47,27 @@ func (s *Set) Start(ctx context.Context, req Request) (*Ticket, error) {
 }
 
 func (s *Set) start(ctx context.Context, req Request, from origin) (*Ticket, error) {
-	p, err := s.newPlan(req, from)
+	t, release, err := s.retain(req.Task)
 	if err != nil {
+		return nil, err
+	}
+	p, err := s.newPlan(t, req, from)
+	if err != nil {
+		release()
 		return nil, err
 	}
 	e := &execution{plan: p, set: s, ticket: newTicket(), log: s.node.Log.With("task", p.task.Name)}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.open.Err() != nil {
+		release()
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, errShutdown)
 	}
-	s.executions.Go(func() { e.ticket.end(e.execute(context.WithoutCancel(ctx))) })
+	s.executions.Go(func() {
+		run, err := e.execute(context.WithoutCancel(ctx))
+		release()
+		e.ticket.end(run, err)
+	})
 	return e.ticket, nil
 }
 

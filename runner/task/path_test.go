@@ -41,7 +41,9 @@ func TestRunIsRecordedAsItWasAnswered(t *testing.T) {
 		auckland, _ := time.LoadLocation("Pacific/Auckland")
 		n.Define(task.Task{
 			Name: "feed", Location: auckland, Params: map[string]task.Param{"days": {Default: "30"}, "shop": {}},
-			Action: action.Command{Script: `echo "$BELFRY_DATE $BELFRY_PARAM_DAYS"; echo '{"rows":9007199254740993,"run_id":0}'`},
+			Action: action.Command{
+				Script: `echo "$BELFRY_DATE $BELFRY_PARAM_DAYS"; echo '{"rows":9007199254740993,"run_id":0}'`,
+			},
 		})
 
 		run := n.Request(task.Request{Task: "FEED", Trigger: task.Manual, Who: "admin", Params: map[string]string{"shop": "á"}})
@@ -95,7 +97,8 @@ func TestOneOfManyTriggersRunsAndTheSkipsShareARow(t *testing.T) {
 		for i := range 40 {
 			triggers.Go(func() {
 				run, err := nodes[i%2].Tasks.Run(t.Context(), task.Request{Task: "slow", Trigger: task.Manual})
-				equal(t, "answer", `{"status":"skipped","reason":"already_running","run_id":2} <nil>`, fmt.Sprintf("%s %v", run.Answer(), err))
+				equal(t, "answer", `{"status":"skipped","reason":"already_running","run_id":2} <nil>`,
+					fmt.Sprintf("%s %v", run.Answer(), err))
 				contains(t, "message", run.Message, "held by cron's trigger of slow on ")
 			})
 		}
@@ -132,7 +135,8 @@ func TestOnlyPeopleRunAPausedTask(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
 		n.Define(task.Task{Name: "a", Action: runnertest.Nothing})
 		n.Must(n.Tasks.SetPaused(t.Context(), "a", true))
-		for trigger, reason := range map[task.Trigger]string{task.Cron: "paused", task.API: "paused", task.Manual: "", task.CLI: ""} {
+		reasons := map[task.Trigger]string{task.Cron: "paused", task.API: "paused", task.Manual: "", task.CLI: ""}
+		for trigger, reason := range reasons {
 			equal(t, string(trigger), reason, n.Request(task.Request{Task: "a", Trigger: trigger}).Reason)
 		}
 	})
@@ -157,7 +161,9 @@ func TestGuardLetsOneGoodRunThrough(t *testing.T) {
 
 		guards, listErr := n.Tasks.Guards(t.Context())
 		n.Must(listErr)
-		equal(t, "guards", []task.Guard{{Task: "a", RunID: 5, Since: n.Clock.Now(), Until: n.Clock.Now().Add(20 * time.Hour)}}, guards)
+		equal(t, "guards", []task.Guard{
+			{Task: "a", RunID: 5, Since: n.Clock.Now(), Until: n.Clock.Now().Add(20 * time.Hour)},
+		}, guards)
 		n.Must(n.Tasks.ResetGuard(t.Context(), "a"))
 		equal(t, "after a reset", task.OK, n.Run("a").Status)
 	})
@@ -165,7 +171,8 @@ func TestGuardLetsOneGoodRunThrough(t *testing.T) {
 
 func TestMoreRepeatsWithinItsLimits(t *testing.T) {
 	n := runnertest.Open(t, dbtest.SQLite(t))
-	for want, limits := range map[int]task.Task{1: {}, 3: {MaxBatches: 3}, 5: {TimeBudget: 5 * time.Minute}, 7: {MaxBatches: 100}} {
+	cases := map[int]task.Task{1: {}, 3: {MaxBatches: 3}, 5: {TimeBudget: 5 * time.Minute}, 7: {MaxBatches: 100}}
+	for want, limits := range cases {
 		calls := 0
 		limits.Name = "a"
 		limits.Action = action.Returning(func(context.Context, action.Input) (map[string]bool, error) {
@@ -191,7 +198,8 @@ func TestAnyErrorAndOutputCanBeStored(t *testing.T) {
 			n.Define(task.Task{Name: "a", Action: action.Command{Script: script + "; exit 1"}})
 			run := n.Stored(n.Run("a").ID)
 			equal(t, script, [3]string{"exit_1", message, ""}, [3]string{run.Code, run.Message, run.Warning})
-			if output, err := n.Runs.Output(t.Context(), run.ID); err != nil || output == "" || strings.Contains(output, "s3cret") {
+			output, err := n.Runs.Output(t.Context(), run.ID)
+			if err != nil || output == "" || strings.Contains(output, "s3cret") {
 				t.Errorf("output of %s: %.80q, %v", script, output, err)
 			}
 		}
@@ -200,7 +208,8 @@ func TestAnyErrorAndOutputCanBeStored(t *testing.T) {
 
 func TestRetentionRemovesOldRunsButNoLiveOne(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
-		n.Define(task.Task{Name: "long", Timeout: action.NoTimeout, Action: make(runnertest.Gate)}, task.Task{Name: "a", Action: action.Command{Script: "echo hi"}})
+		n.Define(task.Task{Name: "long", Timeout: action.NoTimeout, Action: make(runnertest.Gate)},
+			task.Task{Name: "a", Action: action.Command{Script: "echo hi"}})
 		live, _ := n.Start("long")
 		old := n.Run("a")
 		n.After(24 * time.Hour)
@@ -232,6 +241,10 @@ func TestHoursCountEachRunWhereItEnded(t *testing.T) {
 
 		n.Must(listErr)
 		now := n.Clock.Now()
-		equal(t, "hours", []task.Hour{{Start: now.Add(-2 * time.Hour), Failed: 1}, {Start: now.Add(-time.Hour)}, {Start: now, OK: 1, Skipped: 2}}, hours)
+		equal(t, "hours", []task.Hour{
+			{Start: now.Add(-2 * time.Hour), Failed: 1},
+			{Start: now.Add(-time.Hour)},
+			{Start: now, OK: 1, Skipped: 2},
+		}, hours)
 	})
 }

@@ -31,11 +31,7 @@ type plan struct {
 	days []string
 }
 
-func (s *Set) newPlan(req Request, from origin) (plan, error) {
-	t, err := s.find(req.Task)
-	if err != nil {
-		return plan{}, err
-	}
+func (s *Set) newPlan(t Task, req Request, from origin) (plan, error) {
 	req.Task = t.Name
 	req.Trigger = cmp.Or(req.Trigger, API)
 	req.Who = s.node.Secrets.Summary(req.Who, 255)
@@ -45,10 +41,11 @@ func (s *Set) newPlan(req Request, from origin) (plan, error) {
 			return plan{}, fmt.Errorf("%w: a range needs its first day as the date, YYYY-MM-DD", ErrInvalidDate)
 		}
 	}
-	req.Params, err = t.completeParams(req.Params)
+	params, err := t.completeParams(req.Params)
 	if err != nil {
 		return plan{}, err
 	}
+	req.Params = params
 	days, err := planDays(t, req, from, s.node.DB.Now())
 	if err != nil {
 		return plan{}, err

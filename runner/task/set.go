@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/inuse"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/lock"
 )
@@ -63,6 +65,7 @@ func (s *Set) Define(ctx context.Context, tasks ...Task) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.Copy(s.tasks, ready)
+	s.declareActions()
 	return nil
 }
 
@@ -76,7 +79,17 @@ func (s *Set) Replace(ctx context.Context, tasks []Task) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.tasks = ready
+	s.declareActions()
 	return nil
+}
+
+// declareActions lets the node close the actions that no task has any more. The caller holds mu.
+func (s *Set) declareActions() {
+	var actions []action.Action
+	for _, t := range s.tasks {
+		actions = append(actions, t.actions()...)
+	}
+	s.node.Actions.Define(inuse.Tasks, actions...)
 }
 
 func (s *Set) prepare(ctx context.Context, tasks []Task) (map[string]Task, error) {
@@ -127,10 +140,23 @@ func (s *Set) All() []Task {
 func (s *Set) find(name string) (Task, error) {
 	t, ok := s.Get(name)
 	if !ok {
-		return t, fmt.Errorf("%w: %.200q", ErrUnknown, name)
+		return t, unknownTask(name)
 	}
 	return t, nil
 }
+
+// retain finds a task, and keeps its actions open until release is called.
+func (s *Set) retain(name string) (t Task, release func(), err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t, ok := s.tasks[strings.ToLower(name)]
+	if !ok {
+		return t, nil, unknownTask(name)
+	}
+	return t, s.node.Actions.Retain(t.actions()...), nil
+}
+
+func unknownTask(name string) error { return fmt.Errorf("%w: %.200q", ErrUnknown, name) }
 
 // drain refuses new runs and waits for the live ones, which it cancels when
 // ctx ends.

@@ -12,7 +12,7 @@ import (
 // noteStreak counts a run that has just ended, and notifies once when its task
 // starts to fail and once when it works again.
 func (s *Set) noteStreak(ctx context.Context, tx *db.Tx, run Run) error {
-	// Only a person's cancel is no news to anybody.
+	// A run that Belfry cancelled counts as failed. One that a person cancelled does not.
 	failed := run.Status == Failed || run.Status == Cancelled && run.Code != action.CodeCancelled
 	if !failed && run.Status != OK {
 		return nil

@@ -138,6 +138,13 @@ func (t Task) withDefaults(location *time.Location) Task {
 	return t
 }
 
+func (t Task) actions() []action.Action {
+	if t.Items == nil {
+		return []action.Action{t.Action}
+	}
+	return []action.Action{t.Action, t.Items.Done}
+}
+
 // mayGoOn reports whether a run may start another batch.
 func (t Task) mayGoOn(batches int, elapsed time.Duration) bool {
 	if t.TimeBudget > 0 && elapsed >= t.TimeBudget {

@@ -3,6 +3,7 @@ package failure
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/belfry-cron/belfry/db"
@@ -12,13 +13,14 @@ import (
 // returns them. Their attempts stay, so one more failure puts an exhausted
 // item back on the long delay.
 func (b *Book) MakeDue(ctx context.Context, f Filter) ([]Item, error) {
-	rows, err := b.change(ctx, f, func(l *ledger, old db.BelfryFailure) error {
+	rows, err := b.change(ctx, f, func(tx *queueTx, old db.BelfryFailure) error {
 		row := old
-		row.State, row.NextAttemptAt = string(Waiting), &l.Now
+		row.State = string(Waiting)
+		row.NextAttemptAt = &tx.Now
 		if strings.Contains(row.HasRung, string(Exhausted)) {
 			row.State = string(Exhausted)
 		}
-		return l.update(ctx, old, row)
+		return tx.update(ctx, old, row)
 	})
 	items := make([]Item, len(rows))
 	for i, row := range rows {
@@ -29,23 +31,25 @@ func (b *Book) MakeDue(ctx context.Context, f Filter) ([]Item, error) {
 
 // Clear forgets the matching items, which start afresh in the next batch, and counts them.
 func (b *Book) Clear(ctx context.Context, f Filter) (int, error) {
-	rows, err := b.change(ctx, f, func(l *ledger, row db.BelfryFailure) error { return l.remove(ctx, row) })
+	rows, err := b.change(ctx, f, func(tx *queueTx, row db.BelfryFailure) error { return tx.remove(ctx, row) })
 	return len(rows), err
 }
 
 // Dismiss leaves the matching items out for good, and counts them.
 func (b *Book) Dismiss(ctx context.Context, f Filter) (int, error) {
-	rows, err := b.change(ctx, f, func(l *ledger, old db.BelfryFailure) error {
+	rows, err := b.change(ctx, f, func(tx *queueTx, old db.BelfryFailure) error {
 		row := old
-		row.State, row.NextAttemptAt, row.MustRing = string(Dismissed), nil, ""
-		return l.update(ctx, old, row)
+		row.State = string(Dismissed)
+		row.NextAttemptAt = nil
+		row.MustRing = ""
+		return tx.update(ctx, old, row)
 	})
 	return len(rows), err
 }
 
 // change applies fn to each match, a page a transaction, and returns the rows
 // as they were, also those that were changed before an error.
-func (b *Book) change(ctx context.Context, f Filter, fn func(*ledger, db.BelfryFailure) error) ([]db.BelfryFailure, error) {
+func (b *Book) change(ctx context.Context, f Filter, fn func(*queueTx, db.BelfryFailure) error) ([]db.BelfryFailure, error) {
 	var changed []db.BelfryFailure
 	for page, err := range b.pages(ctx, f, 0, pageSize) {
 		if err != nil {
@@ -57,16 +61,19 @@ func (b *Book) change(ctx context.Context, f Filter, fn func(*ledger, db.BelfryF
 		}
 		for queue, ids := range byQueue {
 			var rows []db.BelfryFailure
-			err := b.write(ctx, queue, func(l *ledger) error {
+			err := b.write(ctx, queue, func(tx *queueTx) error {
 				// Read again now that no run can change them.
-				current, err := l.GetFailures(ctx, ids)
-				rows = rows[:0]
-				for _, row := range current {
-					if err == nil && f.matches(row) {
-						rows, err = append(rows, row), fn(l, row)
+				current, err := tx.GetFailures(ctx, ids)
+				if err != nil {
+					return err
+				}
+				rows = slices.DeleteFunc(current, func(row db.BelfryFailure) bool { return !f.matches(row) })
+				for _, row := range rows {
+					if err := fn(tx, row); err != nil {
+						return err
 					}
 				}
-				return err
+				return nil
 			})
 			if err != nil {
 				return changed, fmt.Errorf("change parked items of %s: %w", queue, err)
