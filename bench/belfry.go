@@ -45,12 +45,13 @@ func belfryDoing(a action.Action) opener {
 		}
 		q := &belfryQueue{runner: r, ran: ran, stopServing: func() {}}
 		err = r.Jobs.Define(ctx, job.Type{Name: mainType, Action: counted{a, ran}}, job.Type{Name: pausedType, Action: doNothing})
-		if err == nil {
-			err = r.Jobs.SetPaused(ctx, mainType, false)
+		if err != nil {
+			return nil, errors.Join(err, r.Close())
 		}
-		if err == nil {
-			q.earlier, err = q.completed(ctx)
+		if err := r.Jobs.SetPaused(ctx, mainType, false); err != nil {
+			return nil, errors.Join(err, r.Close())
 		}
+		q.earlier, err = q.completed(ctx)
 		if err != nil {
 			return nil, errors.Join(err, r.Close())
 		}
@@ -89,7 +90,7 @@ func (q *belfryQueue) enqueue(ctx context.Context, payloads []payload) error {
 	return err
 }
 
-// settle does nothing: Belfry has to be fast on the database as it left it.
+// settle does nothing: Belfry is measured with no help from ANALYZE or the like.
 func (q *belfryQueue) settle(context.Context) error { return nil }
 
 func (q *belfryQueue) work(ctx context.Context) error {
@@ -116,7 +117,7 @@ func (q *belfryQueue) work(ctx context.Context) error {
 }
 
 func (q *belfryQueue) outcomes(ctx context.Context, finished *tally) error {
-	// Ours are the newest.
+	// The jobs of this round are the newest.
 	for after, left := int64(0), finished.jobs(); left > 0; left -= 1000 {
 		jobs, err := q.runner.Jobs.List(ctx, job.Filter{}, after, min(left, 1000))
 		if err != nil || len(jobs) == 0 {

@@ -17,7 +17,7 @@ func cloggedVsClean(ctx context.Context, s settings, e engine) (worse float64, e
 		return 0, err
 	}
 	for _, l := range []load{manyWorkers, fewWorkers} {
-		// The ratio of the times is that of the rates, upside down.
+		// A drain gives a rate, so the ratio of the times is the inverse.
 		value, err := s.compare(ctx, "jobs/s",
 			side{fmt.Sprint("clean_", e.name, "_", l.workers), drain{e, openBelfry, l}.rate},
 			side{fmt.Sprint("clogged_", e.name, "_", l.workers), drain{reusing(shop.address), openBelfry, l}.rate})

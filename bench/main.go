@@ -64,7 +64,8 @@ func main() {
 	flag.IntVar(&s.shrink, "shrink", 1, "divide the numbers of jobs and rows by this, for a quick try")
 	flag.DurationVar(&s.timeout, "timeout", 10*time.Minute, "limit for one ratio")
 	flag.Usage = func() {
-		fmt.Fprintf(os.Stderr, "Usage: make bench ARGS='[flags] [ratio ...]'\n\nRatios, all of them unless some are named:\n%s\n\nFlags:\n", ratioNames())
+		fmt.Fprintf(os.Stderr, "Usage: make bench ARGS='[flags] [ratio ...]'\n\n"+
+			"Ratios, all of them unless some are named:\n%s\n\nFlags:\n", ratioNames())
 		flag.PrintDefaults()
 	}
 	flag.Parse()

@@ -38,7 +38,11 @@ func workDuringRetention(ctx context.Context, s settings, e engine) (_ float64, 
 	}
 	// Its clock stands still at the moment when all of the above is a second too old.
 	later := time.Now().Add(time.Second)
-	cleaner, err := openRunner(ctx, runner.Options{Database: shop.address, Retention: time.Second, Clock: func() time.Time { return later }})
+	cleaner, err := openRunner(ctx, runner.Options{
+		Database:  shop.address,
+		Retention: time.Second,
+		Clock:     func() time.Time { return later },
+	})
 	if err != nil {
 		return 0, err
 	}
@@ -99,7 +103,8 @@ func (s *shop) endedRows(ctx context.Context) (rows int, err error) {
 
 func (s *shop) hasEndedRowsThrough(ctx context.Context, id int) (has bool, err error) {
 	err = s.pool.QueryRowContext(ctx,
-		"SELECT EXISTS (SELECT 1 FROM belfry_runs WHERE id <= ?) OR EXISTS (SELECT 1 FROM belfry_job_ends WHERE job_id <= ?)", id, id).Scan(&has)
+		"SELECT EXISTS (SELECT 1 FROM belfry_runs WHERE id <= ?) OR EXISTS (SELECT 1 FROM belfry_job_ends WHERE job_id <= ?)",
+		id, id).Scan(&has)
 	return has, err
 }
 

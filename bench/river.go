@@ -64,12 +64,14 @@ type riverQueue[Tx any] struct {
 	stopErr   error
 }
 
-func openRiver[Tx any](ctx context.Context, driver riverdriver.Driver[Tx], closePool func() error, workers int, ran *tally, settling ...string) (queue, error) {
+func openRiver[Tx any](
+	ctx context.Context, driver riverdriver.Driver[Tx], closePool func() error, workers int, ran *tally, settling ...string,
+) (queue, error) {
 	migrator, err := rivermigrate.New(driver, nil)
-	if err == nil {
-		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	}
 	if err != nil {
+		return nil, errors.Join(err, closePool())
+	}
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
 		return nil, errors.Join(err, closePool())
 	}
 	handlers := river.NewWorkers()

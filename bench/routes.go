@@ -9,7 +9,8 @@ var searchRoutes = []string{"/jobs?q=nowhere", "/api/v1/jobs?q=nowhere", "/parke
 func routes() []string {
 	return slices.Concat(
 		[]string{
-			"/", "/tasks", "/tasks/task1", "/tasks/rare", "/runs/1", "/runs/MIDDLE", "/jobs/1", "/jobs/MIDDLE", "/parked/1", "/parked/MIDDLE_ITEM",
+			"/", "/tasks", "/tasks/task1", "/tasks/rare", "/runs/1", "/runs/MIDDLE",
+			"/jobs/1", "/jobs/MIDDLE", "/parked/1", "/parked/MIDDLE_ITEM",
 			"/schedules", "/locks", "/notifications", "/nodes", "/audit", "/users", "/account", "/metrics",
 			"/api/v1/tasks", "/api/v1/runs/MIDDLE", "/api/v1/jobs/MIDDLE", "/api/v1/job-types", "/api/v1/schedules", "/api/v1/locks",
 			"/api/v1/notifications", "/api/v1/queues/orders/parked", "/api/v1/queues/rare/parked",

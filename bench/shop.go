@@ -21,9 +21,10 @@ const seed = 1000
 // Names of tasks, job types and queues. What is rare is never copied, so its
 // rows lie behind all others, where only a fitting index finds them quickly.
 const (
-	mainType, pausedType = "nothing", "paused"
-	mainQueue            = "orders"
-	rare                 = "rare"
+	mainType   = "nothing"
+	pausedType = "paused"
+	mainQueue  = "orders"
+	rare       = "rare"
 )
 
 // A shop is a node on a database of its own, which it can fill.
@@ -105,13 +106,17 @@ func (s *shop) fillJobs(ctx context.Context, thousands int) error {
 	if _, err := s.Jobs.Work(ctx, len(requests)); err != nil {
 		return err
 	}
-	for table, id := range map[string]string{"belfry_jobs": "id", "belfry_job_queue": "job_id", "belfry_job_ends": "job_id", "belfry_job_attempts": "job_id"} {
+	idColumns := map[string]string{
+		"belfry_jobs": "id", "belfry_job_queue": "job_id", "belfry_job_ends": "job_id", "belfry_job_attempts": "job_id",
+	}
+	for table, id := range idColumns {
 		if err := s.copyRows(ctx, thousands, table, id+" > 1", columns{id: shifted(id)}); err != nil {
 			return err
 		}
 	}
 	return s.exec(ctx,
-		fmt.Sprintf("UPDATE belfry_job_types SET pending = pending * %d, completed = completed * %[1]d, failed = failed * %[1]d WHERE name <> 'rare'", thousands),
+		fmt.Sprintf("UPDATE belfry_job_types SET pending = pending * %d, completed = completed * %[1]d, "+
+			"failed = failed * %[1]d WHERE name <> 'rare'", thousands),
 		fmt.Sprintf("UPDATE belfry_job_causes SET total = total * %d WHERE total > 1", thousands))
 }
 
@@ -131,7 +136,10 @@ func (s *shop) fillParked(ctx context.Context, thousands int) error {
 	if s.isSQLite() {
 		bytes = "BLOB"
 	}
-	err = s.copyRows(ctx, thousands, "belfry_failures", "id > 1", columns{"id": shifted("id"), "item_id": "CAST(" + shifted("item_id") + " AS " + bytes + ")"})
+	err = s.copyRows(ctx, thousands, "belfry_failures", "id > 1", columns{
+		"id":      shifted("id"),
+		"item_id": "CAST(" + shifted("item_id") + " AS " + bytes + ")",
+	})
 	if err != nil {
 		return err
 	}
@@ -142,7 +150,8 @@ func (s *shop) park(ctx context.Context, queue string, items int, fail func(id i
 	pass, err := s.Failures.Begin(ctx, queue, failure.Policy{Backoff: []time.Duration{24 * time.Hour}}, failure.Origin{})
 	for id := 1; id <= items && err == nil; id++ {
 		outcome := fail(id)
-		outcome.Status, outcome.Code = action.Failed, action.CodeError
+		outcome.Status = action.Failed
+		outcome.Code = action.CodeError
 		err = pass.Record(ctx, fmt.Sprint(id), outcome)
 	}
 	if err != nil {

@@ -25,7 +25,8 @@ tasks:
 
 // doMainActions works through a desk shop from the sign-in page on. use presses a button, follows a link or ticks a box.
 func doMainActions(b *tab, shop shop, feed gate, use func(playwright.Locator)) {
-	n, t := b.node, b.node.t
+	n := b.node
+	t := b.node.t
 	press := func(name string) { t.Helper(); use(b.named("button", name)) }
 	follow := func(name string) {
 		t.Helper()

@@ -82,7 +82,8 @@ func (r *receivers) converse(conn net.Conn, secure bool) {
 	if secure {
 		conn = tls.Server(conn, r.tls)
 	}
-	text, known := textproto.NewConn(conn), false
+	text := textproto.NewConn(conn)
+	known := false
 	for answer := "220 ready"; text.PrintfLine("%s", answer) == nil; {
 		line, err := text.ReadLine()
 		switch verb, _, _ := strings.Cut(line, " "); {
@@ -94,11 +95,13 @@ func (r *receivers) converse(conn net.Conn, secure bool) {
 			answer = "250-hello\r\n250-STARTTLS\r\n250 AUTH PLAIN"
 		case verb == "STARTTLS":
 			_ = text.PrintfLine("220 go on") // a failure shows at the next read
-			text, secure = textproto.NewConn(tls.Server(conn, r.tls)), true
+			text = textproto.NewConn(tls.Server(conn, r.tls))
+			secure = true
 			_, _ = text.ReadLine() // EHLO again
 			answer = "250-hello\r\n250 AUTH PLAIN"
 		case secure && line == "AUTH PLAIN "+base64.StdEncoding.EncodeToString([]byte("\x00belfry\x00"+smtpPassword)):
-			answer, known = "235 welcome", true
+			answer = "235 welcome"
+			known = true
 		case !known:
 			answer = "530 log in first"
 		case verb == "DATA":
@@ -147,7 +150,8 @@ func TestAlertsArriveOnceTheReceiversAreUp(t *testing.T) {
 		for _, channel := range []string{"webhook", "email"} {
 			j := n.awaitJob("type=belfry.alert."+channel, "a failed attempt by "+channel, func(j job) bool { return j.LastError != "" })
 			wantText(t, "the error", j.LastError, "127.0.0.1")
-			if seen := j.LastError + string(j.Payload) + n.log(); strings.Contains(seen, hookToken) || strings.Contains(seen, smtpPassword) {
+			seen := j.LastError + string(j.Payload) + n.log()
+			if strings.Contains(seen, hookToken) || strings.Contains(seen, smtpPassword) {
 				t.Errorf("a secret is in %s", seen)
 			}
 		}

@@ -189,7 +189,8 @@ func (b *tab) click(target playwright.Locator) {
 func (b *tab) see(texts ...string) {
 	b.node.t.Helper()
 	for _, text := range texts {
-		check(b.node.t, expect.Locator(b.main()).ToContainText(text, playwright.LocatorAssertionsToContainTextOptions{UseInnerText: new(true)}))
+		visible := playwright.LocatorAssertionsToContainTextOptions{UseInnerText: new(true)}
+		check(b.node.t, expect.Locator(b.main()).ToContainText(text, visible))
 	}
 }
 

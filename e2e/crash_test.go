@@ -105,10 +105,13 @@ tasks:
   long: {command: sh long.sh}
   quick: {command: echo >> quick.ran}
 `)
-	short, long := s.newGate("short"), s.newGate("long")
+	short := s.newGate("short")
+	long := s.newGate("long")
 	worker, other := s.serve(), s.serve()
-	shortAnswer, longAnswer := worker.triggerAside("short"), worker.triggerAside("long")
-	shortID, longID := short.awaitRun(1), long.awaitRun(1)
+	shortAnswer := worker.triggerAside("short")
+	longAnswer := worker.triggerAside("long")
+	shortID := short.awaitRun(1)
+	longID := long.awaitRun(1)
 
 	// One run ends during the outage, which lasts longer than node_timeout.
 	server.Kill()

@@ -10,13 +10,15 @@ import (
 
 func TestWatchingAndCancellingARunFromAnotherNode(t *testing.T) {
 	eachEngine(t, func(t *testing.T, s *site) {
-		first, second := s.newGate("first"), s.newGate("second")
+		first := s.newGate("first")
+		second := s.newGate("second")
 		s.configure(`
 tasks:
   shop.feed:
     command: 'echo "part $((0+1))"; sh first.sh; echo "part $((1+1))"; sh second.sh; echo "part $((2+1))"'
 `)
-		worker, b := s.serve(), s.serve().signIn()
+		worker := s.serve()
+		b := s.serve().signIn()
 		answer := worker.triggerAside("shop.feed")
 
 		b.visit("/runs/" + first.awaitRun(1))
@@ -53,7 +55,8 @@ tasks:
 		day := func(date, status string) playwright.Locator {
 			day, err := time.Parse(time.DateOnly, date)
 			check(t, err)
-			return b.main().GetByRole("link", playwright.LocatorGetByRoleOptions{Name: day.Format("Monday 2 January") + status, Exact: new(true)})
+			name := day.Format("Monday 2 January") + status
+			return b.main().GetByRole("link", playwright.LocatorGetByRoleOptions{Name: name, Exact: new(true)})
 		}
 
 		b.visit("/tasks/shop.commission?month=2024-03")

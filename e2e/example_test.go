@@ -18,7 +18,9 @@ func newExampleShop(t *testing.T) (*site, shop) {
 	printed := s.belfry("init", "--example")
 	env, err := godotenv.Read(s.path(".env"))
 	check(t, err)
-	s.cronToken, s.apiToken, s.password = env["CRON_TOKEN"], env["API_TOKEN"], env["BELFRY_ADMIN_PASSWORD"]
+	s.cronToken = env["CRON_TOKEN"]
+	s.apiToken = env["API_TOKEN"]
+	s.password = env["BELFRY_ADMIN_PASSWORD"]
 	printed.want(t, 0, s.password, "/cron/shop/order/expire?token="+s.cronToken)
 	return s, openShop(t, "sqlite:"+s.path("shop.db"))
 }
@@ -55,7 +57,8 @@ func TestExampleParksAnOrderAndGetsItBack(t *testing.T) {
 		b.seeRetryReport("1 done")
 	}
 	n.wantParked("1003 exhausted")
-	wantSet(t, "expired orders among the three", shop.column("SELECT id FROM orders WHERE id <= 1003 AND state = 'expired'"), "1001", "1002")
+	wantSet(t, "expired orders among the three",
+		shop.column("SELECT id FROM orders WHERE id <= 1003 AND state = 'expired'"), "1001", "1002")
 	wantSet(t, "mails about order 1001", shop.column("SELECT recipient FROM outbox WHERE subject LIKE '%1001%'"), "buyer1001@example.com")
 }
 
@@ -169,7 +172,8 @@ func TestExampleFillsInPastDays(t *testing.T) {
 		t.Fatalf("the runs were for %v, want a week", week)
 	}
 	wantSet(t, "commissions", shop.column("SELECT order_id || ' ' || amount_cents FROM commissions"),
-		shop.column("SELECT order_id || ' ' || (total_cents / 20) FROM sales WHERE state = 'paid' AND day BETWEEN ? AND ?", week[0], week[6])...)
+		shop.column("SELECT order_id || ' ' || (total_cents / 20) FROM sales WHERE state = 'paid' AND day BETWEEN ? AND ?",
+			week[0], week[6])...)
 	if len(shop.column("SELECT order_id FROM commissions")) == 0 {
 		t.Error("no commission was booked")
 	}

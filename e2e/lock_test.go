@@ -72,7 +72,8 @@ func TestOneOfFortySimultaneousTriggersRuns(t *testing.T) {
 		gate := s.newGate("feed")
 		nodes := []*node{s.serve(), s.serve()}
 
-		start, answers := make(chan struct{}), make(chan answer, triggers)
+		start := make(chan struct{})
+		answers := make(chan answer, triggers)
 		for i := range triggers {
 			go func() {
 				<-start

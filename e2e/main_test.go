@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-// patience bounds every wait. Only a failing test uses it up.
+// patience is the timeout of every wait. Only a failing test reaches it.
 const patience = 30 * time.Second
 
 // binary is the static belfry that TestMain builds.

@@ -16,11 +16,13 @@ func TestAnAdministratorsMorning(t *testing.T) {
 		for id := 1001; id <= 1300; id++ {
 			fault := "product"
 			if id%3 != 0 {
-				fault, withoutAddress = "address", append(withoutAddress, fmt.Sprint(id))
+				fault = "address"
+				withoutAddress = append(withoutAddress, fmt.Sprint(id))
 			}
 			rows = append(rows, fmt.Sprintf("(%d, '%s', 0)", id, fault))
 		}
-		shop := s.newShop("CREATE TABLE orders (id INTEGER, lacks VARCHAR(10), mailed INTEGER)", "INSERT INTO orders VALUES "+strings.Join(rows, ","))
+		shop := s.newShop("CREATE TABLE orders (id INTEGER, lacks VARCHAR(10), mailed INTEGER)",
+			"INSERT INTO orders VALUES "+strings.Join(rows, ","))
 		s.configure(`
 sources: {shop: "${SHOP}"}
 tasks:

@@ -32,7 +32,11 @@ tasks:
   shop.order.send_confirmation_to_the_warehouse_and_the_buyer:
     description: Mails each order.
     source: shop
-    items: {select: "SELECT id FROM orders LIMIT :limit", backoff: [1h], exhausted_after: 1, link: "https://shop.example.com/orders/{item_id}"}
+    items:
+      select: SELECT id FROM orders LIMIT :limit
+      backoff: [1h]
+      exhausted_after: 1
+      link: "https://shop.example.com/orders/{item_id}"
     command: &fail cat output; cat error >&2; exit 1
   shop.broken: {command: *fail, expect: "0 3 1 1 *", params: {note: {default: none}}}
   shop.held: {command: cat output; sh hold.sh, lock: feeds}
@@ -85,10 +89,12 @@ func TestEveryPage(t *testing.T) {
 		w.saw(map[string][]string{"/parked": {"Nothing is parked"}, "/notifications": {"All is quiet"}})
 
 		w.resize(narrow)
-		evaluate[string](w.tab, `Object.assign(document.querySelector("h1").style, {color: "#eee", whiteSpace: "pre", textIndent: "400px"}).color`)
+		evaluate[string](w.tab, `Object.assign(document.querySelector("h1").style,
+			{color: "#eee", whiteSpace: "pre", textIndent: "400px"}).color`)
 		wantText(t, "what is found on a spoilt page", strings.Join(evaluate[[]string](w.tab, "inspect.overflows()"), ""), "<h1")
 		evaluate[string](w.tab, `document.querySelector("h1").style.textIndent = ""`)
-		wantText(t, "what is found on a spoilt page", strings.Join(evaluate[[]string](w.tab, "inspect.violationsOfLook()"), ""), "color-contrast")
+		violations := evaluate[[]string](w.tab, "inspect.violationsOfLook()")
+		wantText(t, "what is found on a spoilt page", strings.Join(violations, ""), "color-contrast")
 	})
 
 	t.Run("busy", func(t *testing.T) {
@@ -102,7 +108,9 @@ func TestEveryPage(t *testing.T) {
 			w.see("?")
 			w.inspect()
 		}
-		id, failure, output := markup("id"), markup("error"), markup("output")
+		id := markup("id")
+		failure := markup("error")
+		output := markup("output")
 		w.saw(map[string][]string{
 			"/":              {failure},
 			"/tasks/:id":     {failure},

@@ -47,7 +47,8 @@ func newPHPShop(t *testing.T) phpShop {
 
 func (s *site) php(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "php", args...)
-	cmd.Dir, cmd.Env = s.dir, s.env
+	cmd.Dir = s.dir
+	cmd.Env = s.env
 	return cmd
 }
 
@@ -104,7 +105,8 @@ func TestPHPButtonAndTaskExcludeEachOther(t *testing.T) {
 	lock := "shop.feed." + rand.Text()
 	p.edit("belfry.yaml", "shop.feed", lock)
 	p.edit("public/index.php", "shop.feed", lock)
-	n, press := p.serve(), p.openAdmin()
+	n := p.serve()
+	press := p.openAdmin()
 
 	awaitLock := func(free string) {
 		t.Helper()

@@ -55,7 +55,8 @@ func (w *beatWatch) look() {
 // wantOneRunForEachDueTime lets the task fire a few more times, and then places
 // all its runs on the grid of its due times.
 func (w *beatWatch) wantOneRunForEachDueTime() {
-	n, t := w.node, w.t
+	n := w.node
+	t := w.t
 	t.Helper()
 	before := len(n.lines("beats"))
 	dbtest.Eventually(t, "four more beats", func() bool { return len(n.lines("beats")) >= before+4 })

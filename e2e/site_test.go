@@ -115,7 +115,8 @@ func (s *site) belfry(args ...string) exit {
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := s.command(ctx, args...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() < 0 {
 		s.t.Errorf("belfry %s did not exit by itself: %v", strings.Join(args, " "), err)
 	}

@@ -39,23 +39,25 @@ func soundEvidence(t *testing.T, more ...string) *evidence {
 	for i, line := range more {
 		add(100+i, line)
 	}
-	deeds, err := readLedger(lines)
+	executions, err := readLedger(lines)
 	check(t, err)
 	e := &evidence{
-		deeds:   deeds,
-		faults:  []fault{{kind: "flood", start: at(1), end: at(2)}},
-		firings: []firing{{"feed.check", "noon", 3}, {"beat", "noon", 4}, {"keepalive", "noon", 3}},
-		runs:    map[int64]recordedRun{},
+		executions: executions,
+		faults:     []fault{{kind: "flood", start: at(1), end: at(2)}},
+		firings:    []firing{{"feed.check", "noon", 3}, {"beat", "noon", 4}, {"keepalive", "noon", 3}},
+		runs:       map[int64]recordedRun{},
 		acks: acks{
 			triggers: []answeredTrigger{
-				{"feed.build", "", "ok", 1}, {"feed.build", "", "skipped already_running", 0}, {"daily", "1990-01-01", "skipped already_ran", 0},
+				{"feed.build", "", "ok", 1},
+				{"feed.build", "", "skipped already_running", 0},
+				{"daily", "1990-01-01", "skipped already_ran", 0},
 			},
 			jobs:     map[string]int64{"7": 1, "8": 0},
 			items:    []string{"7"},
 			outcomes: map[int64][]jobOutcome{1: {{"completed", "a/9"}}, 2: {{"completed", "a/10"}}},
 		},
 	}
-	for _, d := range deeds {
+	for _, d := range executions {
 		if d.lock != noLock {
 			e.runs[d.id] = recordedRun{status: map[bool]string{true: "ok", false: "error"}[succeeded(d)], life: 1}
 		}
@@ -139,8 +141,8 @@ func TestEachRuleOfTheCheckerCanFail(t *testing.T) {
 
 		"lock left behind": {nil, []change{func(e *evidence) { e.leftovers = []string{"lock rows: 1 left"} }}, ruleRecovery},
 
-		"no contention":         {nil, []change{func(e *evidence) { e.acks.triggers = nil }}, ruleTooThin},
-		"fault that met no one": {nil, []change{func(e *evidence) { e.faults[0].start = at(3) }}, ruleTooThin},
+		"no contention":         {nil, []change{func(e *evidence) { e.acks.triggers = nil }}, ruleTooLittleWork},
+		"fault that met no one": {nil, []change{func(e *evidence) { e.faults[0].start = at(3) }}, ruleTooLittleWork},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := soundEvidence(t, c.ledger...)

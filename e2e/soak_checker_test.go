@@ -10,14 +10,14 @@ import (
 type rule string
 
 const (
-	ruleOverlap  rule = "runs under one lock overlapped"
-	ruleLost     rule = "acknowledged work was lost"
-	ruleOutcome  rule = "an outcome is wrong, or there are two"
-	ruleRepeat   rule = "work was repeated with no fault to cause it"
-	ruleDate     rule = "a finished date ran again"
-	ruleDue      rule = "a due time fired twice"
-	ruleRecovery rule = "something did not recover"
-	ruleTooThin  rule = "too little happened to prove anything"
+	ruleOverlap       rule = "runs under one lock overlapped"
+	ruleLost          rule = "acknowledged work was lost"
+	ruleOutcome       rule = "an outcome is wrong, or there are two"
+	ruleRepeat        rule = "work was repeated with no fault to cause it"
+	ruleDate          rule = "a finished date ran again"
+	ruleDue           rule = "a due time fired twice"
+	ruleRecovery      rule = "something did not recover"
+	ruleTooLittleWork rule = "too little happened to prove anything"
 )
 
 // A verdict has the breaches of each rule, and counts what was allowed.
@@ -40,7 +40,7 @@ func judge(e *evidence) *verdict {
 		v.breach(ruleRecovery, "%s", left)
 	}
 	for _, lack := range e.lacking() {
-		v.breach(ruleTooThin, "%s", lack)
+		v.breach(ruleTooLittleWork, "%s", lack)
 	}
 	return v
 }
@@ -50,15 +50,15 @@ func (v *verdict) breach(r rule, format string, args ...any) {
 }
 
 // overlaps returns the pairs under one lock in which the first wrote a line after the second began.
-func overlaps(deeds []*deed) (pairs [][2]*deed) {
-	atWork := map[string][]*deed{}
-	for _, d := range deeds {
+func overlaps(executions []*execution) (pairs [][2]*execution) {
+	atWork := map[string][]*execution{}
+	for _, d := range executions {
 		if d.lock == noLock {
 			continue
 		}
-		others := slices.DeleteFunc(atWork[d.lock], func(other *deed) bool { return other.lastLine < d.firstLine })
+		others := slices.DeleteFunc(atWork[d.lock], func(other *execution) bool { return other.lastLine < d.firstLine })
 		for _, other := range others {
-			pairs = append(pairs, [2]*deed{other, d})
+			pairs = append(pairs, [2]*execution{other, d})
 		}
 		atWork[d.lock] = append(others, d)
 	}
@@ -66,8 +66,9 @@ func overlaps(deeds []*deed) (pairs [][2]*deed) {
 }
 
 func (v *verdict) checkLocks() {
-	for _, pair := range overlaps(v.deeds) {
-		first, second := pair[0], pair[1]
+	for _, pair := range overlaps(v.executions) {
+		first := pair[0]
+		second := pair[1]
 		if v.evictedBefore(first, second.began) || v.evictedBefore(second, second.began) {
 			v.excusedOverlaps++
 		} else {
@@ -78,8 +79,8 @@ func (v *verdict) checkLocks() {
 
 // checkTriggers compares the ledger with the history, and both with what callers were told.
 func (v *verdict) checkTriggers() {
-	byRun := map[int64]*deed{}
-	for _, d := range v.deeds {
+	byRun := map[int64]*execution{}
+	for _, d := range v.executions {
 		if d.lock == noLock {
 			continue
 		}
@@ -109,27 +110,27 @@ func (v *verdict) checkTriggers() {
 func (v *verdict) checkJobs() {
 	byPayload := v.bySubject("mail")
 	for payload, id := range v.acks.jobs {
-		deeds := byPayload[payload]
-		if !slices.ContainsFunc(deeds, succeeded) || len(v.acks.outcomes[deeds[0].id]) == 0 || id != 0 && id != deeds[0].id {
-			v.breach(ruleLost, "the job with the payload %s (id %d) has only %v", payload, id, deeds)
+		executions := byPayload[payload]
+		if !slices.ContainsFunc(executions, succeeded) || len(v.acks.outcomes[executions[0].id]) == 0 || id != 0 && id != executions[0].id {
+			v.breach(ruleLost, "the job with the payload %s (id %d) has only %v", payload, id, executions)
 		}
 	}
-	for _, deeds := range byPayload {
-		if i := slices.IndexFunc(deeds, func(d *deed) bool { return d.id != deeds[0].id }); i >= 0 {
-			v.breach(ruleRepeat, "one request became two jobs: %s and %s", deeds[0], deeds[i])
+	for _, executions := range byPayload {
+		if i := slices.IndexFunc(executions, func(d *execution) bool { return d.id != executions[0].id }); i >= 0 {
+			v.breach(ruleRepeat, "one request became two jobs: %s and %s", executions[0], executions[i])
 		}
 	}
 
-	byJob := groupDeeds(v.deeds, func(d *deed) string { return only(d.lock == noLock, fmt.Sprint(d.id)) })
+	byJob := groupExecutions(v.executions, func(d *execution) string { return only(d.lock == noLock, fmt.Sprint(d.id)) })
 	v.checkRepeats("jobs", byJob)
 	for id, outcomes := range v.acks.outcomes {
-		deeds := byJob[fmt.Sprint(id)]
-		i := slices.IndexFunc(deeds, func(d *deed) bool { return d.by == outcomes[0].by })
+		executions := byJob[fmt.Sprint(id)]
+		i := slices.IndexFunc(executions, func(d *execution) bool { return d.by == outcomes[0].by })
 		switch {
-		case len(outcomes) > 1 || outcomes[0].status != "completed" || i < 0 || !succeeded(deeds[i]):
-			v.breach(ruleOutcome, "job %d ended as %v after %v", id, outcomes, deeds)
-		case slices.ContainsFunc(deeds, func(d *deed) bool { return d.attempt > deeds[i].attempt }):
-			v.breach(ruleOutcome, "job %d has the outcome of an attempt that was not its last: %s of %v", id, outcomes[0].by, deeds)
+		case len(outcomes) > 1 || outcomes[0].status != "completed" || i < 0 || !succeeded(executions[i]):
+			v.breach(ruleOutcome, "job %d ended as %v after %v", id, outcomes, executions)
+		case slices.ContainsFunc(executions, func(d *execution) bool { return d.attempt > executions[i].attempt }):
+			v.breach(ruleOutcome, "job %d has the outcome of an attempt that was not its last: %s of %v", id, outcomes[0].by, executions)
 		}
 	}
 }
@@ -147,12 +148,12 @@ func (v *verdict) checkItems() {
 func (v *verdict) checkDates() {
 	byDate := v.bySubject("daily")
 	v.checkRepeats("dates", byDate)
-	for _, deeds := range byDate {
-		i := slices.IndexFunc(deeds, v.isRecordedOK)
-		for j, d := range deeds {
+	for _, executions := range byDate {
+		i := slices.IndexFunc(executions, v.isRecordedOK)
+		for j, d := range executions {
 			// Run ids give the order of the starts, which a frozen node's command can be late for.
-			if i >= 0 && j != i && (d.id > deeds[i].id || v.isRecordedOK(d)) {
-				v.breach(ruleDate, "%s after %s", d, deeds[i])
+			if i >= 0 && j != i && (d.id > executions[i].id || v.isRecordedOK(d)) {
+				v.breach(ruleDate, "%s after %s", d, executions[i])
 			}
 		}
 	}
@@ -163,21 +164,22 @@ func (v *verdict) checkDates() {
 	}
 }
 
-func (v *verdict) checkRepeats(what string, groups map[string][]*deed) {
-	for _, deeds := range groups {
-		for i, again := range deeds[1:] {
-			if why := v.whyRepeated(deeds[i], again); why != "" {
+func (v *verdict) checkRepeats(what string, groups map[string][]*execution) {
+	for _, executions := range groups {
+		for i, again := range executions[1:] {
+			if why := v.whyRepeated(executions[i], again); why != "" {
 				v.repeats[what+" after "+why]++
 			} else {
-				v.breach(ruleRepeat, "%s after %s", again, deeds[i])
+				v.breach(ruleRepeat, "%s after %s", again, executions[i])
 			}
 		}
 	}
 }
 
-// checkDueTimes wants each scheduled deed to have a due time, and no due time to have two runs or jobs.
+// checkDueTimes wants each scheduled execution to have a due time, and no due time to have two runs or jobs.
 func (v *verdict) checkDueTimes() {
-	byDue, fired := map[firing]int64{}, map[firing]bool{}
+	byDue := map[firing]int64{}
+	fired := map[firing]bool{}
 	for _, f := range v.firings {
 		due := firing{name: f.name, nextDue: f.nextDue}
 		if other, taken := byDue[due]; taken {
@@ -185,7 +187,7 @@ func (v *verdict) checkDueTimes() {
 		}
 		byDue[due], fired[firing{name: f.name, id: f.id}] = f.id, true
 	}
-	for _, d := range v.deeds {
+	for _, d := range v.executions {
 		if slices.Contains(soakSchedules, d.name) && !fired[firing{name: d.name, id: d.id}] {
 			v.breach(ruleDue, "%s did not move its schedule on", d)
 		}
@@ -195,7 +197,7 @@ func (v *verdict) checkDueTimes() {
 // lacking lists what there was too little of. More faults ask for more work.
 func (e *evidence) lacking() (lacks []string) {
 	counts := map[string]int{}
-	for _, d := range e.deeds {
+	for _, d := range e.executions {
 		counts[d.name+" "+d.outcome]++
 	}
 	for _, t := range e.acks.triggers {
@@ -222,25 +224,25 @@ func (e *evidence) lacking() (lacks []string) {
 
 func (e *evidence) faultsThatMetAnAction() (n int) {
 	for _, f := range e.faults {
-		if slices.ContainsFunc(e.deeds, func(d *deed) bool { return f.hit(d.node) && d.wasAtWork(f.start) }) {
+		if slices.ContainsFunc(e.executions, func(d *execution) bool { return f.hit(d.node) && d.wasAtWork(f.start) }) {
 			n++
 		}
 	}
 	return n
 }
 
-// wasAtWork allows for the time between the last line of a deed and its being killed.
-func (d *deed) wasAtWork(t time.Time) bool {
+// wasAtWork allows for the time between the last line of an execution and its being killed.
+func (d *execution) wasAtWork(t time.Time) bool {
 	return d.began.Before(t) && (d.lastSeen.After(t) || d.outcome == "" && d.lastSeen.Add(soakTimeout).After(t))
 }
 
-func (e *evidence) bySubject(name string) map[string][]*deed {
-	return groupDeeds(e.deeds, func(d *deed) string { return only(d.name == name, d.subject) })
+func (e *evidence) bySubject(name string) map[string][]*execution {
+	return groupExecutions(e.executions, func(d *execution) string { return only(d.name == name, d.subject) })
 }
 
-func (e *evidence) isRecordedOK(d *deed) bool { return e.runs[d.id].status == "ok" }
+func (e *evidence) isRecordedOK(d *execution) bool { return e.runs[d.id].status == "ok" }
 
-func succeeded(d *deed) bool { return d.outcome == "ok" }
+func succeeded(d *execution) bool { return d.outcome == "ok" }
 
 func only(wanted bool, text string) string {
 	if wanted {

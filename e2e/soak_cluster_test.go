@@ -53,16 +53,16 @@ type cluster struct {
 	server *dbtest.Server // nil on SQLite
 	// db is Belfry's database and shop the application's, both past the proxies.
 	db, shop shop
-	// feedLock names the lock that a seat gives to the feed tasks.
-	feedLock func(seat string) string
+	// feedLock names the lock that a slot gives to the feed tasks.
+	feedLock func(slot string) string
 
-	seats   []*seat
+	slots   []*slot
 	members []*member // every process that there has been
 	faults  []fault
 }
 
-// A seat is a place in the cluster, which a new process takes after a kill.
-type seat struct {
+// A slot is a place in the cluster, which a new process takes after a kill.
+type slot struct {
 	letter string
 	link   *dbtest.Proxy // nil on SQLite
 	member atomic.Pointer[member]
@@ -76,7 +76,7 @@ type member struct {
 
 func newSQLiteCluster(t *testing.T) *cluster {
 	s := newSite(t, func() string { return dbtest.SQLite(t) })
-	c := &cluster{site: s, shop: s.newShop(), seats: []*seat{{letter: "a"}, {letter: "b"}}}
+	c := &cluster{site: s, shop: s.newShop(), slots: []*slot{{letter: "a"}, {letter: "b"}}}
 	return c.prepare()
 }
 
@@ -85,7 +85,7 @@ func newServerCluster(t *testing.T) *cluster {
 	s := newSite(t, server.NewDatabase)
 	c := &cluster{site: s, server: server, shop: openShop(t, s.database)}
 	for _, letter := range []string{"a", "b", "c"} {
-		c.seats = append(c.seats, &seat{letter: letter, link: dbtest.StartProxy(t, s.database)})
+		c.slots = append(c.slots, &slot{letter: letter, link: dbtest.StartProxy(t, s.database)})
 	}
 	return c.prepare()
 }
@@ -100,18 +100,18 @@ func (c *cluster) prepare() *cluster {
 	c.configure(soakConfig)
 	c.write("act.sh", ledgerScript)
 	c.db = openShop(c.t, c.database)
-	c.installWitnesses()
+	c.installTriggers()
 	c.shop.exec("CREATE TABLE orders (id BIGINT PRIMARY KEY, sent INT NOT NULL DEFAULT 0)")
 	return c
 }
 
 func (c *cluster) startAll() {
-	for _, s := range c.seats {
+	for _, s := range c.slots {
 		c.start(s)
 	}
 }
 
-func (c *cluster) start(s *seat) {
+func (c *cluster) start(s *slot) {
 	m := &member{name: fmt.Sprint(s.letter, len(c.members)), launched: time.Now()}
 	own := *c.site
 	own.env = slices.Clone(own.env)
@@ -142,8 +142,8 @@ func (c *cluster) nameOf(pid int, at time.Time) string {
 	return fmt.Sprint("process ", pid)
 }
 
-func (c *cluster) deeds() []*deed {
-	deeds, err := readLedger(c.lines("ledger"))
+func (c *cluster) executions() []*execution {
+	executions, err := readLedger(c.lines("ledger"))
 	check(c.t, err)
-	return deeds
+	return executions
 }

@@ -10,9 +10,9 @@ import (
 
 // evidence is all that the checker knows of a soak.
 type evidence struct {
-	deeds  []*deed
-	faults []fault
-	acks   acks
+	executions []*execution
+	faults     []fault
+	acks       acks
 
 	runs    map[int64]recordedRun
 	lives   []life
@@ -61,9 +61,9 @@ type firing struct {
 	id            int64
 }
 
-// installWitnesses has the database note two things that no action can see and
+// installTriggers has the database note two things that no action can see and
 // that Belfry overwrites: the due time of each firing, and the end of each life.
-func (c *cluster) installWitnesses() {
+func (c *cluster) installTriggers() {
 	micros := func(column string) string { return "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', " + column + ")" }
 	now := "UTC_TIMESTAMP(6)"
 	if c.server == nil {
@@ -75,12 +75,13 @@ func (c *cluster) installWitnesses() {
 		INSERT INTO firings VALUES (NEW.name, NEW.next_at, NEW.last_id, OLD.last_id); END`)
 	c.db.exec("CREATE TABLE lives (id BIGINT, name VARCHAR(255), started BIGINT, last_beat BIGINT, ended BIGINT)")
 	c.db.exec(`CREATE TRIGGER note_life AFTER DELETE ON belfry_nodes FOR EACH ROW BEGIN
-		INSERT INTO lives VALUES (OLD.id, OLD.name, ` + micros("OLD.started_at") + ", " + micros("OLD.seen_at") + ", " + micros(now) + "); END")
+		INSERT INTO lives VALUES (OLD.id, OLD.name, ` +
+		micros("OLD.started_at") + ", " + micros("OLD.seen_at") + ", " + micros(now) + "); END")
 }
 
 // gather collects the evidence once every node has stopped.
 func (c *cluster) gather(w *workload) *evidence {
-	e := &evidence{deeds: c.deeds(), faults: c.faults, runs: map[int64]recordedRun{}}
+	e := &evidence{executions: c.executions(), faults: c.faults, runs: map[int64]recordedRun{}}
 	c.eachRow("SELECT id, status, node_id FROM belfry_runs", func(rows *sql.Rows) {
 		var id int64
 		var r recordedRun

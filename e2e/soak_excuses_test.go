@@ -6,8 +6,8 @@ import (
 )
 
 // evictedBefore reports whether, by a time, others had rightly taken over from
-// the node that did a deed. A killed node does not count: its commands must be gone.
-func (e *evidence) evictedBefore(d *deed, t time.Time) bool {
+// the node that did an execution. A killed node does not count: its commands must be gone.
+func (e *evidence) evictedBefore(d *execution, t time.Time) bool {
 	return slices.ContainsFunc(e.lives, func(l life) bool {
 		killed := func(f fault) bool { return f.harm&kills != 0 && f.node == l.node && f.start.Before(l.ended) }
 		return l.node == d.node && l.evicted() && l.ended.Before(t.Add(clockStep)) &&
@@ -15,9 +15,9 @@ func (e *evidence) evictedBefore(d *deed, t time.Time) bool {
 	})
 }
 
-// belongs reports whether a deed was claimed in a life of its node. A run's
+// belongs reports whether an execution was claimed in a life of its node. A run's
 // record says so. A job's command may begin a moment after the next life has.
-func (e *evidence) belongs(d *deed, l life) bool {
+func (e *evidence) belongs(d *execution, l life) bool {
 	if d.lock != noLock {
 		return e.runs[d.id].life == l.id
 	}
@@ -26,11 +26,11 @@ func (e *evidence) belongs(d *deed, l life) bool {
 }
 
 // whyRepeated names what allows again to follow first, or returns nothing.
-func (e *evidence) whyRepeated(first, again *deed) string {
+func (e *evidence) whyRepeated(first, again *execution) string {
 	if first.outcome == "failed" {
 		return "a failure on purpose"
 	}
-	// A node that wakes up may still begin what it had claimed, so the stale deed can be the second.
+	// A node that wakes up may still begin what it had claimed, so the stale execution can be the second.
 	if e.evictedBefore(first, again.began) || e.evictedBefore(again, again.began) {
 		return "an eviction"
 	}

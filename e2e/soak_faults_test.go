@@ -46,7 +46,7 @@ type faultKind struct {
 	harm   harm
 	length time.Duration
 	// inject returns once the fault is over.
-	inject      func(w *workload, s *seat, length time.Duration)
+	inject      func(w *workload, s *slot, length time.Duration)
 	needsServer bool
 	hitsAll     bool
 }
@@ -67,38 +67,38 @@ var faultKinds = []faultKind{
 	{name: "slow link", length: 2 * brief, inject: onLink(func(p *dbtest.Proxy) { p.Slow(40 * time.Millisecond) }), needsServer: true},
 }
 
-func killNode(w *workload, s *seat, _ time.Duration) {
+func killNode(w *workload, s *slot, _ time.Duration) {
 	s.member.Load().kill()
 	w.start(s)
 }
 
-func stopNode(w *workload, s *seat, _ time.Duration) {
+func stopNode(w *workload, s *slot, _ time.Duration) {
 	s.member.Load().stop()
 	w.start(s)
 }
 
-func freezeNode(w *workload, s *seat, length time.Duration) {
+func freezeNode(w *workload, s *slot, length time.Duration) {
 	process := s.member.Load().process
 	check(w.t, process.Signal(syscall.SIGSTOP))
 	time.Sleep(length)
 	check(w.t, process.Signal(syscall.SIGCONT))
 }
 
-func floodNodes(w *workload, _ *seat, length time.Duration) { w.flood(length) }
+func floodNodes(w *workload, _ *slot, length time.Duration) { w.flood(length) }
 
-func killConnections(w *workload, _ *seat, length time.Duration) {
+func killConnections(w *workload, _ *slot, length time.Duration) {
 	dbtest.Eventually(w.t, "a connection to kill", func() bool { return w.server.KillConnections() > 0 })
 	throughout(length, func() { w.server.KillConnections() })
 }
 
-func crashServer(w *workload, _ *seat, length time.Duration) {
+func crashServer(w *workload, _ *slot, length time.Duration) {
 	w.server.Kill()
 	time.Sleep(length)
 	w.server.Start()
 }
 
-func onLink(spoil func(*dbtest.Proxy)) func(*workload, *seat, time.Duration) {
-	return func(_ *workload, s *seat, length time.Duration) {
+func onLink(spoil func(*dbtest.Proxy)) func(*workload, *slot, time.Duration) {
+	return func(_ *workload, s *slot, length time.Duration) {
 		spoil(s.link)
 		time.Sleep(length)
 		s.link.Restore()
@@ -121,11 +121,12 @@ func (c *cluster) planFaults(random *rand.Rand, atLeast int) []faultKind {
 // inject does one fault. Every other one meets actions that are made to last
 // through it; the rest meet whatever is under way, such as a commit.
 func (w *workload) inject(kind faultKind, random *rand.Rand) {
-	seats, ends := w.seats, kind.harm&(kills|stops) != 0
+	slots := w.slots
+	ends := kind.harm&(kills|stops) != 0
 	if ends {
-		seats = seats[1:] // the first process lives throughout, to show its memory
+		slots = slots[1:] // the first process lives throughout, to show its memory
 	}
-	s := seats[random.IntN(len(seats))]
+	s := slots[random.IntN(len(slots))]
 	victim := s.member.Load().name
 	time.Sleep(time.Duration(random.Int64N(int64(500 * time.Millisecond))))
 

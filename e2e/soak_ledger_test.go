@@ -30,8 +30,8 @@ note $outcome
 // noLock stands in the ledger for the lock of a job.
 const noLock = "-"
 
-// A deed is one execution of an action, as it told of itself.
-type deed struct {
+// An execution is one call of an action, as the action recorded it in the ledger.
+type execution struct {
 	by      string // the node and the shell's process id
 	node    string // a restarted node has a new name
 	name    string // the task or job type
@@ -45,46 +45,48 @@ type deed struct {
 	began, lastSeen     time.Time
 }
 
-func (d *deed) String() string {
+func (d *execution) String() string {
 	return fmt.Sprintf("%s %d (%s, attempt %d, by %s, lines %d-%d, %s-%s, outcome %q)", d.name, d.id, d.subject,
 		d.attempt, d.by, d.firstLine, d.lastLine, clockTime(d.began), clockTime(d.lastSeen), d.outcome)
 }
 
 func clockTime(t time.Time) string { return t.UTC().Format("15:04:05.000") }
 
-// readLedger returns the deeds in the order in which they began.
-func readLedger(lines []string) ([]*deed, error) {
-	var deeds []*deed
-	open := map[string]*deed{}
+// readLedger returns the executions in the order in which they began.
+func readLedger(lines []string) ([]*execution, error) {
+	var executions []*execution
+	open := map[string]*execution{}
 	for i, line := range lines {
 		var event string
 		var nanos int64
-		d := &deed{firstLine: i + 1}
+		d := &execution{firstLine: i + 1}
 		if _, err := fmt.Sscan(line, &event, &d.by, &nanos, &d.name, &d.lock, &d.id, &d.attempt, &d.subject); err != nil {
 			return nil, fmt.Errorf("line %d of the ledger, %q: %w", i+1, line, err)
 		}
 		at := time.Unix(0, nanos)
 		if event == "begin" {
 			d.node, _, _ = strings.Cut(d.by, "/")
-			d.began, open[d.by] = at, d
-			deeds = append(deeds, d)
+			d.began = at
+			open[d.by] = d
+			executions = append(executions, d)
 		}
 		if d = open[d.by]; d == nil {
 			return nil, fmt.Errorf("line %d of the ledger, %q, follows no beginning", i+1, line)
 		}
-		d.lastLine, d.lastSeen = i+1, at
+		d.lastLine = i + 1
+		d.lastSeen = at
 		if event != "begin" && event != "alive" {
 			d.outcome = event
 			delete(open, d.by)
 		}
 	}
-	return deeds, nil
+	return executions, nil
 }
 
-// groupDeeds sorts deeds by a key, keeping their order. An empty key leaves a deed out.
-func groupDeeds(deeds []*deed, key func(*deed) string) map[string][]*deed {
-	groups := map[string][]*deed{}
-	for _, d := range deeds {
+// groupExecutions sorts executions by a key, keeping their order. An empty key leaves an execution out.
+func groupExecutions(executions []*execution, key func(*execution) string) map[string][]*execution {
+	groups := map[string][]*execution{}
+	for _, d := range executions {
 		if k := key(d); k != "" {
 			groups[k] = append(groups[k], d)
 		}

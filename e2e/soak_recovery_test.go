@@ -10,8 +10,8 @@ import (
 // finish lets the cluster recover with no help, stops it, and judges it.
 func (w *workload) finish() *verdict {
 	w.stop()
-	leftovers := slices.Concat(w.awaitWork(), w.awaitRest())
-	for _, s := range w.seats {
+	leftovers := slices.Concat(w.awaitWork(), w.awaitIdle())
+	for _, s := range w.slots {
 		s.member.Load().stop()
 	}
 	e := w.gather(w)
@@ -22,8 +22,8 @@ func (w *workload) finish() *verdict {
 // awaitEnough gives a slow machine the time that it needs to do enough work.
 func (w *workload) awaitEnough() {
 	awaitNone(func() (lacks []string) {
-		deeds := w.deeds()
-		w.note(func(all *acks) { lacks = (&evidence{deeds: deeds, faults: w.faults, acks: *all}).lacking() })
+		executions := w.executions()
+		w.note(func(all *acks) { lacks = (&evidence{executions: executions, faults: w.faults, acks: *all}).lacking() })
 		return lacks
 	})
 }
@@ -31,7 +31,9 @@ func (w *workload) awaitEnough() {
 // awaitWork lists the tasks, job types and nodes that never succeed again. It
 // asks for one thing at a time, so that on a slow machine none crowds out another.
 func (w *workload) awaitWork() []string {
-	ctx, healed, first := w.t.Context(), time.Now(), w.seats[0]
+	ctx := w.t.Context()
+	healed := time.Now()
+	first := w.slots[0]
 	requests := map[string]func(){
 		"feed.build":   func() { w.call(ctx, first, "feed.build", "") },
 		"feed.publish": func() { w.call(ctx, first, "feed.publish", "") },
@@ -42,12 +44,12 @@ func (w *workload) awaitWork() []string {
 	for _, name := range soakSchedules {
 		requests[name] = func() {}
 	}
-	for _, s := range w.seats {
+	for _, s := range w.slots {
 		requests["runs on "+s.member.Load().name] = func() { w.callDaily(ctx, s, 0) }
 		requests["jobs on "+s.member.Load().name] = func() { w.postJob(ctx, s) }
 	}
 	return awaitNone(func() (idle []string) {
-		for _, d := range w.deeds() {
+		for _, d := range w.executions() {
 			if d.began.After(healed) && succeeded(d) {
 				delete(requests, d.name)
 				delete(requests, only(d.lock == noLock, "jobs on ")+only(d.lock != noLock, "runs on ")+d.node)
@@ -61,13 +63,13 @@ func (w *workload) awaitWork() []string {
 	})
 }
 
-// awaitRest lists what never goes away. The schedules go on, so it is enough to see each kind empty once.
-func (w *workload) awaitRest() []string {
-	n := w.seats[0].member.Load().node
+// awaitIdle lists what never goes away. The schedules go on, so it is enough to see each kind empty once.
+func (w *workload) awaitIdle() []string {
+	n := w.slots[0].member.Load().node
 	kinds := map[string]func() int{
 		"runs that are running": func() int { return len(list[run](n, "/runs?status=running")) },
 		"lock rows":             func() int { return len(list[lockRow](n, "/locks")) },
-		"rows of dead nodes":    func() int { return len(w.db.column("SELECT id FROM belfry_nodes")) - len(w.seats) },
+		"rows of dead nodes":    func() int { return len(w.db.column("SELECT id FROM belfry_nodes")) - len(w.slots) },
 		"jobs": func() int {
 			// The counts change in one transaction, so no job slips between two looks.
 			return len(w.db.column("SELECT id FROM belfry_inbox")) +
@@ -77,7 +79,7 @@ func (w *workload) awaitRest() []string {
 		"items": func() int {
 			left := len(w.shop.column("SELECT id FROM orders WHERE sent = 0"))
 			if left > 0 {
-				w.call(w.t.Context(), w.seats[0], "orders", "")
+				w.call(w.t.Context(), w.slots[0], "orders", "")
 			}
 			return left
 		},

@@ -17,7 +17,7 @@ func (v *verdict) summary() string {
 		byKind[f.kind]++
 	}
 	runs := map[int64]bool{}
-	for _, d := range v.deeds {
+	for _, d := range v.executions {
 		if d.lock != noLock {
 			runs[d.id] = true
 		}
@@ -90,7 +90,8 @@ func wantFlatMemory(t *testing.T, idle float64, samples []float64) {
 		t.Fatalf("%d samples say nothing about memory", len(samples))
 	}
 	median := func(part []float64) float64 { return slices.Sorted(slices.Values(part))[len(part)/2] }
-	early, late := median(samples[fifth:2*fifth]), median(samples[len(samples)-fifth:])
+	early := median(samples[fifth : 2*fifth])
+	late := median(samples[len(samples)-fifth:])
 	t.Logf("resident memory of the node that lived throughout: idle %.1f MiB, early %.1f MiB, late %.1f MiB, highest %.1f MiB",
 		idle, early, late, slices.Max(samples))
 	if idle >= maxIdle {

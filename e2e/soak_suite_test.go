@@ -17,7 +17,8 @@ import (
 // which takes a machine that is not overloaded.
 func TestGuaranteesHoldUnderFaults(t *testing.T) {
 	t.Parallel()
-	seed, faults := numberFromEnv(t, "BELFRY_TEST_SEED", rand.Uint64N(1e9)), int(numberFromEnv(t, "BELFRY_TEST_FAULTS", 0))
+	seed := numberFromEnv(t, "BELFRY_TEST_SEED", rand.Uint64N(1e9))
+	faults := int(numberFromEnv(t, "BELFRY_TEST_FAULTS", 0))
 	for engine, newCluster := range map[string]func(*testing.T) *cluster{"sqlite": newSQLiteCluster, "mysql": newServerCluster} {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
@@ -28,9 +29,11 @@ func TestGuaranteesHoldUnderFaults(t *testing.T) {
 }
 
 func (c *cluster) soak(seed uint64, faults int) {
-	t, long, began := c.t, faults > 0, time.Now()
+	t := c.t
+	long := faults > 0
+	began := time.Now()
 	c.startAll()
-	survivor := c.seats[0].member.Load()
+	survivor := c.slots[0].member.Load()
 	var idle float64
 	var resident []float64
 	if long {
@@ -55,7 +58,7 @@ func (c *cluster) soak(seed uint64, faults int) {
 
 	c.keep("ledger", strings.Join(c.lines("ledger"), "\n"))
 	c.keep("timeline", v.timeline())
-	t.Logf("%d nodes on %s for %s, seed %d\n%s", len(c.seats), c.version(), time.Since(began).Round(time.Second), seed, v.summary())
+	t.Logf("%d nodes on %s for %s, seed %d\n%s", len(c.slots), c.version(), time.Since(began).Round(time.Second), seed, v.summary())
 	for broken, cases := range v.breaches {
 		t.Errorf("%s, in %d cases:\n%s", broken, len(cases), strings.Join(cases[:min(len(cases), 10)], "\n"))
 	}
@@ -80,7 +83,7 @@ func (c *cluster) version() string {
 func TestTheCheckerFindsADefeatedLock(t *testing.T) {
 	t.Parallel()
 	c := newSQLiteCluster(t)
-	c.feedLock = func(seat string) string { return "feeds." + seat }
+	c.feedLock = func(slot string) string { return "feeds." + slot }
 	// No eviction may excuse the overlap.
 	c.edit("belfry.yaml", "node_timeout: "+soakTimeout.String(), "node_timeout: 10m")
 	c.startAll()

@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// A workload is the crontabs and applications that use a cluster. They take
-// any refusal in their stride, and note each acknowledgement.
+// A workload is the crontabs and applications that use a cluster. They go
+// on after a refusal, and note each acknowledgement.
 type workload struct {
 	*cluster
 	open    context.Context
@@ -48,8 +48,8 @@ func (c *cluster) startWorkload(seed uint64) *workload {
 			}
 		})
 	}
-	// Each seat has callers of its own, so that a frozen node holds up no other's.
-	for _, s := range c.seats {
+	// Each slot has callers of its own, so that a frozen node holds up no other's.
+	for _, s := range c.slots {
 		every(400*time.Millisecond, func(*rand.Rand) { w.call(w.open, s, "feed.build", "") })
 		every(400*time.Millisecond, func(*rand.Rand) { w.call(w.open, s, "feed.publish", "") })
 		every(500*time.Millisecond, func(*rand.Rand) { w.call(w.open, s, "orders", "") })
@@ -74,7 +74,7 @@ func (w *workload) note(change func(*acks)) {
 }
 
 // ask reports whether a node answered with success, and then has read the answer into into.
-func ask[T any](ctx context.Context, s *seat, method, path, body string, into *T) bool {
+func ask[T any](ctx context.Context, s *slot, method, path, body string, into *T) bool {
 	n := s.member.Load()
 	req, err := http.NewRequestWithContext(ctx, method, n.url+path, strings.NewReader(body))
 	if err != nil {
@@ -94,7 +94,7 @@ func ask[T any](ctx context.Context, s *seat, method, path, body string, into *T
 }
 
 // call triggers a task, for a date if one is given, and returns the outcome unless that is an error.
-func (w *workload) call(ctx context.Context, s *seat, task, date string) string {
+func (w *workload) call(ctx context.Context, s *slot, task, date string) string {
 	var a answer
 	if !ask(ctx, s, http.MethodGet, "/cron/"+strings.ReplaceAll(task, ".", "/")+only(date != "", "?date="+date), "", &a) {
 		return ""
@@ -105,7 +105,7 @@ func (w *workload) call(ctx context.Context, s *seat, task, date string) string 
 }
 
 // callDaily asks for the first open date, which all nodes compete for, or for one that many days before it.
-func (w *workload) callDaily(ctx context.Context, s *seat, before int64) {
+func (w *workload) callDaily(ctx context.Context, s *slot, before int64) {
 	day := max(w.daysDone.Load()-before, 0)
 	date := time.Date(1990, time.January, 1+int(day), 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 	if outcome := w.call(ctx, s, "daily", date); outcome == "ok" || outcome == "skipped already_ran" {
@@ -113,7 +113,7 @@ func (w *workload) callDaily(ctx context.Context, s *seat, before int64) {
 	}
 }
 
-func (w *workload) postJob(ctx context.Context, s *seat) {
+func (w *workload) postJob(ctx context.Context, s *slot) {
 	payload := strconv.FormatInt(w.lastJob.Add(1), 10)
 	var added struct{ ID int64 }
 	if ask(ctx, s, http.MethodPost, "/api/v1/jobs", `{"type": "mail", "payload": `+payload+`}`, &added) {
@@ -136,7 +136,7 @@ func (w *workload) insertItem() {
 }
 
 // watchJobs reads the latest outcomes, so that one which changes later is found out.
-func (w *workload) watchJobs(s *seat) {
+func (w *workload) watchJobs(s *slot) {
 	var page jobPage
 	if ask(w.open, s, http.MethodGet, "/api/v1/jobs?status=completed&limit=100", "", &page) {
 		w.noteOutcomes(page)
@@ -161,7 +161,7 @@ func (w *workload) flood(length time.Duration) {
 	for i := range 60 {
 		callers.Go(func() {
 			for ctx.Err() == nil {
-				w.call(ctx, w.seats[i/2%len(w.seats)], soakWork[i%2], "")
+				w.call(ctx, w.slots[i/2%len(w.slots)], soakWork[i%2], "")
 			}
 		})
 	}

@@ -135,7 +135,11 @@ func (w *sweep) setTheme(theme *playwright.ColorScheme) {
 
 func (w *sweep) save(file string) {
 	if screenshots != "" {
-		_, err := w.page.Screenshot(playwright.PageScreenshotOptions{Path: &file, FullPage: new(true), Animations: playwright.ScreenshotAnimationsDisabled})
+		_, err := w.page.Screenshot(playwright.PageScreenshotOptions{
+			Path:       &file,
+			FullPage:   new(true),
+			Animations: playwright.ScreenshotAnimationsDisabled,
+		})
 		check(w.node.t, err)
 	}
 }

@@ -31,7 +31,8 @@ tasks:
     sql: INSERT INTO dates VALUES ('` + zone + `', :date)
 `)
 		cmd := s.command(t.Context(), "run", "stamp")
-		cmd.Path, cmd.Dir = "/belfry", "/"
+		cmd.Path = "/belfry"
+		cmd.Dir = "/"
 		cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: s.dir}
 		if os.Geteuid() != 0 {
 			cmd.SysProcAttr.Cloneflags = syscall.CLONE_NEWUSER

@@ -21,15 +21,18 @@ func TestOnlyTheCurrentVersionIsCachedForGood(t *testing.T) {
 	} {
 		w := httptest.NewRecorder()
 		Handler().ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/ops/static/"+c.url, nil))
-		contentType, caching := w.Header().Get("Content-Type"), w.Header().Get("Cache-Control")
-		if w.Code != c.status || w.Body.Len() == 0 || !strings.HasPrefix(contentType, c.contentType) || strings.Contains(caching, "immutable") != c.immutable {
+		contentType := w.Header().Get("Content-Type")
+		caching := w.Header().Get("Cache-Control")
+		immutable := strings.Contains(caching, "immutable")
+		if w.Code != c.status || w.Body.Len() == 0 || !strings.HasPrefix(contentType, c.contentType) || immutable != c.immutable {
 			t.Errorf("%s: status %d, %d bytes, type %q, caching %q", c.url, w.Code, w.Body.Len(), contentType, caching)
 		}
 	}
 }
 
 func TestTheURLChangesWithTheContent(t *testing.T) {
-	before, after := newFile("a.css", "", []byte("a{}")), newFile("a.css", "", []byte("b{}"))
+	before := newFile("a.css", "", []byte("a{}"))
+	after := newFile("a.css", "", []byte("b{}"))
 	if before.URL() == after.URL() {
 		t.Errorf("both versions are at %s", before.URL())
 	}

@@ -33,7 +33,7 @@ func (p Pick) with(date string) Pick {
 	return Pick{min(p.Date, date), max(p.Date, date)}
 }
 
-func (p Pick) holds(date string) bool {
+func (p Pick) includes(date string) bool {
 	return date == p.Date || p.Date != "" && p.Date < date && date <= p.Through
 }
 
@@ -48,40 +48,41 @@ var (
 	legend = []status{statusDone, statusFailed, statusUnfinished, statusMissing, statusRunning}
 )
 
-// square is a place in the month's grid. One outside the month has no date.
-type square struct {
+// dayCell is a place in the month's grid. One outside the month has no date.
+type dayCell struct {
 	day    time.Time
 	date   string
 	status status
 	runID  int64
 }
 
-func (s square) label() string {
+func (s dayCell) label() string {
 	if s.status.word == "" {
 		return s.day.Format("Monday 2 January")
 	}
 	return s.day.Format("Monday 2 January") + ": " + s.status.word
 }
 
-// squares fills whole weeks, from Monday.
-func (c Calendar) squares() []square {
-	squares := slices.Repeat([]square{{}}, int(c.Month.Weekday()+6)%7)
+// cells fills whole weeks, from Monday.
+func (c Calendar) cells() []dayCell {
+	cells := slices.Repeat([]dayCell{{}}, int(c.Month.Weekday()+6)%7)
 	for day := c.Month; day.Month() == c.Month.Month(); day = day.AddDate(0, 0, 1) {
-		s := square{day: day, date: day.Format(time.DateOnly)}
+		s := dayCell{day: day, date: day.Format(time.DateOnly)}
 		if record, tried := c.Days[s.date]; tried {
-			s.status, s.runID = dayStatuses[record.Status], record.RunID
+			s.status = dayStatuses[record.Status]
+			s.runID = record.RunID
 		} else if slices.Contains(c.Expected, s.date) {
 			s.status = statusMissing
 		}
-		squares = append(squares, s)
+		cells = append(cells, s)
 	}
-	return append(squares, make([]square, (7-len(squares)%7)%7)...)
+	return append(cells, make([]dayCell, (7-len(cells)%7)%7)...)
 }
 
-// tally is the month's legend: each status that it has, with a count.
-func tally(squares []square) (found []status) {
+// statusCounts is the month's legend: each status that it has, with a count.
+func statusCounts(cells []dayCell) (found []status) {
 	days := map[status]int{}
-	for _, s := range squares {
+	for _, s := range cells {
 		days[s.status]++
 	}
 	for _, s := range legend {

@@ -14,8 +14,8 @@ import (
 // any width while its text and patterns keep their size.
 const (
 	plotHeight = 120
-	// leastBar keeps one failure visible beside a thousand good runs.
-	leastBar = 5
+	// minBarHeight keeps one failure visible beside a thousand good runs.
+	minBarHeight = 5
 )
 
 // column is the i-th of n places across a chart.
@@ -36,10 +36,10 @@ type bar struct {
 func (b bar) y() string { return strconv.Itoa(plotHeight - b.base - b.height) }
 
 func scaled(value, top int64) int {
-	return max(leastBar, int(float64(value)/float64(top)*plotHeight))
+	return max(minBarHeight, int(float64(value)/float64(top)*plotHeight))
 }
 
-// series is one kind of ending. Each has a texture of its own, by its tone.
+// series counts the runs that ended in one way. Its tone picks its colour and texture.
 type series struct {
 	word   string
 	tone   Tone
@@ -47,7 +47,7 @@ type series struct {
 	in     func(task.Hour) int
 }
 
-// daySeries is stacked from the axis up, so trouble has a common base.
+// daySeries is stacked from the axis up. Failures come first, so that those of different hours line up.
 var daySeries = []series{
 	{"failed", Bad, task.Failed, func(h task.Hour) int { return h.Failed }},
 	{"with failed items", Warning, task.OK, func(h task.Hour) int { return h.Partial }},
@@ -97,13 +97,16 @@ func axisTop(hours []task.Hour) int {
 	return max(1, (most+step-1)/step) * step
 }
 
-// stack takes what the least bars add out of the tallest, so that the column's height stays true.
+// stack returns an hour's bars, from the axis up. What minBarHeight adds to the
+// short ones is taken from the tallest, so that the column's height stays true.
 func stack(h task.Hour, top int) (bars []bar) {
-	over, tallest := -scaled(int64(runsIn(h)), int64(top)), 0
+	over := -scaled(int64(runsIn(h)), int64(top))
+	tallest := 0
 	for _, s := range daySeries {
 		if n := s.in(h); n > 0 {
 			b := bar{height: scaled(int64(n), int64(top)), tone: s.tone}
-			bars, over = append(bars, b), over+b.height
+			bars = append(bars, b)
+			over += b.height
 			if b.height > bars[tallest].height {
 				tallest = len(bars) - 1
 			}
@@ -112,16 +115,17 @@ func stack(h task.Hour, top int) (bars []bar) {
 	base := 0
 	for i := range bars {
 		if i == tallest {
-			bars[i].height = max(leastBar, bars[i].height-over)
+			bars[i].height = max(minBarHeight, bars[i].height-over)
 		}
-		bars[i].base, base = base, base+bars[i].height
+		bars[i].base = base
+		base += bars[i].height
 	}
 	return bars
 }
 
 func (f Frame) hour(h task.Hour) string { return h.Start.In(f.zone()).Format("15:04") }
 
-func lasted(run task.Run) time.Duration { return run.EndedAt.Sub(run.StartedAt) }
+func runDuration(run task.Run) time.Duration { return run.EndedAt.Sub(run.StartedAt) }
 
 // durations are the runs that did work and have ended, oldest first.
 type durations struct {
@@ -129,16 +133,27 @@ type durations struct {
 	median, longest time.Duration
 }
 
+func (d durations) summary() string {
+	runs := count(len(d.runs), "run")
+	return "Of the last " + runs + ", the median took " + span(d.median) + " and the longest " + span(d.longest) + "."
+}
+
+func (f Frame) durationLabel(run task.Run) string {
+	return "Run #" + itoa(run.ID) + " took " + span(runDuration(run)) + ": " + runStatus(run).word + ", " + f.exact(run.StartedAt)
+}
+
 func newDurations(recent []task.Run) (d durations) {
 	var lengths []time.Duration
 	for _, run := range slices.Backward(recent) {
 		if run.EndedAt != nil && run.Status != task.Skipped {
-			d.runs, lengths = append(d.runs, run), append(lengths, lasted(run))
+			d.runs = append(d.runs, run)
+			lengths = append(lengths, runDuration(run))
 		}
 	}
 	if n := len(lengths); n > 0 {
 		slices.Sort(lengths)
-		d.median, d.longest = (lengths[(n-1)/2]+lengths[n/2])/2, lengths[n-1]
+		d.median = (lengths[(n-1)/2] + lengths[n/2]) / 2
+		d.longest = lengths[n-1]
 	}
 	return d
 }
@@ -146,7 +161,7 @@ func newDurations(recent []task.Run) (d durations) {
 func (d durations) top() time.Duration { return max(d.longest, 2*time.Millisecond) }
 
 func (d durations) bar(run task.Run) bar {
-	return bar{height: scaled(int64(lasted(run)), int64(d.top())), tone: runStatus(run).tone}
+	return bar{height: scaled(int64(runDuration(run)), int64(d.top())), tone: runStatus(run).tone}
 }
 
 // column puts the newest run at the right edge, and keeps a few runs from growing wide.

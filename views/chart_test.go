@@ -9,7 +9,7 @@ import (
 
 func TestOneFailureShowsAmongManyGoodRuns(t *testing.T) {
 	got := stack(task.Hour{Failed: 1, OK: 999}, 1000)
-	if want := []bar{{0, leastBar, Bad}, {leastBar, plotHeight - leastBar, Good}}; !slices.Equal(got, want) {
+	if want := []bar{{0, minBarHeight, Bad}, {minBarHeight, plotHeight - minBarHeight, Good}}; !slices.Equal(got, want) {
 		t.Errorf("bars %v, want %v", got, want)
 	}
 }

@@ -15,37 +15,44 @@ type glyph string
 const ring = "M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 1 0 0-12.5z"
 
 const (
-	glyphEmpty    glyph = ring
-	glyphOK       glyph = ring + "M5.4 8.2l1.8 1.8 3.4-3.8"
-	glyphSkipped  glyph = ring + "M5.5 8h5"
-	glyphStopped  glyph = ring + "M3.7 12.3l8.6-8.6"
-	glyphPaused   glyph = ring + "M6.5 6v4M9.5 6v4"
-	glyphClock    glyph = ring + "M8 4.8V8l2.2 1.4"
-	glyphInfo     glyph = ring + "M8 7.5V11M8 5.1v.1"
-	glyphHalf     glyph = ring + "M8 1.75v12.5M8 5h5M8 8h6M8 11h5"
-	glyphEye      glyph = "M1.5 8C3 5 5.2 3.5 8 3.5S13 5 14.5 8C13 11 10.8 12.5 8 12.5S3 11 1.5 8zM8 6.2a1.8 1.8 0 1 0 0 3.6a1.8 1.8 0 1 0 0-3.6z"
-	glyphHome     glyph = "M2.5 7L8 2.3 13.5 7v5.5a1 1 0 0 1-1 1h-9a1 1 0 0 1-1-1zM6.3 13.5V9.3h3.4v4.2"
-	glyphSpinner  glyph = "M14 8a6 6 0 1 1-6-6"
-	glyphWarning  glyph = "M7.1 2.5a1 1 0 0 1 1.8 0l5.5 9.8a1 1 0 0 1-.9 1.5h-11a1 1 0 0 1-.9-1.5zM8 6.3v2.7M8 11.3v.1"
-	glyphFailed   glyph = "M5.4 1.75h5.2l3.65 3.65v5.2l-3.65 3.65H5.4L1.75 10.6V5.4zM6 6l4 4M10 6l-4 4"
-	glyphTasks    glyph = "M2 4.2l1.3 1.3L5.6 3M2 11.2l1.3 1.3L5.6 10M8.5 4.3H14M8.5 11.3H14"
-	glyphRuns     glyph = "M1.5 8h2.7L6 3l4 10 1.8-5h2.7"
-	glyphParked   glyph = "M4.5 2h7A2.5 2.5 0 0 1 14 4.5v7a2.5 2.5 0 0 1-2.5 2.5h-7A2.5 2.5 0 0 1 2 11.5v-7A2.5 2.5 0 0 1 4.5 2zM6.3 11V5h2.2a1.9 1.9 0 0 1 0 3.8H6.3"
+	glyphEmpty   glyph = ring
+	glyphOK      glyph = ring + "M5.4 8.2l1.8 1.8 3.4-3.8"
+	glyphSkipped glyph = ring + "M5.5 8h5"
+	glyphStopped glyph = ring + "M3.7 12.3l8.6-8.6"
+	glyphPaused  glyph = ring + "M6.5 6v4M9.5 6v4"
+	glyphClock   glyph = ring + "M8 4.8V8l2.2 1.4"
+	glyphInfo    glyph = ring + "M8 7.5V11M8 5.1v.1"
+	glyphHalf    glyph = ring + "M8 1.75v12.5M8 5h5M8 8h6M8 11h5"
+	glyphEye     glyph = "M1.5 8C3 5 5.2 3.5 8 3.5S13 5 14.5 8C13 11 10.8 12.5 8 12.5S3 11 1.5 8z" +
+		"M8 6.2a1.8 1.8 0 1 0 0 3.6a1.8 1.8 0 1 0 0-3.6z"
+	glyphHome    glyph = "M2.5 7L8 2.3 13.5 7v5.5a1 1 0 0 1-1 1h-9a1 1 0 0 1-1-1zM6.3 13.5V9.3h3.4v4.2"
+	glyphSpinner glyph = "M14 8a6 6 0 1 1-6-6"
+	glyphWarning glyph = "M7.1 2.5a1 1 0 0 1 1.8 0l5.5 9.8a1 1 0 0 1-.9 1.5h-11a1 1 0 0 1-.9-1.5zM8 6.3v2.7M8 11.3v.1"
+	glyphFailed  glyph = "M5.4 1.75h5.2l3.65 3.65v5.2l-3.65 3.65H5.4L1.75 10.6V5.4zM6 6l4 4M10 6l-4 4"
+	glyphTasks   glyph = "M2 4.2l1.3 1.3L5.6 3M2 11.2l1.3 1.3L5.6 10M8.5 4.3H14M8.5 11.3H14"
+	glyphRuns    glyph = "M1.5 8h2.7L6 3l4 10 1.8-5h2.7"
+	glyphParked  glyph = "M4.5 2h7A2.5 2.5 0 0 1 14 4.5v7a2.5 2.5 0 0 1-2.5 2.5h-7A2.5 2.5 0 0 1 2 11.5" +
+		"v-7A2.5 2.5 0 0 1 4.5 2zM6.3 11V5h2.2a1.9 1.9 0 0 1 0 3.8H6.3"
 	glyphJobs     glyph = "M8 2l6 3-6 3-6-3zM2 8l6 3 6-3M2 11l6 3 6-3"
-	glyphCalendar glyph = "M4 3h8a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2H4a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2zM2 6.8h12M5.3 1.7v2.5M10.7 1.7v2.5"
-	glyphLock     glyph = "M4.5 7h7A1.5 1.5 0 0 1 13 8.5v4a1.5 1.5 0 0 1-1.5 1.5h-7A1.5 1.5 0 0 1 3 12.5v-4A1.5 1.5 0 0 1 4.5 7zM5.2 7V4.8a2.8 2.8 0 0 1 5.6 0V7"
+	glyphCalendar glyph = "M4 3h8a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2H4a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2zM2 6.8h12M5.3 1.7v2.5" +
+		"M10.7 1.7v2.5"
+	glyphLock glyph = "M4.5 7h7A1.5 1.5 0 0 1 13 8.5v4a1.5 1.5 0 0 1-1.5 1.5h-7A1.5 1.5 0 0 1 3 12.5" +
+		"v-4A1.5 1.5 0 0 1 4.5 7zM5.2 7V4.8a2.8 2.8 0 0 1 5.6 0V7"
 	glyphBell     glyph = "M2.7 11.5C3.6 10.5 4 9.5 4 6a4 4 0 0 1 8 0c0 3.5.4 4.5 1.3 5.5zM6.7 13.8a1.6 1.6 0 0 0 2.6 0"
 	glyphPlay     glyph = "M5 3.3v9.4L12.5 8z"
 	glyphPause    glyph = "M5.5 3.5v9M10.5 3.5v9"
 	glyphAgain    glyph = "M13.3 9.5A5.5 5.5 0 1 1 12.6 5M13.3 2v3.4H9.9"
 	glyphSearch   glyph = "M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 1 0 0-9zM10.4 10.4l3.1 3.1"
-	glyphExternal glyph = "M6.5 3.5H4A1.5 1.5 0 0 0 2.5 5v7A1.5 1.5 0 0 0 4 13.5h7a1.5 1.5 0 0 0 1.5-1.5V9.5M9.5 2.5h4v4M13.5 2.5L8 8"
-	glyphSignOut  glyph = "M6.5 2.5H4A1.5 1.5 0 0 0 2.5 4v8A1.5 1.5 0 0 0 4 13.5h2.5M6.5 8h7M11 5.3L13.7 8 11 10.7"
-	glyphNode     glyph = "M3 2.5h10a1 1 0 0 1 1 1V6a1 1 0 0 1-1 1H3a1 1 0 0 1-1-1V3.5a1 1 0 0 1 1-1zM3 9h10a1 1 0 0 1 1 1v2.5a1 1 0 0 1-1 1H3a1 1 0 0 1-1-1V10a1 1 0 0 1 1-1zM4.5 4.75h.1M4.5 11.25h.1"
-	glyphAudit    glyph = "M4.5 2h7A1.5 1.5 0 0 1 13 3.5v9a1.5 1.5 0 0 1-1.5 1.5h-7A1.5 1.5 0 0 1 3 12.5v-9A1.5 1.5 0 0 1 4.5 2zM5.7 5.3h4.6M5.7 8h4.6M5.7 10.7h2.6"
-	glyphUser     glyph = "M8 2.2a2.7 2.7 0 1 0 0 5.4a2.7 2.7 0 1 0 0-5.4zM2.8 13.8C3.2 11.3 5.2 10 8 10s4.8 1.3 5.2 3.8"
-	glyphLeft     glyph = "M9.8 3.8L5.6 8l4.2 4.2"
-	glyphRight    glyph = "M6.2 3.8L10.4 8l-4.2 4.2"
+	glyphExternal glyph = "M6.5 3.5H4A1.5 1.5 0 0 0 2.5 5v7A1.5 1.5 0 0 0 4 13.5h7a1.5 1.5 0 0 0 1.5-1.5V9.5M9.5 2.5h4v4" +
+		"M13.5 2.5L8 8"
+	glyphSignOut glyph = "M6.5 2.5H4A1.5 1.5 0 0 0 2.5 4v8A1.5 1.5 0 0 0 4 13.5h2.5M6.5 8h7M11 5.3L13.7 8 11 10.7"
+	glyphNode    glyph = "M3 2.5h10a1 1 0 0 1 1 1V6a1 1 0 0 1-1 1H3a1 1 0 0 1-1-1V3.5a1 1 0 0 1 1-1z" +
+		"M3 9h10a1 1 0 0 1 1 1v2.5a1 1 0 0 1-1 1H3a1 1 0 0 1-1-1V10a1 1 0 0 1 1-1zM4.5 4.75h.1M4.5 11.25h.1"
+	glyphAudit glyph = "M4.5 2h7A1.5 1.5 0 0 1 13 3.5v9a1.5 1.5 0 0 1-1.5 1.5h-7A1.5 1.5 0 0 1 3 12.5" +
+		"v-9A1.5 1.5 0 0 1 4.5 2zM5.7 5.3h4.6M5.7 8h4.6M5.7 10.7h2.6"
+	glyphUser  glyph = "M8 2.2a2.7 2.7 0 1 0 0 5.4a2.7 2.7 0 1 0 0-5.4zM2.8 13.8C3.2 11.3 5.2 10 8 10s4.8 1.3 5.2 3.8"
+	glyphLeft  glyph = "M9.8 3.8L5.6 8l4.2 4.2"
+	glyphRight glyph = "M6.2 3.8L10.4 8l-4.2 4.2"
 )
 
 func icon(g glyph) templ.Component {
@@ -108,7 +115,7 @@ func icon(g glyph) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(g)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 43, Col: 118}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 50, Col: 118}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 		if templ_7745c5c3_Err != nil {

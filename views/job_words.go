@@ -82,7 +82,8 @@ func (p JobsPage) causes() []job.Cause {
 
 // summarises is true when a summary that concerns these tabs belongs above the list.
 func (p JobsPage) summarises(tabs ...job.Status) bool {
-	return p.After == 0 && p.Filter.Search == "" && p.Filter.Cause == "" && (p.Filter.Status == "" || slices.Contains(tabs, p.Filter.Status))
+	onTab := p.Filter.Status == "" || slices.Contains(tabs, p.Filter.Status)
+	return onTab && p.After == 0 && p.Filter.Search == "" && p.Filter.Cause == ""
 }
 
 func (p JobsPage) tabs() []tab {
@@ -93,7 +94,7 @@ func (p JobsPage) tabs() []tab {
 	return tabs
 }
 
-// tab drops the cause, which only failed jobs have.
+// tab links to the jobs of a status. It drops the cause, which only failed jobs have.
 func (p JobsPage) tab(label string, s job.Status) tab {
 	filter := job.Filter{Type: p.Filter.Type, Status: s, Search: p.Filter.Search}
 	t := tab{link: link{label, JobsPath(filter, 0)}, current: s == p.Filter.Status}
@@ -129,7 +130,7 @@ var (
 	CancelStatuses = []job.Status{job.Pending, job.Processing, job.Failed}
 )
 
-// applies takes the empty status for any.
+// applies reports whether an action is offered for a status. The empty status stands for all.
 func applies(statuses []job.Status, s job.Status) bool {
 	return s == "" || slices.Contains(statuses, s)
 }
@@ -151,7 +152,7 @@ func searchHint(mayAct bool) string {
 
 func attemptsOf(j job.Job) string { return number(j.Attempts) + " of " + number(j.MaxAttempts) }
 
-// pace leaves a search alone: it reads too much to repeat unasked.
+// pace is how often the page refreshes. A search does not, since it reads too many rows.
 func (p JobsPage) pace() time.Duration {
 	if p.Filter.Search != "" {
 		return never
@@ -159,8 +160,8 @@ func (p JobsPage) pace() time.Duration {
 	return usually
 }
 
-// glimpse is the start of a payload, enough to tell one row from the next.
-func glimpse(payload json.RawMessage) string {
+// payloadPreview is the start of a payload, enough to tell one row from the next.
+func payloadPreview(payload json.RawMessage) string {
 	text := string(payload)
 	if text == "{}" || text == "null" {
 		return ""

@@ -56,7 +56,7 @@ func (f Frame) concerns(p HomePage) (shown []concern, rest []link) {
 	} {
 		slices.SortStableFunc(kind.found, worstFirst)
 		if over := len(kind.found) - maxOfAKind; over > 0 {
-			// Backfills have no list but their task's.
+			// No page lists all backfills, so there is no link to the rest.
 			if b := kind.found[maxOfAKind].backfill; b != nil {
 				kind.path = TaskPath(b.Task)
 			}
@@ -94,7 +94,8 @@ func (f Frame) taskConcerns(p HomePage) (found []concern) {
 		}
 		if s := taskSchedule(p.Schedules, name); s != nil && s.missed(f.Now) {
 			c := concern{trouble: f.missedRun(*s), shape: glyphClock, fix: run}
-			c.note, c.because = c.because, ""
+			c.note = c.because
+			c.because = ""
 			found = append(found, c)
 		}
 		if state.Failures > 0 {
@@ -157,7 +158,8 @@ func (f Frame) stuckTypes(types []job.Stats) (found []concern) {
 		case t.Paused || t.Pending == 0:
 			continue
 		case !t.Served:
-			c.what, c.because = count(t.Pending, "job")+" of "+t.Type+" cannot start", "no node has this type"
+			c.what = count(t.Pending, "job") + " of " + t.Type + " cannot start"
+			c.because = "no node has this type"
 			c.note = "Start a node that defines it and has workers."
 		case t.OldestDue != nil && f.Now.Sub(*t.OldestDue) >= longWait:
 			c.what = "The oldest job of " + t.Type + " has waited " + span(f.Now.Sub(*t.OldestDue).Truncate(time.Minute))
@@ -184,10 +186,15 @@ func (f Frame) staleLocks(p HomePage) (found []concern) {
 	for _, row := range p.Locks {
 		if f.lockStatus(row) == statusStale {
 			found = append(found, concern{
-				trouble: trouble{id: "lock-" + row.Name, tone: Warning, what: "The lock " + row.Name + " has no live holder", remedy: link{"See the locks", PathLocks}},
-				note:    "Its tasks cannot start until it is released, or expires " + relative(row.ExpiresAt, f.Now) + ".",
-				shape:   glyphLock,
-				fix:     fix{label: "Release", action: PathReleaseLock, fields: []field{{FieldName, row.Name}}},
+				trouble: trouble{
+					id:     "lock-" + row.Name,
+					tone:   Warning,
+					what:   "The lock " + row.Name + " has no live holder",
+					remedy: link{"See the locks", PathLocks},
+				},
+				note:  "Its tasks cannot start until it is released, or expires " + relative(row.ExpiresAt, f.Now) + ".",
+				shape: glyphLock,
+				fix:   fix{label: "Release", action: PathReleaseLock, fields: []field{{FieldName, row.Name}}},
 			})
 		}
 	}
@@ -204,7 +211,8 @@ func paused(id, name, note, resume string, page link) concern {
 func pausedTasks(states []task.State) (found []concern) {
 	for _, state := range states {
 		if name := state.Task.Name; state.Paused {
-			found = append(found, paused("paused-task-", name, "Its triggers are skipped.", ResumePath(name), link{"See the task", TaskPath(name)}))
+			c := paused("paused-task-", name, "Its triggers are skipped.", ResumePath(name), link{"See the task", TaskPath(name)})
+			found = append(found, c)
 		}
 	}
 	return found
@@ -213,7 +221,10 @@ func pausedTasks(states []task.State) (found []concern) {
 func pausedTypes(types []job.Stats) (found []concern) {
 	for _, t := range types {
 		if t.Paused {
-			found = append(found, paused("paused-type-", t.Type, count(t.Pending, "job")+" pending.", jobTypePath(t.Type, "resume"), pendingJobs(t)))
+			c := paused(
+				"paused-type-", t.Type, count(t.Pending, "job")+" pending.", jobTypePath(t.Type, "resume"), pendingJobs(t),
+			)
+			found = append(found, c)
 		}
 	}
 	return found

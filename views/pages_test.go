@@ -29,29 +29,74 @@ var (
 // everyPage fills each page, with text in every place that shows users' text.
 func everyPage(f Frame, text string) map[string]templ.Component {
 	expire := task.Task{Name: "order.expire", Description: text, Lock: "orders", Params: map[string]task.Param{"days": {Default: text}}}
-	run := task.Run{ID: 7, Task: expire.Name, Who: text, Status: task.Failed, Message: text, Params: map[string]string{"days": text}, EndedAt: &noon}
+	run := task.Run{
+		ID:      7,
+		Task:    expire.Name,
+		Who:     text,
+		Status:  task.Failed,
+		Message: text,
+		Params:  map[string]string{"days": text},
+		EndedAt: &noon,
+	}
 	state := task.State{Task: expire, Recent: []task.Run{run}, Failures: 1}
-	item := failure.Item{ID: 3, Queue: expire.Name, ItemID: text, State: failure.Waiting, LastError: text, Cause: text, Origin: failure.Origin{RunID: 7}}
+	item := failure.Item{
+		ID:        3,
+		Queue:     expire.Name,
+		ItemID:    text,
+		State:     failure.Waiting,
+		LastError: text,
+		Cause:     text,
+		Origin:    failure.Origin{RunID: 7},
+	}
 	groups := []failure.Group{{Queue: expire.Name, State: failure.Waiting, Cause: text, Example: text, Count: 2}}
-	failed := job.Job{ID: 5, Type: text, Status: job.Failed, Payload: []byte(text), Result: []byte(text), UniqueKey: text, LastError: text, EndedAt: &noon}
+	failed := job.Job{
+		ID:        5,
+		Type:      text,
+		Status:    job.Failed,
+		Payload:   []byte(text),
+		Result:    []byte(text),
+		UniqueKey: text,
+		LastError: text,
+		EndedAt:   &noon,
+	}
 	types := []job.Stats{{Type: text, Failed: 1, Served: true}}
-	month := &Calendar{Month: noon.AddDate(0, 0, -1), Today: "2026-03-02", Days: map[string]task.Day{"2026-03-01": {Status: task.DayFailed, RunID: 7}}}
+	month := &Calendar{
+		Month: noon.AddDate(0, 0, -1),
+		Today: "2026-03-02",
+		Days:  map[string]task.Day{"2026-03-01": {Status: task.DayFailed, RunID: 7}},
+	}
 	backfills := []task.BackfillState{{ID: 1, Task: expire.Name, Total: 2, Left: []string{"2026-03-01"}, Who: text, Message: text}}
 	return map[string]templ.Component{
-		"jobs":   Jobs(f, JobsPage{Types: types, Causes: []job.Cause{{Type: text, Cause: text, Example: text}}, Jobs: []job.Job{failed}, Next: 5}),
-		"job":    Job(f, JobPage{Job: failed, Attempts: []job.Attempt{{Number: 1, Message: text, Output: text}}}),
-		"login":  Login(f, LoginPage{Username: text, Next: text, Error: text}),
-		"tasks":  Tasks(f, TasksPage{States: []task.State{state}, Parked: groups}),
-		"task":   Task(f, TaskPage{State: state, Parked: groups, Guard: &task.Guard{}, Advice: []string{text}}),
-		"dated":  Task(f, TaskPage{State: state, Calendar: month, Pick: Pick{text, text}, Backfills: backfills}),
-		"home":   Home(f, HomePage{Backfills: backfills}),
-		"runs":   Runs(f, RunsPage{Runs: state.Recent, Filter: task.Filter{Task: text, After: 9}, Next: 7}),
-		"run":    Run(f, RunPage{Run: run, Output: text, Defined: true, Items: []task.TriedItem{{ItemID: text, Status: action.Failed, ParkedID: 3}}}),
-		"locks":  Locks(f, LocksPage{Locks: []lock.Row{{Name: text, Holder: text}}, Guards: []task.Guard{{Task: expire.Name, RunID: 7}}, Tasks: []task.Task{expire, expire}}),
+		"jobs": Jobs(f, JobsPage{
+			Types:  types,
+			Causes: []job.Cause{{Type: text, Cause: text, Example: text}},
+			Jobs:   []job.Job{failed},
+			Next:   5,
+		}),
+		"job":   Job(f, JobPage{Job: failed, Attempts: []job.Attempt{{Number: 1, Message: text, Output: text}}}),
+		"login": Login(f, LoginPage{Username: text, Next: text, Error: text}),
+		"tasks": Tasks(f, TasksPage{States: []task.State{state}, Parked: groups}),
+		"task":  Task(f, TaskPage{State: state, Parked: groups, Guard: &task.Guard{}, Advice: []string{text}}),
+		"dated": Task(f, TaskPage{State: state, Calendar: month, Pick: Pick{text, text}, Backfills: backfills}),
+		"home":  Home(f, HomePage{Backfills: backfills}),
+		"runs":  Runs(f, RunsPage{Runs: state.Recent, Filter: task.Filter{Task: text, After: 9}, Next: 7}),
+		"run": Run(f, RunPage{
+			Run:     run,
+			Output:  text,
+			Defined: true,
+			Items:   []task.TriedItem{{ItemID: text, Status: action.Failed, ParkedID: 3}},
+		}),
+		"locks": Locks(f, LocksPage{
+			Locks:  []lock.Row{{Name: text, Holder: text}},
+			Guards: []task.Guard{{Task: expire.Name, RunID: 7}},
+			Tasks:  []task.Task{expire, expire},
+		}),
 		"parked": Parked(f, ParkedPage{Groups: groups, Items: []failure.Item{item}, Total: 2, Next: 3}),
 		"item":   ParkedItem(f, ParkedItemPage{Item: item, Defined: true}),
-		"bell":   Notifications(f, NotificationsPage{Notifications: []bell.Notification{{ID: 1, Text: text, URL: "/parked/3", Read: true}}}),
-		"error":  Error(f, ErrorPage{Status: http.StatusBadRequest, Message: text}),
+		"bell": Notifications(f, NotificationsPage{
+			Notifications: []bell.Notification{{ID: 1, Text: text, URL: "/parked/3", Read: true}},
+		}),
+		"error": Error(f, ErrorPage{Status: http.StatusBadRequest, Message: text}),
 	}
 }
 
@@ -134,8 +179,14 @@ func TestBulkFormsNameExactlyTheirItems(t *testing.T) {
 		{Parked(operator, ParkedPage{Groups: groups, Filter: filter, Items: []failure.Item{{ID: 3}}}), []string{
 			"all=1&cause=a+%26+b&queue=order.expire&state=exhausted", "all=1&queue=order.expire", "",
 		}},
-		{ConfirmParked(operator, ConfirmParkedPage{Action: PathClearParked, Filter: filter}), []string{"all=1&confirm=1&queue=order.expire"}},
-		{ConfirmParked(operator, ConfirmParkedPage{Action: PathClearParked, Filter: failure.Filter{IDs: []int64{3, 4}}}), []string{"confirm=1&id=3&id=4"}},
+		{
+			ConfirmParked(operator, ConfirmParkedPage{Action: PathClearParked, Filter: filter}),
+			[]string{"all=1&confirm=1&queue=order.expire"},
+		},
+		{
+			ConfirmParked(operator, ConfirmParkedPage{Action: PathClearParked, Filter: failure.Filter{IDs: []int64{3, 4}}}),
+			[]string{"confirm=1&id=3&id=4"},
+		},
 	} {
 		var got []string
 		for form := range parse(t, c.page).Descendants() {

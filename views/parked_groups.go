@@ -73,7 +73,7 @@ func (p ParkedPage) queues() []string {
 
 func (p ParkedPage) pathAfter(id int64) string { return p.Stretch.on(ParkedPath(p.Filter, id)) }
 
-// pace leaves a search alone: it reads too much to repeat unasked.
+// pace is how often the page refreshes. A search does not, since it reads too many rows.
 func (p ParkedPage) pace() time.Duration {
 	if p.Filter.Search != "" {
 		return never

@@ -128,7 +128,13 @@ func NotificationsPath(after int64) string {
 func UserPath(id int64) string { return PathUsers + "/" + itoa(id) }
 
 func auditPath(filter audit.Filter) string {
-	return withQuery(PathAudit, field{FieldWho, filter.Who}, field{FieldAction, filter.Action}, field{FieldTarget, filter.Target}, afterField(filter.After))
+	return withQuery(
+		PathAudit,
+		field{FieldWho, filter.Who},
+		field{FieldAction, filter.Action},
+		field{FieldTarget, filter.Target},
+		afterField(filter.After),
+	)
 }
 
 // field is a form field or a query parameter. One with no value is left out.

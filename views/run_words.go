@@ -27,8 +27,8 @@ var skipReasons = map[string]string{
 	task.Paused:         "The task was paused",
 }
 
-// starter is the person who started a run, or else what did.
-func starter(run task.Run) string {
+// startedBy is the person who started a run, or else what did.
+func startedBy(run task.Run) string {
 	if run.Trigger == task.Manual && run.Who != "" {
 		return run.Who
 	}
@@ -47,8 +47,8 @@ func outcome(run task.Run) string {
 	return why
 }
 
-// remark is a run's outcome in a list.
-func remark(run task.Run, withDate bool) string {
+// outcomeInList is a run's outcome in a list.
+func outcomeInList(run task.Run, withDate bool) string {
 	if !withDate || run.Status == task.Skipped {
 		return outcome(run)
 	}

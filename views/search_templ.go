@@ -28,7 +28,7 @@ func (s Stretch) partial() bool { return s.From != 0 || s.Further != 0 }
 
 func (s Stretch) field() field { return field{FieldFrom, afterField(s.From).value} }
 
-// on keeps a list's path within the stretch. A search's path always has a query.
+// on adds the start of the stretch to a search's path, which always has a query.
 func (s Stretch) on(path string) string {
 	if s.From == 0 {
 		return path
@@ -36,7 +36,7 @@ func (s Stretch) on(path string) string {
 	return path + "&" + FieldFrom + "=" + itoa(s.From)
 }
 
-// scope follows the verb of a button that acts on the whole list.
+// scope is the end of the label of a button that acts on the whole list.
 func (s Stretch) scope() string {
 	if s.partial() {
 		return " all found"
@@ -52,8 +52,8 @@ func foundField(ids []int64) field {
 	return field{FieldFound, strings.Join(texts, ",")}
 }
 
-// stretchNotice takes the path of the search from the top, and the word for the rows that are there.
-func (f Frame) stretchNotice(s Stretch, path, top, noun, exact string) templ.Component {
+// searchNotice takes the path of the search from the top, and the word for the rows that are there.
+func (f Frame) searchNotice(s Stretch, path, top, noun, exact string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -6,7 +6,7 @@ import (
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
-// status is a state told three ways, so that none depends on colour alone.
+// status is a state as a word, a shape and a colour, so that it can be read without colour.
 type status struct {
 	word  string
 	shape glyph

@@ -26,7 +26,8 @@ type timeline []stage
 
 func newTimeline(j job.Job, attempts []job.Attempt, now time.Time) timeline {
 	var line timeline
-	reached, succeeded := j.CreatedAt, false
+	reached := j.CreatedAt
+	succeeded := false
 	add := func(a job.Attempt, s status) {
 		// Clocks of different nodes, and a due time in the past, must not make time run backwards.
 		a.StartedAt = latest(a.StartedAt, reached)
@@ -48,7 +49,7 @@ func newTimeline(j job.Job, attempts []job.Attempt, now time.Time) timeline {
 	}
 	switch {
 	case j.StartedAt != nil && (j.Status == job.Processing || j.Status == job.Completed && !succeeded):
-		// An attempt has no record while it runs, or if it went well in silence.
+		// An attempt has no record while it runs, or if it succeeded with no output.
 		add(job.Attempt{Number: j.Attempts, Node: j.Node, DueAt: j.ScheduledAt, StartedAt: *j.StartedAt, EndedAt: end}, jobStatus(j))
 	case j.Status == job.Pending, len(line) == 0, j.Status == job.Cancelled && end.After(reached):
 		add(job.Attempt{DueAt: j.ScheduledAt, StartedAt: end, EndedAt: end}, jobStatus(j))

@@ -88,7 +88,7 @@ func (f Frame) exact(t time.Time) string {
 	return t.In(f.zone()).Format("2 Jan 2006, 15:04:05 MST")
 }
 
-// maxIndent bounds the depth of JSON that is indented: its size grows with the square of that.
+// maxIndent bounds the depth of JSON that is indented: its size grows with the dayCell of that.
 const maxIndent = 20
 
 func isDeep(raw json.RawMessage) bool {

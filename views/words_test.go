@@ -53,7 +53,9 @@ func TestOutcomes(t *testing.T) {
 }
 
 func TestATasksStateLooksPastSkips(t *testing.T) {
-	skip, running, ok := task.Run{Status: task.Skipped}, task.Run{Status: task.Running}, task.Run{Status: task.OK}
+	skip := task.Run{Status: task.Skipped}
+	running := task.Run{Status: task.Running}
+	ok := task.Run{Status: task.OK}
 	for _, c := range []struct {
 		state  task.State
 		parked int

@@ -17,7 +17,8 @@ window.inspect = {
   },
 
   // Only these rules answer differently in another theme or width.
-  violationsOfLook: () => inspect.violations(["color-contrast", "link-in-text-block", "scrollable-region-focusable", "link-name", "button-name"]),
+  violationsOfLook: () =>
+    inspect.violations(["color-contrast", "link-in-text-block", "scrollable-region-focusable", "link-name", "button-name"]),
 
   async violations(runOnly) {
     await Promise.allSettled(document.getAnimations().filter((a) => a instanceof CSSTransition).map((a) => a.finished));
@@ -34,7 +35,8 @@ window.inspect = {
     const isContained = (element) => {
       if (element === document.body) return false;
       const { overflowX, textOverflow, opacity, clipPath } = getComputedStyle(element);
-      return overflowX === "auto" || textOverflow === "ellipsis" || opacity === "0" || clipPath !== "none" || isContained(element.parentElement);
+      const contains = overflowX === "auto" || textOverflow === "ellipsis" || opacity === "0" || clipPath !== "none";
+      return contains || isContained(element.parentElement);
     };
     const range = new Range();
     for (const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT); texts.nextNode(); ) {

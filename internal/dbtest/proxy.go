@@ -94,7 +94,8 @@ func (p *Proxy) Restore() {
 	if p.held != nil {
 		close(p.held)
 	}
-	p.held, p.delay = nil, 0
+	p.held = nil
+	p.delay = 0
 	if p.link == nil || p.link.Err() != nil {
 		p.link, p.cut = context.WithCancel(context.Background())
 	}
@@ -118,20 +119,20 @@ func (p *Proxy) forward(client net.Conn, address string) {
 
 	var answers sync.WaitGroup
 	answers.Go(func() {
-		p.carry(link, client, server)
+		p.copyStream(link, client, server)
 		hangUp()
 	})
-	p.carry(link, server, client)
+	p.copyStream(link, server, client)
 	hangUp()
 	answers.Wait()
 }
 
-// carry copies until a side hangs up or the link is cut.
-func (p *Proxy) carry(link context.Context, to, from net.Conn) {
+// copyStream copies until a side hangs up or the link is cut.
+func (p *Proxy) copyStream(link context.Context, to, from net.Conn) {
 	buffer := make([]byte, 16<<10)
 	for {
 		n, readErr := from.Read(buffer)
-		if !p.awaitPassage(link) {
+		if !p.waitUntilOpen(link) {
 			return
 		}
 		if _, err := to.Write(buffer[:n]); err != nil || readErr != nil {
@@ -140,11 +141,12 @@ func (p *Proxy) carry(link context.Context, to, from net.Conn) {
 	}
 }
 
-// awaitPassage reports false once the link is cut, so that no byte slips
+// waitUntilOpen reports false once the link is cut, so that no byte slips
 // through before its connection has been closed.
-func (p *Proxy) awaitPassage(link context.Context) bool {
+func (p *Proxy) waitUntilOpen(link context.Context) bool {
 	p.mu.Lock()
-	held, delay := p.held, p.delay
+	held := p.held
+	delay := p.delay
 	p.mu.Unlock()
 	if held != nil {
 		select {

@@ -135,7 +135,8 @@ func (s *Server) Start() {
 		s.t.Fatalf("start %s: %v", s.program, err)
 	}
 	exited := make(chan struct{})
-	s.process, s.exited = cmd.Process, exited
+	s.process = cmd.Process
+	s.exited = exited
 	go func() {
 		_ = cmd.Wait() // the log says more than the exit status
 		close(exited)
