@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,33 +21,34 @@ func TestEveryRouteRefusesThoseItIsNotFor(t *testing.T) {
 	s.define(task.Task{Name: "feed", Action: succeed})
 	reader, actor, admin := s.signedIn(auth.Viewer), s.signedIn(auth.Operator), s.signedIn(auth.Admin)
 	otherSite := &client{site: s, jar: admin.jar, header: http.Header{"Sec-Fetch-Site": {"cross-site"}}}
+	forPrograms := map[string]bool{"api": true, "cron": true, "healthz": true, "metrics": true}
 	open := map[string]bool{"/healthz": true, "/static/*": true, "/login": true}
 	personal := map[string]bool{"/login": true, "/logout": true, "/account": true, "/notifications/read": true, "/notifications/:id/read": true}
 
-	for _, rt := range s.routes() {
-		path := strings.NewReplacer(":name", "feed", ":kind", "task", ":id", "1", "*", "feed").Replace(rt.path)
-		if speaksJSON(path) && !open[rt.path] {
+	for _, rt := range slices.Concat(s.pageRoutes(), s.api.Routes()) {
+		path := strings.NewReplacer(":name", "feed", ":kind", "task", ":id", "1", "*", "feed").Replace(rt.Path)
+		if forPrograms[root(path)] && !open[rt.Path] {
 			for _, c := range []*client{s.stranger(), s.withToken("wrong"), admin} {
-				c.do(rt.method, path, "").want(403, `"code":"forbidden"`)
+				c.do(rt.Method, path, "").want(403, `"code":"forbidden"`)
 			}
 			continue
 		}
-		if !open[rt.path] {
+		if !open[rt.Path] {
 			for _, c := range []*client{s.stranger(), s.withToken(apiSecret)} {
-				if to := c.do(rt.method, path, "").want(303).header.Get("Location"); !strings.HasPrefix(to, "/login") {
-					t.Errorf("%s %s leads a stranger to %s", rt.method, path, to)
+				if to := c.do(rt.Method, path, "").want(303).header.Get("Location"); !strings.HasPrefix(to, "/login") {
+					t.Errorf("%s %s leads a stranger to %s", rt.Method, path, to)
 				}
 			}
 		}
-		if rt.method != http.MethodGet {
-			otherSite.do(rt.method, path, "").want(403, "another site")
+		if rt.Method != http.MethodGet {
+			otherSite.do(rt.Method, path, "").want(403, "another site")
 		}
 		switch {
 		case root(path) == "users":
-			reader.do(rt.method, path, "").want(403, "admin role")
-			actor.do(rt.method, path, "").want(403, "admin role")
-		case root(path) == "audit", rt.method != http.MethodGet && !personal[rt.path]:
-			reader.do(rt.method, path, "").want(403, "operator role")
+			reader.do(rt.Method, path, "").want(403, "admin role")
+			actor.do(rt.Method, path, "").want(403, "admin role")
+		case root(path) == "audit", rt.Method != http.MethodGet && !personal[rt.Path]:
+			reader.do(rt.Method, path, "").want(403, "operator role")
 		}
 	}
 	s.withToken(cronSecret).get("/api/v1/tasks").want(403)

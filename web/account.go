@@ -6,7 +6,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/views"
 )
 
@@ -27,7 +29,8 @@ func (s *server) changePassword(c echo.Context) error {
 		}
 		return render(c, status, views.Account(frame, why))
 	}
-	name, password := currentUser(c).Name, passwordField(c, views.FieldPassword)
+	name := route.Caller(c).User.Name
+	password := passwordField(c, views.FieldPassword)
 	if password != passwordField(c, views.FieldRepeat) {
 		return refuse(http.StatusBadRequest, "The two new passwords differ.")
 	}
@@ -39,14 +42,14 @@ func (s *server) changePassword(c echo.Context) error {
 		s.node.Log.Warn("change of password refused", "user", name, "address", c.RealIP())
 		return refuse(http.StatusBadRequest, "The current password is wrong.")
 	}
-	s.throttle.Forgive(name, peer(c))
+	s.throttle.Forgive(name, clientAddress(c))
 	if errors.Is(err, auth.ErrShortPassword) {
 		return refuse(http.StatusBadRequest, sentence(err.Error()))
 	}
 	if err != nil {
 		return err
 	}
-	s.record(c, "user.password", name, "")
+	s.note(c, "user.password", name, audit.Details{})
 	if err := s.writeCookie(c, sessionCookie, token); err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func (s *server) advise(ctx context.Context, state task.State) []string {
 		if err != nil {
 			s.node.Log.Warn("there is no advice on the database", "error", s.node.Secrets.Scrub(err.Error()))
 		}
-		known = &databaseAdvice{sentences, now.Add(databaseAdviceAge)}
+		known = &databaseAdvice{sentences: sentences, until: now.Add(databaseAdviceAge)}
 		s.databaseAdvice.Store(known)
 	}
 	var timing *schedule.Schedule

@@ -48,7 +48,7 @@ func TestABadJobIsRefusedWithItsFieldAndAddsNothing(t *testing.T) {
 			{`{"type":"mail","paylod":{}}`, 400, "invalid_job", "paylod"},
 			{`{"type":"mail","payload":{"a":}}`, 400, "invalid_job", "line 1"},
 			{`{"type":"mail","payload":"` + strings.Repeat("x", 1<<20) + `"}`, 413, "too_large", "payload"},
-			{`[` + strings.Repeat(good, maxJobsAtOnce) + `{"type":"mail"}]`, 413, "too_large", "1000"},
+			{`[` + strings.Repeat(good, 1000) + `{"type":"mail"}]`, 413, "too_large", "1000"},
 		} {
 			api.do(http.MethodPost, "/api/v1/jobs", c.body).want(c.status, `"code":"`+c.code+`"`, c.text)
 		}

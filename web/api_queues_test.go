@@ -67,7 +67,7 @@ func TestABadBatchRecordsNothing(t *testing.T) {
 		} {
 			api.do(http.MethodPost, "/api/v1/queues/own/results", good+rest).want(400, text)
 		}
-		api.do(http.MethodPost, "/api/v1/queues/own/results", good+`], "succeeded": [`+strings.Repeat("2,", maxResultsAtOnce)+`2]}`).want(413, "1000")
+		api.do(http.MethodPost, "/api/v1/queues/own/results", good+`], "succeeded": [`+strings.Repeat("2,", 1000)+`2]}`).want(413, "1000")
 		api.do(http.MethodPost, "/api/v1/queues/a%20b/results", good+`]}`).want(400, "no queue name")
 		api.get("/api/v1/parked").want(200, `"items":[]`)
 

@@ -14,6 +14,21 @@ import (
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
+// The API's JSON, as a client declares it.
+type (
+	list[T any] struct {
+		Items []T     `json:"items"`
+		Next  *string `json:"next"`
+	}
+	answer struct {
+		RunID int64 `json:"run_id"`
+	}
+	taskJSON struct {
+		Name    string    `json:"name"`
+		LastRun *task.Run `json:"last_run"`
+	}
+)
+
 // walk reads a whole list, two at a time.
 func walk[T any](api *client, path string) (all []T) {
 	api.site.t.Helper()

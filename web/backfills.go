@@ -8,13 +8,17 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/audit"
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/problem"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
 
 // stoppedBackfill finds the backfill in the path, unless it is running.
 func (s *server) stoppedBackfill(c echo.Context) (b task.BackfillState, err error) {
-	id, err := pathID(c)
+	id, err := form.PathID(c)
 	if err != nil {
 		return b, err
 	}
@@ -25,19 +29,11 @@ func (s *server) stoppedBackfill(c echo.Context) (b task.BackfillState, err erro
 	i := slices.IndexFunc(all, func(b task.BackfillState) bool { return b.ID == id })
 	switch {
 	case i < 0:
-		return b, notFound("that backfill has finished or was discarded")
+		return b, problem.NotFound("that backfill has finished or was discarded")
 	case all[i].Running:
-		return b, invalidParam("that backfill is running, so nothing was changed")
+		return b, problem.InvalidParam("that backfill is running, so nothing was changed")
 	}
 	return all[i], nil
-}
-
-func backfillDetail(b task.BackfillState) string {
-	detail := fmt.Sprintf("date=%s through=%s left=%d", b.From, b.Through, len(b.Left))
-	if b.Forced {
-		return "force " + detail
-	}
-	return detail
 }
 
 func (s *server) resumeBackfill(c echo.Context) error {
@@ -45,12 +41,14 @@ func (s *server) resumeBackfill(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	ticket, err := s.runner.Tasks.Resume(c.Request().Context(), b.ID, who(c))
+	ticket, err := s.runner.Tasks.Resume(c.Request().Context(), b.ID, route.Caller(c).Name)
 	if err != nil {
 		return err
 	}
-	s.record(c, "backfill.resume", b.Task, backfillDetail(b))
-	return s.reportDays(c, ticket, func() views.Flash { return goodNews("The backfill of %s has reached its last day.", b.Task) })
+	s.note(c, "backfill.resume", b.Task, audit.BackfillDetails(b))
+	return s.reportDays(c, ticket, func() views.Flash {
+		return goodNews("The backfill of %s has reached its last day.", b.Task)
+	})
 }
 
 func (s *server) discardBackfill(c echo.Context) error {
@@ -61,9 +59,10 @@ func (s *server) discardBackfill(c echo.Context) error {
 	if err := s.runner.Tasks.Discard(c.Request().Context(), b.ID); err != nil {
 		return err
 	}
-	s.record(c, "backfill.discard", b.Task, backfillDetail(b))
+	s.note(c, "backfill.discard", b.Task, audit.BackfillDetails(b))
 	return s.report(c, back(c, views.TaskPath(b.Task)),
-		goodNews("The backfill of %s is discarded, with %s left. Any date can still be run from the calendar.", b.Task, count(len(b.Left), "day")))
+		goodNews("The backfill of %s is discarded, with %s left. Any date can still be run from the calendar.",
+			b.Task, count(len(b.Left), "day")))
 }
 
 // runDays is Run now for a request of several days.
@@ -80,7 +79,7 @@ func (s *server) runDays(c echo.Context, request task.Request) error {
 			ran++
 		}
 	}
-	ticket, err := s.start(c, request)
+	ticket, err := s.changes.StartRun(c.Request().Context(), route.Caller(c), request)
 	if err != nil {
 		return err
 	}
@@ -97,8 +96,8 @@ func (s *server) runDays(c echo.Context, request task.Request) error {
 	})
 }
 
-// reportDays answers on the task's page or the one that asked, since no one
-// run's page shows the whole request. finished words one that reached its end.
+// reportDays reports a request of several days. No run's page shows them all, so it
+// leads back to the form's page. finished gives the flash if the last day ended well.
 func (s *server) reportDays(c echo.Context, ticket *task.Ticket, finished func() views.Flash) error {
 	run, err := s.awaitMoment(c, ticket)
 	if err != nil {
@@ -109,7 +108,8 @@ func (s *server) reportDays(c echo.Context, ticket *task.Ticket, finished func()
 	case run.Status == task.Running:
 		flash = views.Flash{Tone: views.Busy, Text: fmt.Sprintf("The backfill of %s has started at %s.", run.Task, run.Date)}
 	case run.Status == task.Failed || run.Status == task.Cancelled:
-		flash.Text = fmt.Sprintf("%s stopped at %s: %s.", run.Task, run.Date, strings.TrimSuffix(cmp.Or(run.Message, run.Code), "."))
+		why := strings.TrimSuffix(cmp.Or(run.Message, run.Code), ".")
+		flash.Text = fmt.Sprintf("%s stopped at %s: %s.", run.Task, run.Date, why)
 	case run.Status == task.OK && !run.Unfinished:
 		flash = finished()
 	}

@@ -1,18 +1,19 @@
 package web
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/audit"
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/problem"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/views"
 )
 
@@ -24,7 +25,7 @@ const (
 	cutShort    = ", stopped early"
 )
 
-var errStopping = &problem{http.StatusServiceUnavailable, "unavailable", "this node is shutting down"}
+var errStopping = problem.New(http.StatusServiceUnavailable, "unavailable", "this node is shutting down")
 
 // bulks are this node's long actions, oldest first.
 type bulks struct {
@@ -68,7 +69,7 @@ type bulk struct {
 // beginBulk takes the path of the list, and words such as "Clearing" and "item".
 func (s *server) beginBulk(c echo.Context, list, doing, noun string, total int) *bulk {
 	b := &bulk{s: s, c: c, answerBy: time.Now().Add(s.moment), state: views.Bulk{
-		List: list, Title: doing + " " + count(total, noun), Who: who(c), Total: total,
+		List: list, Title: doing + " " + count(total, noun), Who: route.Caller(c).Name, Total: total,
 	}}
 	c.Set(bulkKey, b)
 	return b
@@ -117,7 +118,7 @@ func (b *bulk) end(path string, flash views.Flash, err error) error {
 			b.s.node.Log.Error("a bulk action stopped", "route", b.c.Path(), "error", b.s.node.Secrets.Scrub(err.Error()))
 		}
 		path, flash = back(b.c, b.state.List), views.Flash{Tone: views.Bad, Text: fmt.Sprintf(
-			"Stopped after %s: %s. What was done stays done; repeat the action for the rest.", b.state.Share(), classify(err).message)}
+			"Stopped after %s: %s. What was done stays done; repeat the action for the rest.", b.state.Share(), problem.Of(err).Message)}
 	}
 	if !b.answered() {
 		return b.s.report(b.c, path, flash)
@@ -143,7 +144,7 @@ func bulkNote(c echo.Context, err error) string {
 func refNote(ref string) string { return " (action " + ref + ")" }
 
 func (s *server) bulkPage(c echo.Context, section views.Section, list string) (err error) {
-	ref := field(c, views.FieldBulk)
+	ref := form.Value(c, views.FieldBulk)
 	page := views.BulkPage{Back: back(c, list)}
 	if own := s.bulks.where(func(state views.Bulk) bool { return state.Ref == ref }); len(own) > 0 {
 		page.Bulk = own[0]
@@ -157,9 +158,9 @@ func (s *server) bulkPage(c echo.Context, section views.Section, list string) (e
 func (s *server) bulkElsewhere(c echo.Context, ref string) (views.Bulk, error) {
 	ctx, state := c.Request().Context(), views.Bulk{Title: "Bulk action"}
 	life, _, _ := strings.Cut(ref, "-")
-	nodeID, ok := parseID(life)
+	nodeID, ok := form.ParseID(life)
 	if !ok {
-		return state, errNotFound
+		return state, problem.ErrNotFound
 	}
 	// In this order, a node that reports and leaves between the two reads is not taken for dead.
 	nodes, err := s.node.Members(ctx)

@@ -156,7 +156,7 @@ const further = `href="([^"]*)">Search further back`
 func TestASearchOfItemsIsBoundedAndActsOnWhatItCounted(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.park("a-1", "a-2", "a-3", "a-4", "a-1x")
-		s.searchDepth = 2
+		s.lists.SearchDepth = 2
 		ops := s.signedIn(auth.Operator)
 
 		ops.get("/parked?q=a-1").want(200, ">a-1<", ">a-1x<")
@@ -177,7 +177,7 @@ func TestASearchOfJobsIsBoundedAndActsOnWhatItCounted(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.defineJobs()
 		ids := s.work(faulty("refused", "oldest"), faulty("refused", ""), faulty("refused", ""), faulty("refused", ""))
-		s.searchDepth = 2
+		s.lists.SearchDepth = 2
 		ops, reader := s.signedIn(auth.Operator), s.signedIn(auth.Viewer)
 
 		ops.get("/jobs?q=oldest").want(200, rowOf(ids[0]))
@@ -204,7 +204,7 @@ func TestASearchThroughTheAPIIsBoundedAndItsCursorFindsEverything(t *testing.T) 
 		}
 		_, err := s.runner.Jobs.Enqueue(t.Context(), reqs...)
 		must(t, err)
-		s.searchDepth = 3
+		s.lists.SearchDepth = 3
 		type row struct {
 			Item string `json:"item_id"`
 			Key  string `json:"unique_key"`

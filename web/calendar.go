@@ -5,6 +5,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/problem"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
@@ -14,7 +16,7 @@ import (
 func (s *server) calendar(c echo.Context, t task.Task) (*views.Calendar, error) {
 	ctx := c.Request().Context()
 	calendar := &views.Calendar{Today: s.node.DB.Now().In(t.Location).Format(time.DateOnly)}
-	month := textField(c, views.FieldMonth)
+	month := form.Text(c, views.FieldMonth)
 	if month == "" {
 		if !t.IsDated() {
 			return nil, nil
@@ -24,9 +26,11 @@ func (s *server) calendar(c echo.Context, t task.Task) (*views.Calendar, error) 
 	}
 	var err error
 	if calendar.Month, err = time.Parse(views.MonthLayout, month); err != nil {
-		return nil, invalidParam("month must be written as YYYY-MM, such as %s", calendar.Today[:len(views.MonthLayout)])
+		return nil, problem.InvalidParam("month must be written as YYYY-MM, such as %s",
+			calendar.Today[:len(views.MonthLayout)])
 	}
-	from, to := calendar.Month.Format(time.DateOnly), calendar.Month.AddDate(0, 1, -1).Format(time.DateOnly)
+	from := calendar.Month.Format(time.DateOnly)
+	to := calendar.Month.AddDate(0, 1, -1).Format(time.DateOnly)
 	if calendar.Days, err = s.runner.Tasks.Calendar(ctx, t.Name, from, to); err != nil {
 		return nil, err
 	}
@@ -35,5 +39,5 @@ func (s *server) calendar(c echo.Context, t task.Task) (*views.Calendar, error) 
 }
 
 func pickFields(c echo.Context) views.Pick {
-	return views.Pick{Date: textField(c, views.FieldDate), Through: textField(c, views.FieldThrough)}
+	return views.Pick{Date: form.Text(c, views.FieldDate), Through: form.Text(c, views.FieldThrough)}
 }

@@ -24,18 +24,22 @@ func count(n int, noun string) string {
 // runFlash tells how a run ended, and links to it.
 func runFlash(run task.Run) views.Flash {
 	flash := views.Flash{Tone: views.Warning}
-	verdict, why := "finished", run.Message
+	verdict := "finished"
+	why := run.Message
 	switch {
 	case run.Status == task.Failed:
-		flash.Tone, verdict = views.Bad, "failed"
+		flash.Tone = views.Bad
+		verdict = "failed"
 	case run.Status == task.Cancelled:
 		verdict = "was cancelled"
 	case run.Status == task.Skipped:
-		verdict, why = "was skipped", cmp.Or(run.Message, strings.ReplaceAll(run.Reason, "_", " "))
+		verdict = "was skipped"
+		why = cmp.Or(run.Message, strings.ReplaceAll(run.Reason, "_", " "))
 	case run.FailedItems > 0:
 		why = cmp.Or(run.Message, count(run.FailedItems, "item")+" failed")
 	case run.Unfinished:
-		verdict, why = "ended with work left for "+run.Date, ""
+		verdict = "ended with work left for " + run.Date
+		why = ""
 	case run.Warning != "":
 		why = cmp.Or(run.Message, run.Warning)
 	default:
@@ -49,7 +53,8 @@ func runFlash(run task.Run) views.Flash {
 		flash.Text += " To run it again, tick Force on the task's page."
 	}
 	if run.ID != 0 {
-		flash.Link, flash.LinkText = views.RunPath(run.ID), "See the run"
+		flash.Link = views.RunPath(run.ID)
+		flash.LinkText = "See the run"
 	}
 	return flash
 }

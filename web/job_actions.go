@@ -7,6 +7,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/views"
 )
@@ -17,7 +19,7 @@ const maxMergesNamed = 10
 // jobSelection is the jobs that a form names. The empty filter matches
 // everything, so it is returned only when the form asks for all.
 func (s *server) jobSelection(c echo.Context) (job.Filter, error) {
-	all, err := boolField(c, views.FieldAll, false)
+	all, err := form.Bool(c, views.FieldAll, false)
 	if err != nil {
 		return job.Filter{}, err
 	}
@@ -25,7 +27,7 @@ func (s *server) jobSelection(c echo.Context) (job.Filter, error) {
 		ids, err := tickedIDs(c, "job")
 		return job.Filter{IDs: ids}, err
 	}
-	filter, err := jobFilter(c)
+	filter, err := listing.JobFilter(c)
 	if err == nil && filter.Search != "" {
 		filter.IDs, err = searchToAct(s, c, s.runner.Jobs.Search, filter)
 	}
@@ -98,7 +100,7 @@ func (s *server) changeJobsInBulk(c echo.Context, action, doing string, filter j
 // askFirst answers with a question if an action that is not yet confirmed would
 // change more than one job. statuses are those that it applies to.
 func (s *server) askFirst(c echo.Context, path string, filter job.Filter, statuses []job.Status) (asked bool, err error) {
-	if field(c, views.FieldConfirm) == "1" {
+	if form.Value(c, views.FieldConfirm) == "1" {
 		return false, nil
 	}
 	page := views.ConfirmJobsPage{Action: path, Filter: filter, Back: back(c, views.PathJobs)}

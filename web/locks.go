@@ -3,7 +3,8 @@ package web
 import (
 	"github.com/labstack/echo/v4"
 
-	"github.com/belfry-cron/belfry/runner/lock"
+	"github.com/belfry-cron/belfry/internal/audit"
+	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/views"
 )
 
@@ -20,18 +21,10 @@ func (s *server) locksPage(c echo.Context) (err error) {
 }
 
 func (s *server) releaseLock(c echo.Context) error {
-	name := field(c, views.FieldName)
+	name := form.Value(c, views.FieldName)
 	if err := s.runner.Locks.ReleaseStale(c.Request().Context(), name); err != nil {
 		return err
 	}
-	s.record(c, "lock.release", name, "")
+	s.note(c, "lock.release", name, audit.Details{})
 	return s.report(c, back(c, views.PathLocks), goodNews("The lock %s is released.", name))
-}
-
-func (s *server) apiLocks(c echo.Context) error {
-	rows, err := s.runner.Locks.List(c.Request().Context())
-	if err != nil {
-		return err
-	}
-	return answerByName(c, rows, func(row lock.Row) string { return row.Name })
 }

@@ -11,7 +11,10 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/views"
 )
 
@@ -28,11 +31,11 @@ func (s *server) sendToSignIn(c echo.Context) error {
 }
 
 func afterSignIn(c echo.Context) string {
-	return localPath(field(c, views.FieldNext), views.PathHome)
+	return localPath(form.Value(c, views.FieldNext), views.PathHome)
 }
 
 func (s *server) loginPage(c echo.Context) error {
-	switch _, err := s.identify(c); {
+	switch err := s.checker.Identify(c, route.Session); {
 	case err == nil:
 		return s.redirect(c, afterSignIn(c))
 	case !errors.Is(err, auth.ErrNoSession):
@@ -42,10 +45,11 @@ func (s *server) loginPage(c echo.Context) error {
 }
 
 func (s *server) signIn(c echo.Context) error {
-	// PostForm, because a password in a URL would end up in a proxy's log.
-	name, password := textField(c, views.FieldUsername), c.Request().PostForm.Get(views.FieldPassword)
+	name := form.Text(c, views.FieldUsername)
+	password := passwordField(c, views.FieldPassword)
 	refuse := func(status int, why string) error {
-		return render(c, status, views.Login(s.bareFrame(c), views.LoginPage{Username: name, Next: afterSignIn(c), Error: why}))
+		page := views.LoginPage{Username: name, Next: afterSignIn(c), Error: why}
+		return render(c, status, views.Login(s.staticFrame(c), page))
 	}
 
 	if why := s.tryPassword(c, name); why != "" {
@@ -53,11 +57,11 @@ func (s *server) signIn(c echo.Context) error {
 	}
 	token, err := s.users.SignIn(c.Request().Context(), name, password)
 	if errors.Is(err, auth.ErrWrongPassword) {
-		// Not the name: people type their password there by mistake.
+		// The name is not logged: people type their password there by mistake.
 		s.node.Log.Warn("sign-in refused", "address", c.RealIP())
 		return refuse(http.StatusUnauthorized, sentence(err.Error()))
 	}
-	s.throttle.Forgive(name, peer(c))
+	s.throttle.Forgive(name, clientAddress(c))
 	if err != nil {
 		return err
 	}
@@ -65,14 +69,18 @@ func (s *server) signIn(c echo.Context) error {
 		return err
 	}
 	name = auth.NormalName(name)
-	c.Set(userKey, auth.User{Name: name})
-	s.record(c, "user.sign_in", name, "from "+c.RealIP())
+	s.audit.Note(c.Request().Context(), audit.Change{
+		Who:     name,
+		Action:  "user.sign_in",
+		Target:  name,
+		Details: audit.Details{Address: c.RealIP()},
+	})
 	return s.redirect(c, afterSignIn(c))
 }
 
 // tryPassword counts an attempt at a user's password, or says why it is refused.
 func (s *server) tryPassword(c echo.Context, name string) (refusal string) {
-	wait := s.throttle.Try(s.node.DB.Now(), name, peer(c))
+	wait := s.throttle.Try(s.node.DB.Now(), name, clientAddress(c))
 	if wait <= 0 {
 		return ""
 	}
@@ -80,18 +88,18 @@ func (s *server) tryPassword(c echo.Context, name string) (refusal string) {
 	return fmt.Sprintf("Too many wrong passwords. Try again in %s.", count(int(math.Ceil(wait.Minutes())), "minute"))
 }
 
-// peer is the zero address for all who have none, as on a Unix socket.
-func peer(c echo.Context) netip.Addr {
+// clientAddress is the zero address for all who have none, as on a Unix socket.
+func clientAddress(c echo.Context) netip.Addr {
 	from, _ := netip.ParseAddr(c.RealIP())
 	return from
 }
 
 func (s *server) signOut(c echo.Context) error {
-	user := currentUser(c)
+	user := route.Caller(c).User
 	if err := s.users.SignOut(c.Request().Context(), user.ID); err != nil {
 		return err
 	}
-	s.record(c, "user.sign_out", user.Name, "")
+	s.note(c, "user.sign_out", user.Name, audit.Details{})
 	if err := s.writeCookie(c, sessionCookie, ""); err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func (s *server) nodesPage(c echo.Context) error {
 		nodes[i] = views.Node{Member: member, Jobs: map[string]int{}}
 	}
 	for _, run := range runs {
-		if n := holder(nodes, run.Node, run.StartedAt); n != nil {
+		if n := startedBy(nodes, run.Node, run.StartedAt); n != nil {
 			n.Runs = append(n.Runs, run)
 		}
 	}
@@ -41,7 +41,7 @@ func (s *server) nodesPage(c echo.Context) error {
 		if j.StartedAt == nil {
 			continue
 		}
-		if n := holder(nodes, j.Node, *j.StartedAt); n != nil {
+		if n := startedBy(nodes, j.Node, *j.StartedAt); n != nil {
 			n.Jobs[j.Type]++
 		}
 	}
@@ -49,9 +49,9 @@ func (s *server) nodesPage(c echo.Context) error {
 	return show(s, c, views.SectionNodes, views.Nodes, page)
 }
 
-// holder finds the node that started some work. A restarted container has the
-// name of the one before it, so the time tells them apart.
-func holder(nodes []views.Node, name string, started time.Time) *views.Node {
+// startedBy finds the node that started some work. A restarted container keeps
+// its name, so the time of the start tells the two nodes apart.
+func startedBy(nodes []views.Node, name string, started time.Time) *views.Node {
 	for i, n := range slices.Backward(nodes) {
 		if n.Name == name && !n.StartedAt.After(started) {
 			return &nodes[i]

@@ -14,10 +14,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/belfry-cron/belfry/internal/dbtest"
+	"github.com/belfry-cron/belfry/internal/openapi"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/task"
 )
+
+type document openapi.Document
 
 var placeholder = regexp.MustCompile(`\{\w+\}|:\w+|\*`)
 
@@ -25,26 +29,29 @@ func TestTheDocumentHasExactlyTheRoutesForPrograms(t *testing.T) {
 	s := newSite(t, dbtest.SQLite(t), Options{APIToken: apiSecret, BaseURL: "https://ops.example.com/belfry"})
 	doc := decode[document](s.withToken(apiSecret).get("/api/v1/openapi.json").want(200, `"url":"https://ops.example.com/belfry"`))
 	var want, got []string
-	for _, rt := range s.routes() {
-		if rt.access == apiToken || rt.access == cronToken || rt.path == "/healthz" {
-			want = append(want, strings.ToLower(rt.method)+" "+placeholder.ReplaceAllString(rt.path, "_"))
+	for _, rt := range slices.Concat(s.pageRoutes(), s.api.Routes()) {
+		if by := rt.Access.Credential; by == route.APIToken || by == route.CronToken || rt.Path == "/healthz" {
+			want = append(want, strings.ToLower(rt.Method)+" "+placeholder.ReplaceAllString(rt.Path, "_"))
 		}
 	}
 	for path, methods := range doc.Paths {
-		for method := range methods {
+		for method, op := range methods {
+			if op.ID == "" || op.Summary == "" {
+				t.Errorf("%s %s is not described: %+v", method, path, op)
+			}
 			got = append(got, method+" "+placeholder.ReplaceAllString(path, "_"))
 		}
 	}
 	slices.Sort(want)
 	slices.Sort(got)
-	if diff := cmp.Diff(want, got); diff != "" || len(usages()) != len(want) {
-		t.Errorf("%d usages of %d routes (-table +document):\n%s", len(usages()), len(want), diff)
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("routes (-table +document):\n%s", diff)
 	}
 }
 
 // mismatch is stricter than JSON Schema: a field that s does not name is a fault.
-func (d document) mismatch(s schema, value any) error {
-	if name, ok := strings.CutPrefix(s.Ref, schemaPrefix); ok {
+func (d document) mismatch(s openapi.Schema, value any) error {
+	if name, ok := strings.CutPrefix(s.Ref, openapi.RefPrefix); ok {
 		if s, ok = d.Components.Schemas[name]; !ok {
 			return fmt.Errorf("no schema %s", name)
 		}
@@ -83,7 +90,7 @@ func (d document) mismatch(s schema, value any) error {
 	return errors.Join(faults...)
 }
 
-func (d document) fieldMismatch(s schema, object map[string]any) error {
+func (d document) fieldMismatch(s openapi.Schema, object map[string]any) error {
 	for _, name := range s.Required {
 		if _, ok := object[name]; !ok {
 			return fmt.Errorf("%s is missing", name)
@@ -109,7 +116,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		doc := decode[document](api.get("/api/v1/openapi.json").want(200))
 		type endpoint struct {
 			method, path string
-			operation
+			openapi.Operation
 		}
 		endpoints := map[string]endpoint{}
 		for path, methods := range doc.Paths {
@@ -118,7 +125,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 			}
 		}
 		uncalled := maps.Clone(endpoints)
-		check := func(what string, m message, text string) {
+		check := func(what string, m openapi.Message, text string) {
 			t.Helper()
 			var value any
 			must(t, json.Unmarshal([]byte(text), &value))

@@ -9,22 +9,24 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/views"
 )
 
 // pageSize is how many rows a list on the dashboard shows.
 const pageSize = 50
 
-// bareFrame is the part of a frame that needs no database.
-func (s *server) bareFrame(c echo.Context) views.Frame {
-	user := currentUser(c)
+// staticFrame is the part of a frame that needs no database.
+func (s *server) staticFrame(c echo.Context) views.Frame {
+	caller := route.Caller(c)
 	frame := views.Frame{
 		Prefix: s.link(""),
 		URL:    c.Request().URL.RequestURI(),
-		User:   user.Name,
-		Role:   user.Role,
-		MayAct: user.Role.Includes(auth.Operator),
+		User:   caller.Name,
+		Role:   caller.User.Role,
+		MayAct: caller.May(auth.Operate),
 		Now:    s.node.DB.Now(),
 		Zone:   s.runner.Location(),
 	}
@@ -35,10 +37,10 @@ func (s *server) bareFrame(c echo.Context) views.Frame {
 }
 
 func (s *server) frame(c echo.Context, section views.Section) (frame views.Frame, err error) {
-	frame = s.bareFrame(c)
+	frame = s.staticFrame(c)
 	frame.Section = section
-	if user := currentUser(c); user.ID != 0 {
-		if frame.Unread, err = s.runner.Bell.Unread(c.Request().Context(), user.ID); err != nil {
+	if caller := route.Caller(c); caller.IsUser() {
+		if frame.Unread, err = s.runner.Bell.Unread(c.Request().Context(), caller.User.ID); err != nil {
 			return frame, err
 		}
 	}
@@ -56,14 +58,14 @@ func show[T any](s *server, c echo.Context, section views.Section, page func(vie
 }
 
 func (s *server) errorPage(c echo.Context, status int, message string) error {
-	frame := s.bareFrame(c)
+	frame := s.staticFrame(c)
 	if status < http.StatusInternalServerError {
-		// The router's own 404 comes before anyone is identified. Whatever
-		// fails here only leaves the page's header emptier.
-		if currentUser(c).ID == 0 {
-			_, _ = s.identify(c)
+		// The router's own 404 comes before anyone is identified. After an
+		// error here the page only lacks the user's name or the unread count.
+		if !route.Caller(c).IsUser() {
+			_ = s.checker.Identify(c, route.Session)
 		}
-		if currentUser(c).ID != 0 {
+		if route.Caller(c).IsUser() {
 			frame, _ = s.frame(c, "")
 		}
 	}
@@ -92,11 +94,7 @@ func (s *server) report(c echo.Context, path string, flash views.Flash) error {
 	return s.redirect(c, path)
 }
 
-// cutPage takes rows that were fetched with a limit of size+1. It returns one
-// page of them, and the key of its last row if more follow.
-func cutPage[T, K any](rows []T, size int, key func(T) K) (page []T, next K) {
-	if len(rows) <= size {
-		return rows, next
-	}
-	return rows[:size], key(rows[size-1])
+// note writes the caller's change to the audit log.
+func (s *server) note(c echo.Context, action, target string, details audit.Details) {
+	s.audit.Note(c.Request().Context(), audit.Change{Who: route.Caller(c).Name, Action: action, Target: target, Details: details})
 }

@@ -10,17 +10,21 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/listing"
+	"github.com/belfry-cron/belfry/internal/problem"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
 
-var errNoneParked = &problem{http.StatusNotFound, "not_found", "nothing was changed: no such item is parked any more"}
+var errNoneParked = problem.New(http.StatusNotFound, "not_found", "nothing was changed: no such item is parked any more")
 
 // selection is the items that a form names. The empty filter matches
 // everything, so it is returned only when the form asks for all.
 func (s *server) selection(c echo.Context) (failure.Filter, error) {
-	all, err := boolField(c, views.FieldAll, false)
+	all, err := form.Bool(c, views.FieldAll, false)
 	if err != nil {
 		return failure.Filter{}, err
 	}
@@ -28,7 +32,7 @@ func (s *server) selection(c echo.Context) (failure.Filter, error) {
 		ids, err := tickedIDs(c, "item")
 		return failure.Filter{IDs: ids}, err
 	}
-	filter, err := parkedFilter(c)
+	filter, err := listing.ParkedFilter(c)
 	if err == nil && filter.Search != "" {
 		filter.IDs, err = searchToAct(s, c, s.runner.Failures.Search, filter)
 	}
@@ -75,7 +79,7 @@ func (s *server) changeParked(c echo.Context, action string, filter failure.Filt
 
 func (s *server) retry(c echo.Context, filter failure.Filter) (due int, tickets []*task.Ticket, err error) {
 	due, err = s.changeParked(c, "parked.retry", filter, func(ctx context.Context, filter failure.Filter) (n int, err error) {
-		n, tickets, err = s.runner.Tasks.Retry(ctx, filter, who(c))
+		n, tickets, err = s.runner.Tasks.Retry(ctx, filter, route.Caller(c).Name)
 		return n, err
 	})
 	return due, tickets, err
@@ -154,7 +158,7 @@ func (s *server) confirmThenChange(c echo.Context, path, action, doing string, c
 	if err != nil {
 		return err
 	}
-	if matches > 1 && field(c, views.FieldConfirm) != "1" {
+	if matches > 1 && form.Value(c, views.FieldConfirm) != "1" {
 		return s.confirmPage(c, views.ConfirmParkedPage{Action: path, Filter: filter, Count: matches, Back: back(c, views.PathParked)})
 	}
 	b := s.beginBulk(c, views.PathParked, doing, "item", matches)

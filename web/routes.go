@@ -9,100 +9,81 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/static"
 )
 
-// route is one line of the table. A GET route also answers HEAD.
-type route struct {
-	method, path string
-	access       access
-	handle       echo.HandlerFunc
+// What a page asks of the user who is signed in.
+var (
+	mayRead        = route.Session.With(auth.Read)
+	mayReadData    = route.Session.With(auth.ReadData)
+	mayRun         = route.Session.With(auth.Run)
+	mayEnqueue     = route.Session.With(auth.Enqueue)
+	mayOperate     = route.Session.With(auth.Operate)
+	mayManageUsers = route.Session.With(auth.ManageUsers)
+)
+
+func get(path string, access route.Access, handle echo.HandlerFunc) route.Route {
+	return route.Route{Method: http.MethodGet, Path: path, Access: access, Handle: handle}
 }
 
-func (s *server) routes() []route {
-	const get, post, del = http.MethodGet, http.MethodPost, http.MethodDelete
-	return []route{
-		{get, "/healthz", anyone, s.health},
-		{get, "/static/*", anyone, echo.WrapHandler(static.Handler())},
-		{get, "/login", anyone, s.loginPage},
-		{post, "/login", anyone, s.signIn},
-		{post, "/logout", viewer, s.signOut},
+func post(path string, access route.Access, handle echo.HandlerFunc) route.Route {
+	return route.Route{Method: http.MethodPost, Path: path, Access: access, Handle: handle}
+}
 
-		{get, "/", viewer, s.overviewPage},
-		{get, "/tasks", viewer, s.tasksPage},
-		{get, "/tasks/:name", viewer, s.taskPage},
-		{post, "/tasks/:name/run", operator, s.runNow},
-		{post, "/tasks/:name/pause", operator, s.pauseTask},
-		{post, "/tasks/:name/resume", operator, s.resumeTask},
-		{post, "/tasks/:name/reset-guard", operator, s.resetGuard},
-		{post, "/backfills/:id/resume", operator, s.resumeBackfill},
-		{post, "/backfills/:id/discard", operator, s.discardBackfill},
-		{get, "/runs", viewer, s.runsPage},
-		{get, "/runs/:id", viewer, s.runPage},
-		{post, "/runs/:id/cancel", operator, s.cancelRun},
-		{get, "/jobs", viewer, s.jobsPage},
-		{get, "/jobs/:id", viewer, s.jobPage},
-		{post, "/jobs/retry", operator, s.retryJobs},
-		{post, "/jobs/cancel", operator, s.cancelJobs},
-		{post, "/job-types/:name/pause", operator, s.pauseJobType},
-		{post, "/job-types/:name/resume", operator, s.resumeJobType},
-		{get, "/schedules", viewer, s.schedulesPage},
-		{post, "/schedules/:kind/:name/enable", operator, s.enableSchedule},
-		{post, "/schedules/:kind/:name/disable", operator, s.disableSchedule},
-		{post, "/schedules/:kind/:name/run", operator, s.runSchedule},
-		{get, "/locks", viewer, s.locksPage},
-		{post, "/locks/release", operator, s.releaseLock},
-		{get, "/parked", viewer, s.parkedPage},
-		{get, "/parked/:id", viewer, s.parkedItemPage},
-		{post, "/parked/retry", operator, s.retryParked},
-		{post, "/parked/clear", operator, s.clearParked},
-		{post, "/parked/dismiss", operator, s.dismissParked},
-		{get, "/notifications", viewer, s.notificationsPage},
-		{post, "/notifications/test", operator, s.testAlert},
-		{post, "/notifications/read", viewer, s.markAllRead},
-		{post, "/notifications/:id/read", viewer, s.markRead},
-		{get, "/nodes", viewer, s.nodesPage},
-		{get, "/audit", operator, s.auditPage}, // entries can quote params, and searches of payloads
-		{get, "/account", viewer, s.accountPage},
-		{post, "/account", viewer, s.changePassword},
-		{get, "/users", admin, s.usersPage},
-		{post, "/users", admin, s.addUser},
-		{get, "/users/:id", admin, s.userPage},
-		{post, "/users/:id/role", admin, s.setRole},
-		{post, "/users/:id/password", admin, s.setPassword},
-		{post, "/users/:id/remove", admin, s.removeUser},
+// pageRoutes are the dashboard's routes. Those for programs are in internal/api.
+func (s *server) pageRoutes() []route.Route {
+	return []route.Route{
+		get("/static/*", route.Anyone, echo.WrapHandler(static.Handler())),
+		get("/login", route.Anyone, s.loginPage),
+		post("/login", route.Anyone, s.signIn),
+		post("/logout", mayRead, s.signOut),
 
-		{get, "/cron/belfry/tick", cronToken, s.tick},
-		{post, "/cron/belfry/tick", cronToken, s.tick},
-		{get, "/cron/*", cronToken, s.trigger},
-		{post, "/cron/*", cronToken, s.trigger},
-
-		{get, "/api/v1/tasks", apiToken, s.apiTasks},
-		{post, "/api/v1/tasks/:name/run", apiToken, s.apiRunTask},
-		{get, "/api/v1/runs", apiToken, s.apiRuns},
-		{get, "/api/v1/runs/:id", apiToken, s.apiRun},
-		{post, "/api/v1/runs/:id/cancel", apiToken, s.apiCancelRun},
-		{post, "/api/v1/jobs", apiToken, s.apiEnqueue},
-		{get, "/api/v1/jobs", apiToken, s.apiJobs},
-		{get, "/api/v1/jobs/:id", apiToken, s.apiJob},
-		{post, "/api/v1/jobs/:id/retry", apiToken, s.apiRetryJob},
-		{post, "/api/v1/jobs/:id/cancel", apiToken, s.apiCancelJob},
-		{get, "/api/v1/job-types", apiToken, s.apiJobTypes},
-		{post, "/api/v1/job-types/:name/pause", apiToken, apiSwitch(s.pauseType, true)},
-		{post, "/api/v1/job-types/:name/resume", apiToken, apiSwitch(s.pauseType, false)},
-		{get, "/api/v1/schedules", apiToken, s.apiSchedules},
-		{post, "/api/v1/schedules/:kind/:name/enable", apiToken, apiSwitch(s.switchSchedule, true)},
-		{post, "/api/v1/schedules/:kind/:name/disable", apiToken, apiSwitch(s.switchSchedule, false)},
-		{get, "/api/v1/locks", apiToken, s.apiLocks},
-		{get, "/api/v1/parked", apiToken, s.apiParked},
-		{post, "/api/v1/parked/:id/retry", apiToken, s.apiRetryParked},
-		{post, "/api/v1/parked/:id/dismiss", apiToken, s.apiDismissParked},
-		{del, "/api/v1/parked/:id", apiToken, s.apiClearParked},
-		{get, "/api/v1/queues/:queue/parked", apiToken, s.apiQueueParked},
-		{post, "/api/v1/queues/:queue/results", apiToken, s.apiQueueResults},
-		{get, "/api/v1/notifications", apiToken, s.apiNotifications},
-		{get, "/api/v1/openapi.json", apiToken, s.apiDocument},
-		{get, "/metrics", apiToken, s.metrics},
+		get("/", mayRead, s.overviewPage),
+		get("/tasks", mayRead, s.tasksPage),
+		get("/tasks/:name", mayRead, s.taskPage),
+		post("/tasks/:name/run", mayRun, s.runNow),
+		post("/tasks/:name/pause", mayOperate, s.pauseTask),
+		post("/tasks/:name/resume", mayOperate, s.resumeTask),
+		post("/tasks/:name/reset-guard", mayOperate, s.resetGuard),
+		post("/backfills/:id/resume", mayRun, s.resumeBackfill),
+		post("/backfills/:id/discard", mayOperate, s.discardBackfill),
+		get("/runs", mayRead, s.runsPage),
+		get("/runs/:id", mayRead, s.runPage),
+		post("/runs/:id/cancel", mayOperate, s.cancelRun),
+		get("/jobs", mayRead, s.jobsPage),
+		get("/jobs/:id", mayRead, s.jobPage),
+		post("/jobs/retry", mayOperate, s.retryJobs),
+		post("/jobs/cancel", mayOperate, s.cancelJobs),
+		post("/job-types/:name/pause", mayOperate, s.pauseJobType),
+		post("/job-types/:name/resume", mayOperate, s.resumeJobType),
+		get("/schedules", mayRead, s.schedulesPage),
+		post("/schedules/:kind/:name/enable", mayOperate, s.enableSchedule),
+		post("/schedules/:kind/:name/disable", mayOperate, s.disableSchedule),
+		post("/schedules/:kind/:name/run", mayEnqueue, s.runSchedule),
+		get("/locks", mayRead, s.locksPage),
+		post("/locks/release", mayOperate, s.releaseLock),
+		get("/parked", mayRead, s.parkedPage),
+		get("/parked/:id", mayRead, s.parkedItemPage),
+		post("/parked/retry", mayOperate, s.retryParked),
+		post("/parked/clear", mayOperate, s.clearParked),
+		post("/parked/dismiss", mayOperate, s.dismissParked),
+		get("/notifications", mayRead, s.notificationsPage),
+		post("/notifications/test", mayOperate, s.testAlert),
+		post("/notifications/read", mayRead, s.markAllRead),
+		post("/notifications/:id/read", mayRead, s.markRead),
+		get("/nodes", mayRead, s.nodesPage),
+		get("/audit", mayReadData, s.auditPage), // entries can quote params, and searches of payloads
+		get("/account", mayRead, s.accountPage),
+		post("/account", mayRead, s.changePassword),
+		get("/users", mayManageUsers, s.usersPage),
+		post("/users", mayManageUsers, s.addUser),
+		get("/users/:id", mayManageUsers, s.userPage),
+		post("/users/:id/role", mayManageUsers, s.setRole),
+		post("/users/:id/password", mayManageUsers, s.setPassword),
+		post("/users/:id/remove", mayManageUsers, s.removeUser),
 	}
 }
 
@@ -110,29 +91,35 @@ func (s *server) routes() []route {
 // and triggers take as long as their work does.
 const readTimeout = 15 * time.Second
 
-func (s *server) mount(rt route) {
+// mount serves a route, behind the access check.
+func (s *server) mount(row route.Route) {
+	onlyReads := row.Method == http.MethodGet && row.Access.Credential != route.CronToken
+	parse := form.Parse
+	if row.Access.Credential == route.APIToken {
+		parse = form.ParseQuery
+	}
 	handle := func(c echo.Context) (err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
 				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 			}
 		}()
-		if rt.method == http.MethodGet && rt.access != cronToken {
+		if onlyReads {
 			ctx, cancel := context.WithTimeout(c.Request().Context(), readTimeout)
 			defer cancel()
 			c.SetRequest(c.Request().WithContext(ctx))
 		}
-		if err := s.admit(c, rt.access); err != nil {
+		if err := s.checker.Admit(c, row.Access); err != nil {
 			return err
 		}
-		if err := readForm(c, rt.access); err != nil {
+		if err := parse(c); err != nil {
 			return err
 		}
-		return rt.handle(c)
+		return row.Handle(c)
 	}
-	s.roots[root(rt.path)] = true
-	s.echo.Add(rt.method, rt.path, handle)
-	if rt.method == http.MethodGet {
-		s.echo.Add(http.MethodHead, rt.path, handle)
+	s.roots[root(row.Path)] = true
+	s.echo.Add(row.Method, row.Path, handle)
+	if row.Method == http.MethodGet {
+		s.echo.Add(http.MethodHead, row.Path, handle)
 	}
 }

@@ -4,17 +4,19 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/audit"
+	"github.com/belfry-cron/belfry/internal/problem"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
 
-// listSchedules marks as paused the schedules of those of tasks and types that are.
+// listSchedules returns every schedule. It marks one as paused if tasks or types says that its task or job type is.
 func (s *server) listSchedules(ctx context.Context, tasks []task.State, types []job.Stats) ([]views.Schedule, error) {
 	states, err := s.runner.Schedules.List(ctx)
 	schedules := make([]views.Schedule, len(states))
@@ -45,80 +47,36 @@ func (s *server) schedulesPage(c echo.Context) error {
 	return show(s, c, views.SectionSchedules, views.Schedules, views.SchedulesPage{Schedules: schedules})
 }
 
-// switchSchedule enables or disables the schedule in the path, for a user or the API.
-func (s *server) switchSchedule(c echo.Context, enabled bool) error {
-	kind, name := c.Param("kind"), c.Param("name")
-	if err := s.runner.Schedules.SetEnabled(c.Request().Context(), schedule.Kind(kind), name, enabled); err != nil {
-		return err
-	}
-	action := "schedule.disable"
-	if enabled {
-		action = "schedule.enable"
-	}
-	s.record(c, action, name, kind)
-	return nil
-}
-
 func (s *server) enableSchedule(c echo.Context) error {
-	if err := s.switchSchedule(c, true); err != nil {
+	kind := schedule.Kind(c.Param("kind"))
+	if err := s.changes.SetScheduleEnabled(c.Request().Context(), route.Caller(c), kind, c.Param("name"), true); err != nil {
 		return err
 	}
 	return s.report(c, back(c, views.PathSchedules), goodNews("The schedule of %s is enabled.", c.Param("name")))
 }
 
 func (s *server) disableSchedule(c echo.Context) error {
-	if err := s.switchSchedule(c, false); err != nil {
+	kind := schedule.Kind(c.Param("kind"))
+	if err := s.changes.SetScheduleEnabled(c.Request().Context(), route.Caller(c), kind, c.Param("name"), false); err != nil {
 		return err
 	}
-	return s.report(c, back(c, views.PathSchedules), goodNews("The schedule of %s is disabled. Run now still works.", c.Param("name")))
+	return s.report(c, back(c, views.PathSchedules),
+		goodNews("The schedule of %s is disabled. Run now still works.", c.Param("name")))
 }
 
 // runSchedule is Run now for a job type. A task's is runNow.
 func (s *server) runSchedule(c echo.Context) error {
 	if schedule.Kind(c.Param("kind")) != schedule.Job {
-		return errNotFound
+		return problem.ErrNotFound
 	}
 	name := c.Param("name")
 	id, err := s.runner.Schedules.EnqueueNow(c.Request().Context(), name)
 	if err != nil {
 		return err
 	}
-	s.record(c, "schedule.run", name, fmt.Sprint("job ", id))
+	s.note(c, "schedule.run", name, audit.Details{JobID: id})
 	flash := goodNews("A job of %s is queued.", name)
-	flash.Link, flash.LinkText = views.JobPath(id), fmt.Sprintf("See job #%d", id)
+	flash.Link = views.JobPath(id)
+	flash.LinkText = fmt.Sprintf("See job #%d", id)
 	return s.report(c, back(c, views.PathSchedules), flash)
-}
-
-// scheduleJSON leaves the payload out: it may hold secrets.
-type scheduleJSON struct {
-	Kind         schedule.Kind `json:"kind"`
-	Name         string        `json:"name"`
-	Schedule     string        `json:"schedule"`
-	Words        string        `json:"words"`
-	Timezone     string        `json:"timezone"`
-	Enabled      bool          `json:"enabled"`
-	LastAt       *time.Time    `json:"last_at"`
-	NextAt       *time.Time    `json:"next_at"`
-	RetryAt      *time.Time    `json:"retry_at"`
-	Missed       int           `json:"missed"`
-	Expect       bool          `json:"expect"`
-	OverdueSince *time.Time    `json:"overdue_since"`
-	LastRunID    int64         `json:"last_run_id,omitempty"`
-	LastJobID    int64         `json:"last_job_id,omitempty"`
-}
-
-func (s *server) apiSchedules(c echo.Context) error {
-	schedules, err := s.runner.Schedules.List(c.Request().Context())
-	if err != nil {
-		return err
-	}
-	items := make([]scheduleJSON, len(schedules))
-	for i, each := range schedules {
-		items[i] = scheduleJSON{
-			Kind: each.Kind, Name: each.Name, Schedule: each.Spec.String(), Words: each.Spec.Words(), Timezone: each.Location.String(),
-			Enabled: each.Enabled, LastAt: each.LastAt, NextAt: each.NextAt, RetryAt: each.RetryAt, Missed: each.Missed,
-			Expect: each.Expect, OverdueSince: each.OverdueSince, LastRunID: each.LastRunID, LastJobID: each.LastJobID,
-		}
-	}
-	return answerByName(c, items, func(item scheduleJSON) string { return string(item.Kind) + "/" + item.Name })
 }

@@ -20,7 +20,6 @@ const (
 	sessionCookie = "belfry_session"
 	flashCookie   = "belfry_flash"
 	cookieValue   = "v"
-	userKey       = "user"
 )
 
 func (s *server) newCookieStore(ctx context.Context) (*sessions.CookieStore, error) {
@@ -60,23 +59,15 @@ func (s *server) writeCookie(c echo.Context, name, value string) error {
 	return nil
 }
 
-// identify finds who is signed in and keeps them for currentUser.
-func (s *server) identify(c echo.Context) (auth.User, error) {
+// sessionUser finds who is signed in.
+func (s *server) sessionUser(c echo.Context) (auth.User, error) {
 	token := s.readCookie(c, sessionCookie)
 	if token == "" {
 		return auth.User{}, auth.ErrNoSession
 	}
 	ctx, cancel := context.WithTimeout(c.Request().Context(), readTimeout)
 	defer cancel()
-	user, err := s.users.SignedIn(ctx, token)
-	c.Set(userKey, user)
-	return user, err
-}
-
-// currentUser is the zero User for a stranger, and for a caller with a token.
-func currentUser(c echo.Context) auth.User {
-	user, _ := c.Get(userKey).(auth.User)
-	return user
+	return s.users.SignedIn(ctx, token)
 }
 
 // maxFlash keeps the cookie under 4 KiB even if JSON escapes every character.
@@ -94,11 +85,12 @@ func (s *server) setFlash(c echo.Context, flash views.Flash) error {
 	return s.writeCookie(c, flashCookie, string(encoded))
 }
 
-// takeFlash uses up the flash, unless nobody is about to see the answer afresh.
+// takeFlash reads the flash and deletes it. A POST, or a page that refreshes itself, leaves it for the next page.
 func (s *server) takeFlash(c echo.Context) (views.Flash, error) {
 	var flash views.Flash
 	encoded := s.readCookie(c, flashCookie)
-	if r := c.Request(); encoded == "" || r.Method != http.MethodGet || r.Header.Get(views.RefreshHeader) != "" {
+	r := c.Request()
+	if encoded == "" || r.Method != http.MethodGet || r.Header.Get(views.RefreshHeader) != "" {
 		return flash, nil
 	}
 	if err := s.writeCookie(c, flashCookie, ""); err != nil {

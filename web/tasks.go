@@ -3,23 +3,16 @@ package web
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/audit"
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
-
-func (s *server) findTask(name string) (task.Task, error) {
-	t, ok := s.runner.Tasks.Get(name)
-	if !ok {
-		return t, fmt.Errorf("%w %.200q", task.ErrUnknown, name)
-	}
-	return t, nil
-}
 
 func (s *server) listTasks(ctx context.Context) (page views.TasksPage, err error) {
 	if page.States, err = s.runner.Tasks.States(ctx); err != nil {
@@ -65,18 +58,20 @@ func (s *server) taskPage(c echo.Context) (err error) {
 	if page.Backfills, err = s.runner.Tasks.Backfills(ctx); err != nil {
 		return err
 	}
-	page.Backfills = slices.DeleteFunc(page.Backfills, func(b task.BackfillState) bool { return b.Task != page.State.Task.Name })
+	page.Backfills = slices.DeleteFunc(page.Backfills, func(b task.BackfillState) bool {
+		return b.Task != page.State.Task.Name
+	})
 	page.Advice = s.advise(ctx, page.State)
-	page.Defaults = s.shownDefaults(page.State.Task)
+	page.Defaults = s.lists.MaskedDefaults(page.State.Task)
 	return show(s, c, views.SectionTasks, views.Task, page)
 }
 
 func (s *server) runNow(c echo.Context) error {
-	t, err := s.findTask(c.Param("name"))
+	t, err := s.lists.Task(c.Param("name"))
 	if err != nil {
 		return err
 	}
-	force, err := boolField(c, views.FieldForce, false)
+	force, err := form.Bool(c, views.FieldForce, false)
 	if err != nil {
 		return err
 	}
@@ -88,10 +83,11 @@ func (s *server) runNow(c echo.Context) error {
 	request := task.Request{
 		Task: t.Name, Trigger: task.Manual, Date: pick.Date, Through: pick.Through, Params: params, Force: force,
 	}
-	if pick.Through != "" || pick.Date == "" && t.Dates != "" && t.Dates != task.Yesterday {
+	severalByDefault := t.Dates != "" && t.Dates != task.Yesterday
+	if pick.Through != "" || (pick.Date == "" && severalByDefault) {
 		return s.runDays(c, request)
 	}
-	ticket, err := s.start(c, request)
+	ticket, err := s.changes.StartRun(c.Request().Context(), route.Caller(c), request)
 	if err != nil {
 		return err
 	}
@@ -105,7 +101,8 @@ func (s *server) runNow(c echo.Context) error {
 	return s.report(c, back(c, views.TaskPath(t.Name)), runFlash(run))
 }
 
-// awaitMoment returns the request's last run if it ends within a moment, and otherwise its first as it started.
+// awaitMoment waits for s.moment. It returns the request's last run if that has ended by then,
+// and otherwise its first run as it started.
 func (s *server) awaitMoment(c echo.Context, ticket *task.Ticket) (task.Run, error) {
 	started, err := ticket.Started(c.Request().Context())
 	if err != nil {
@@ -120,17 +117,6 @@ func (s *server) awaitMoment(c echo.Context, ticket *task.Ticket) (task.Run, err
 	return run, err
 }
 
-// start begins a run that a user or the API asked for, and audits the request.
-func (s *server) start(c echo.Context, request task.Request) (*task.Ticket, error) {
-	request.Who = who(c)
-	ticket, err := s.runner.Tasks.Start(c.Request().Context(), request)
-	if err != nil {
-		return nil, err
-	}
-	s.record(c, "task.run", request.Task, audit.RunDetail(request))
-	return ticket, nil
-}
-
 func (s *server) pauseTask(c echo.Context) error {
 	return s.changeTask(c, "task.pause", "%s is paused. Until it is resumed, only Run now and the command line run it.",
 		func(ctx context.Context, name string) error { return s.runner.Tasks.SetPaused(ctx, name, true) })
@@ -142,18 +128,19 @@ func (s *server) resumeTask(c echo.Context) error {
 }
 
 func (s *server) resetGuard(c echo.Context) error {
-	return s.changeTask(c, "guard.reset", "The guard of %s is reset, so its next run goes through.", s.runner.Tasks.ResetGuard)
+	return s.changeTask(c, "guard.reset", "The guard of %s is reset, so its next run goes through.",
+		s.runner.Tasks.ResetGuard)
 }
 
 // changeTask applies change to the task in the path. news has a %s for its name.
 func (s *server) changeTask(c echo.Context, action, news string, change func(context.Context, string) error) error {
-	t, err := s.findTask(c.Param("name"))
+	t, err := s.lists.Task(c.Param("name"))
 	if err != nil {
 		return err
 	}
 	if err := change(c.Request().Context(), t.Name); err != nil {
 		return err
 	}
-	s.record(c, action, t.Name, "")
+	s.note(c, action, t.Name, audit.Details{})
 	return s.report(c, back(c, views.TaskPath(t.Name)), goodNews(news, t.Name))
 }

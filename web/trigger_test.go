@@ -144,7 +144,7 @@ func TestHangingUpDoesNotStopTheRun(t *testing.T) {
 func TestBodiesOverTheLimitAreRefused(t *testing.T) {
 	s := newSite(t, dbtest.SQLite(t), tokens)
 	s.define(task.Task{Name: "feed", Action: succeed})
-	huge := strings.Repeat(" ", maxBody+1)
+	huge := strings.Repeat(" ", 8<<20+1)
 
 	for path, token := range map[string]string{"/cron/feed": cronSecret, "/api/v1/tasks/feed/run": apiSecret} {
 		// The first reader has a known length; the second is found out only by reading.

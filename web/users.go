@@ -3,10 +3,15 @@ package web
 import (
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/problem"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/views"
 )
 
@@ -20,13 +25,11 @@ func (s *server) usersPage(c echo.Context) error {
 
 func (s *server) addUser(c echo.Context) error {
 	ctx := c.Request().Context()
-	name := auth.NormalName(textField(c, views.FieldUsername))
-	role, err := auth.ParseRole(textField(c, views.FieldRole))
-	if err == nil {
-		err = s.users.Add(ctx, name, passwordField(c, views.FieldPassword), role)
-	}
-	if p, ok := errors.AsType[*problem](userMistake(err)); ok {
-		page := views.UsersPage{Name: name, Role: role, Error: sentence(p.message)}
+	name := auth.NormalName(form.Text(c, views.FieldUsername))
+	role := auth.Role(strings.ToLower(form.Text(c, views.FieldRole)))
+	err := s.users.Add(ctx, name, passwordField(c, views.FieldPassword), role)
+	if p, ok := errors.AsType[*problem.Error](userMistake(err)); ok {
+		page := views.UsersPage{Name: name, Role: role, Error: sentence(p.Message)}
 		if page.Users, err = s.users.List(ctx); err != nil {
 			return err
 		}
@@ -34,18 +37,19 @@ func (s *server) addUser(c echo.Context) error {
 		if err != nil {
 			return err
 		}
-		return render(c, p.status, views.Users(frame, page))
+		return render(c, p.Status, views.Users(frame, page))
 	}
 	if err != nil {
 		return err
 	}
-	s.record(c, "user.add", name, string(role))
-	return s.report(c, views.PathUsers, goodNews("Added %s as %s. Give them the password; they can change it once signed in.", name, role))
+	s.note(c, "user.add", name, audit.Details{Role: string(role)})
+	return s.report(c, views.PathUsers,
+		goodNews("Added %s as %s. Give them the password; they can change it once signed in.", name, role))
 }
 
 // findUser returns the user in the path.
 func (s *server) findUser(c echo.Context) (page views.UserPage, err error) {
-	id, err := pathID(c)
+	id, err := form.PathID(c)
 	if err != nil {
 		return page, err
 	}
@@ -82,7 +86,7 @@ func (s *server) setRole(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	role, err := auth.ParseRole(textField(c, views.FieldRole))
+	role, err := auth.ParseRole(form.Text(c, views.FieldRole))
 	if err != nil {
 		return userMistake(err)
 	}
@@ -93,8 +97,8 @@ func (s *server) setRole(c echo.Context) error {
 	if was == role {
 		return s.report(c, views.PathUsers, views.Flash{Text: "The role of " + user.Name + " was already " + string(role) + "."})
 	}
-	s.record(c, "user.role", user.Name, "from "+string(was)+" to "+string(role))
-	if user.ID == currentUser(c).ID {
+	s.note(c, "user.role", user.Name, audit.Details{Role: string(role), FormerRole: string(was)})
+	if user.ID == route.Caller(c).User.ID {
 		return s.report(c, views.PathAccount, goodNews("Your role is now %s.", role))
 	}
 	return s.report(c, views.PathUsers, goodNews("The role of %s is now %s.", user.Name, role))
@@ -106,13 +110,16 @@ func (s *server) setPassword(c echo.Context) error {
 		return err
 	}
 	// An admin's open browser must not be enough to replace their password.
-	if user.ID == currentUser(c).ID {
-		return s.report(c, views.PathAccount, views.Flash{Tone: views.Warning, Text: "To change your own password, give the current one here."})
+	if user.ID == route.Caller(c).User.ID {
+		return s.report(c, views.PathAccount, views.Flash{
+			Tone: views.Warning,
+			Text: "To change your own password, give the current one here.",
+		})
 	}
 	if err := s.users.SetPassword(c.Request().Context(), user.Name, passwordField(c, views.FieldPassword)); err != nil {
 		return userMistake(err)
 	}
-	s.record(c, "user.password", user.Name, "")
+	s.note(c, "user.password", user.Name, audit.Details{})
 	return s.report(c, views.PathUsers, goodNews("The user %s has a new password and is signed out everywhere.", user.Name))
 }
 
@@ -121,7 +128,7 @@ func (s *server) removeUser(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	confirmed, err := boolField(c, views.FieldConfirm, false)
+	confirmed, err := form.Bool(c, views.FieldConfirm, false)
 	if err != nil {
 		return err
 	}
@@ -131,8 +138,8 @@ func (s *server) removeUser(c echo.Context) error {
 	if err := s.users.Remove(c.Request().Context(), user.Name); err != nil {
 		return userMistake(err)
 	}
-	s.record(c, "user.remove", user.Name, "")
-	if user.ID == currentUser(c).ID {
+	s.note(c, "user.remove", user.Name, audit.Details{})
+	if user.ID == route.Caller(c).User.ID {
 		return s.report(c, views.PathLogin, goodNews("Your account is removed."))
 	}
 	return s.report(c, views.PathUsers, goodNews("Removed %s.", user.Name))
@@ -142,13 +149,13 @@ func (s *server) removeUser(c echo.Context) error {
 func userMistake(err error) error {
 	switch {
 	case errors.Is(err, auth.ErrInvalidName), errors.Is(err, auth.ErrInvalidRole), errors.Is(err, auth.ErrShortPassword):
-		return invalidParam("%v", err)
+		return problem.InvalidParam("%v", err)
 	case errors.Is(err, auth.ErrExists):
-		return &problem{http.StatusConflict, "exists", "that username is taken"}
+		return problem.New(http.StatusConflict, "exists", "that username is taken")
 	case errors.Is(err, auth.ErrLastAdmin):
-		return &problem{http.StatusConflict, "last_admin", auth.ErrLastAdmin.Error()}
+		return problem.New(http.StatusConflict, "last_admin", auth.ErrLastAdmin.Error())
 	case errors.Is(err, auth.ErrNotFound):
-		return notFound(auth.ErrNotFound.Error())
+		return problem.NotFound(auth.ErrNotFound.Error())
 	}
 	return err
 }

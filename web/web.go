@@ -15,9 +15,14 @@ import (
 	"github.com/gorilla/sessions"
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/api"
 	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/change"
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner"
 )
 
@@ -37,8 +42,6 @@ type Options struct {
 	TrustedProxies []netip.Prefix
 }
 
-const maxBody = 8 << 20
-
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
 	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
@@ -52,15 +55,17 @@ type server struct {
 	throttle auth.Throttle
 	audit    *audit.Log
 	cookies  *sessions.CookieStore
-	origins  *http.CrossOriginProtection
+	checker  route.Checker
 
-	echo  *echo.Echo
-	roots map[string]bool // the first segments of the routes' paths
+	lists   *listing.Reader
+	changes *change.Maker
+	api     *api.API
+
+	echo     *echo.Echo
+	roots    map[string]bool // the first segments of the routes' paths
+	apiRoots map[string]bool // those of them under which an error is answered in JSON
 
 	databaseAdvice atomic.Pointer[databaseAdvice]
-
-	// searchDepth is how many rows one search reads.
-	searchDepth int
 
 	bulks bulks
 	// stopping is closed when the node begins to shut down.
@@ -80,25 +85,33 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 	n := node.Of(r)
 	n.Secrets.Add(options.CronToken, options.APIToken, options.AdminPassword)
 	s := &server{
-		runner:      r,
-		node:        n,
-		options:     options,
-		base:        base,
-		users:       auth.New(n.DB),
-		audit:       audit.New(n.DB),
-		origins:     http.NewCrossOriginProtection(),
-		echo:        echo.New(),
-		roots:       map[string]bool{},
-		searchDepth: 10_000,
-		stopping:    ctx.Done(),
-		moment:      1500 * time.Millisecond,
+		runner:   r,
+		node:     n,
+		options:  options,
+		base:     base,
+		users:    auth.New(n.DB),
+		audit:    audit.OfNode(n),
+		lists:    listing.New(r),
+		echo:     echo.New(),
+		roots:    map[string]bool{},
+		apiRoots: map[string]bool{},
+		stopping: ctx.Done(),
+		moment:   1500 * time.Millisecond,
+	}
+	s.changes = change.New(r, s.audit)
+	s.api = &api.API{Runner: r, Node: n, Lists: s.lists, Changes: s.changes, BaseURL: base.String()}
+	s.checker = route.Checker{
+		CronToken:   options.CronToken,
+		APIToken:    options.APIToken,
+		SessionUser: s.sessionUser,
+		Origins:     http.NewCrossOriginProtection(),
 	}
 	if s.cookies, err = s.newCookieStore(ctx); err != nil {
 		return nil, err
 	}
 	// A proxy may rewrite Host, which would make our own forms look foreign.
 	if base.Host != "" {
-		if err := s.origins.AddTrustedOrigin(base.Scheme + "://" + base.Host); err != nil {
+		if err := s.checker.Origins.AddTrustedOrigin(base.Scheme + "://" + base.Host); err != nil {
 			return nil, fmt.Errorf("base URL: %w", err)
 		}
 	}
@@ -109,8 +122,12 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 	}
 	s.echo.HTTPErrorHandler = s.respondToError
 	s.echo.IPExtractor = trustOnly(options.TrustedProxies)
-	for _, rt := range s.routes() {
-		s.mount(rt)
+	for _, row := range s.pageRoutes() {
+		s.mount(row)
+	}
+	for _, row := range s.api.Routes() {
+		s.mount(row)
+		s.apiRoots[root(row.Path)] = true
 	}
 	return s, nil
 }
@@ -126,7 +143,8 @@ func parseBaseURL(address string) (*url.URL, error) {
 	return &url.URL{Scheme: base.Scheme, Host: strings.ToLower(base.Host), Path: strings.TrimRight(base.Path, "/")}, nil
 }
 
-// trustOnly finds the client's address. Echo would also trust every private network.
+// trustOnly takes the client's address from X-Forwarded-For only behind these proxies.
+// By default Echo would believe every private network.
 func trustOnly(proxies []netip.Prefix) echo.IPExtractor {
 	trust := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
 	for _, p := range proxies {
@@ -144,8 +162,9 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Cache-Control", "no-store")
 
 	r = r.Clone(r.Context())
-	r.URL.Path, r.URL.RawPath = s.routePath(r.URL.Path), ""
-	r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+	r.URL.Path = s.routePath(r.URL.Path)
+	r.URL.RawPath = ""
+	r.Body = http.MaxBytesReader(w, r.Body, form.MaxBody)
 	s.echo.ServeHTTP(w, r)
 }
 

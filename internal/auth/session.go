@@ -66,7 +66,11 @@ func (u *Users) ChangePassword(ctx context.Context, name, old, password string) 
 		return "", err
 	}
 	// The version keeps this from undoing an admin's reset in the meantime.
-	n, err := u.db.ReplaceUserPassword(ctx, db.ReplaceUserPasswordParams{ID: user.ID, PasswordVersion: user.PasswordVersion, PasswordHash: hash})
+	n, err := u.db.ReplaceUserPassword(ctx, db.ReplaceUserPasswordParams{
+		ID:              user.ID,
+		PasswordVersion: user.PasswordVersion,
+		PasswordHash:    hash,
+	})
 	if err != nil {
 		return "", fmt.Errorf("change the password: %w", err)
 	}

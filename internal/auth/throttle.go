@@ -20,7 +20,7 @@ const (
 type Throttle struct {
 	mu      sync.Mutex
 	windows map[guesser]window
-	swept   time.Time
+	cleaned time.Time
 }
 
 // guesser is a user, a network, or the pair of them.
@@ -40,7 +40,7 @@ type window struct {
 func (t *Throttle) Try(now time.Time, user string, from netip.Addr) (wait time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.sweep(now)
+	t.dropEnded(now)
 	limits := limitsFor(user, from)
 	for who, limit := range limits {
 		if w := t.windows[who]; w.tries >= limit {
@@ -73,12 +73,12 @@ func (t *Throttle) Forgive(user string, from netip.Addr) {
 	}
 }
 
-func (t *Throttle) sweep(now time.Time) {
+func (t *Throttle) dropEnded(now time.Time) {
 	if t.windows == nil {
 		t.windows = map[guesser]window{}
 	}
-	if now.Sub(t.swept) >= throttleWindow {
-		t.swept = now
+	if now.Sub(t.cleaned) >= throttleWindow {
+		t.cleaned = now
 		maps.DeleteFunc(t.windows, func(_ guesser, w window) bool { return !w.ends.After(now) })
 	}
 }

@@ -1,4 +1,5 @@
-// Package auth keeps the dashboard's users, their passwords and their sessions.
+// Package auth keeps the dashboard's users, their passwords and their sessions. Its
+// [Principal] is who is asking, a user or the holder of a token, and what they may do.
 package auth
 
 import (

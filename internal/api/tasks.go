@@ -1,14 +1,41 @@
-package web
+package api
 
 import (
 	"encoding/json"
 	"errors"
+	"net/http"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/openapi"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/task"
 )
+
+func (a *API) taskRoutes() []route.Route {
+	return []route.Route{{
+		Method:  http.MethodGet,
+		Path:    "/api/v1/tasks",
+		Access:  route.APIToken.With(auth.ReadData),
+		Handle:  a.listTasks,
+		OpenAPI: listUsage[taskJSON]("listTasks", "List tasks by name."),
+	}, {
+		Method: http.MethodPost,
+		Path:   "/api/v1/tasks/:name/run",
+		Access: route.APIToken.With(auth.Run),
+		Handle: a.runTask,
+		OpenAPI: openapi.Usage{
+			ID:      "runTask",
+			Summary: "Run a task, or a backfill from `date` through `through`.",
+			Body:    schemaFor[runRequest](),
+			Answer:  outcomeSchema,
+			Started: schemaFor[answer](),
+		},
+	}}
+}
 
 // taskJSON leaves the action out: it may hold secrets.
 type taskJSON struct {
@@ -23,8 +50,8 @@ type taskJSON struct {
 	LastRun     *task.Run         `json:"last_run"`
 }
 
-func (s *server) apiTasks(c echo.Context) error {
-	states, err := s.runner.Tasks.States(c.Request().Context())
+func (a *API) listTasks(c echo.Context) error {
+	states, err := a.Runner.Tasks.States(c.Request().Context())
 	if err != nil {
 		return err
 	}
@@ -34,14 +61,14 @@ func (s *server) apiTasks(c echo.Context) error {
 			Name:        state.Task.Name,
 			Description: state.Task.Description,
 			Lock:        state.Task.LockName(),
-			Params:      s.shownDefaults(state.Task),
+			Params:      a.Lists.MaskedDefaults(state.Task),
 			Paused:      state.Paused,
 			Failures:    state.Failures,
 			Missed:      state.Missed,
 			LastOKAt:    state.LastOK,
 		}
 		if len(state.Recent) > 0 {
-			tasks[i].LastRun = new(s.scrubParams(state.Recent[0]))
+			tasks[i].LastRun = new(a.Lists.MaskParams(state.Recent[0]))
 		}
 	}
 	return answerByName(c, tasks, func(t taskJSON) string { return t.Name })
@@ -58,6 +85,10 @@ type runRequest struct {
 // paramValue is a JSON string, or a number as it was written.
 type paramValue string
 
+func (*paramValue) JSONSchema() openapi.Schema {
+	return openapi.Schema{AnyOf: []openapi.Schema{openapi.Text, {Type: "number"}}}
+}
+
 func (v *paramValue) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
 		return json.Unmarshal(data, (*string)(v))
@@ -70,23 +101,23 @@ func (v *paramValue) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// apiRunTask takes the trigger URL's query, and a body that wins over it.
-func (s *server) apiRunTask(c echo.Context) error {
-	t, err := s.findTask(c.Param("name"))
+// runTask takes the trigger URL's query, and a body that wins over it.
+func (a *API) runTask(c echo.Context) error {
+	t, err := a.Lists.Task(c.Param("name"))
 	if err != nil {
 		return err
 	}
-	body := runRequest{Date: field(c, "date")}
-	params := declaredParams(c, t, "")
+	body := runRequest{Date: form.Value(c, "date")}
+	params := form.Params(c, t, "")
 	// A param may be called force or through, and then the query means the param.
 	for name := range params {
 		c.Request().Form.Del(name)
 	}
-	body.Through = field(c, "through")
-	if body.Wait, err = boolField(c, "wait", true); err != nil {
+	body.Through = form.Value(c, "through")
+	if body.Wait, err = form.Bool(c, "wait", true); err != nil {
 		return err
 	}
-	if body.Force, err = boolField(c, "force", false); err != nil {
+	if body.Force, err = form.Bool(c, "force", false); err != nil {
 		return err
 	}
 	if err := readJSON(c, &body); err != nil {
@@ -95,9 +126,16 @@ func (s *server) apiRunTask(c echo.Context) error {
 	for name, value := range body.Params {
 		params[name] = string(value)
 	}
-	ticket, err := s.start(c, task.Request{Task: t.Name, Trigger: task.API, Date: body.Date, Through: body.Through, Params: params, Force: body.Force})
+	ticket, err := a.Changes.StartRun(c.Request().Context(), route.Caller(c), task.Request{
+		Task:    t.Name,
+		Trigger: task.API,
+		Date:    body.Date,
+		Through: body.Through,
+		Params:  params,
+		Force:   body.Force,
+	})
 	if err != nil {
 		return err
 	}
-	return answerTicket(c, ticket, body.Wait)
+	return answerRun(c, ticket, body.Wait)
 }

@@ -1,16 +1,30 @@
-package web
+package api
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/labstack/echo/v4"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/openapi"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
+
+func (a *API) metricRoutes() []route.Route {
+	return []route.Route{{
+		Method:  http.MethodGet,
+		Path:    "/metrics",
+		Access:  route.APIToken.With(auth.Read),
+		Handle:  a.metrics,
+		OpenAPI: openapi.Usage{ID: "metrics", Summary: "Read the metrics in Prometheus's format."},
+	}}
+}
 
 func metric(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc("belfry_"+name, help, labels, nil)
@@ -46,10 +60,21 @@ func (m *scrape) gauge(desc *prometheus.Desc, value float64, labels ...string) {
 	m.values = append(m.values, prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...))
 }
 
-// metrics reads only rows that hold totals, and never a host's default registry.
-func (s *server) metrics(c echo.Context) error {
+func (m *scrape) counter(desc *prometheus.Desc, value float64, labels ...string) {
+	m.values = append(m.values, prometheus.MustNewConstMetric(desc, prometheus.CounterValue, value, labels...))
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// metrics reads only rows that hold totals. It leaves alone the default registry, which belongs to an embedding program.
+func (a *API) metrics(c echo.Context) error {
 	var m scrape
-	for _, read := range []func(context.Context, *scrape) error{s.scrapeTasks, s.scrapeParked, s.scrapeJobs, s.scrapeNodes} {
+	for _, read := range []func(context.Context, *scrape) error{a.scrapeTasks, a.scrapeParked, a.scrapeJobs, a.scrapeNodes} {
 		if err := read(c.Request().Context(), &m); err != nil {
 			return err
 		}
@@ -62,36 +87,36 @@ func (s *server) metrics(c echo.Context) error {
 	return nil
 }
 
-func (s *server) scrapeTasks(ctx context.Context, m *scrape) error {
-	totals, err := s.runner.Tasks.Totals(ctx)
-	flag := map[bool]float64{true: 1}
+func (a *API) scrapeTasks(ctx context.Context, m *scrape) error {
+	totals, err := a.Runner.Tasks.Totals(ctx)
 	for _, t := range totals {
-		name, lastOK := t.Task.Name, 0.0
+		name := t.Task.Name
 		for status, runs := range t.Runs {
-			m.values = append(m.values, prometheus.MustNewConstMetric(runsMetric, prometheus.CounterValue, float64(runs), name, string(status)))
+			m.counter(runsMetric, float64(runs), name, string(status))
 		}
 		timed := t.Runs[task.OK] + t.Runs[task.Failed] + t.Runs[task.Cancelled]
 		m.values = append(m.values, prometheus.MustNewConstSummary(durationMetric, uint64(timed), t.Took.Seconds(), nil, name))
+		lastOK := 0.0
 		if t.LastOK != nil {
 			lastOK = float64(t.LastOK.Unix())
 		}
 		m.gauge(lastDurationMetric, t.LastTook.Seconds(), name)
 		m.gauge(lastSuccessMetric, lastOK, name)
 		m.gauge(streakMetric, float64(t.Failures), name)
-		m.gauge(missedMetric, flag[t.Missed], name)
-		m.gauge(pausedMetric, flag[t.Paused], name)
+		m.gauge(missedMetric, oneIf(t.Missed), name)
+		m.gauge(pausedMetric, oneIf(t.Paused), name)
 	}
 	return err
 }
 
-func (s *server) scrapeParked(ctx context.Context, m *scrape) error {
+func (a *API) scrapeParked(ctx context.Context, m *scrape) error {
 	queues := map[string]map[failure.State]int{}
-	for _, t := range s.runner.Tasks.All() {
+	for _, t := range a.Runner.Tasks.All() {
 		if t.Items != nil {
 			queues[t.Name] = map[failure.State]int{}
 		}
 	}
-	groups, err := s.runner.Failures.Groups(ctx)
+	groups, err := a.Runner.Failures.Groups(ctx)
 	for _, g := range groups {
 		if queues[g.Queue] == nil {
 			queues[g.Queue] = map[failure.State]int{}
@@ -106,28 +131,28 @@ func (s *server) scrapeParked(ctx context.Context, m *scrape) error {
 	return err
 }
 
-func (s *server) scrapeJobs(ctx context.Context, m *scrape) error {
-	types, err := s.runner.Jobs.Stats(ctx)
+func (a *API) scrapeJobs(ctx context.Context, m *scrape) error {
+	types, err := a.Runner.Jobs.Stats(ctx)
 	for _, t := range types {
 		for _, status := range views.JobStatuses {
 			m.gauge(jobsMetric, float64(t.In(status)), t.Type, string(status))
 		}
 		wait := 0.0
 		if t.OldestDue != nil {
-			wait = s.node.DB.Now().Sub(*t.OldestDue).Seconds()
+			wait = a.Node.DB.Now().Sub(*t.OldestDue).Seconds()
 		}
 		m.gauge(oldestWaitMetric, wait, t.Type)
 	}
 	return err
 }
 
-func (s *server) scrapeNodes(ctx context.Context, m *scrape) error {
-	members, err := s.node.Members(ctx)
-	silent := map[bool]float64{}
+func (a *API) scrapeNodes(ctx context.Context, m *scrape) error {
+	members, err := a.Node.Members(ctx)
+	silent := 0.0
 	for _, member := range members {
-		silent[member.Silent]++
+		silent += oneIf(member.Silent)
 	}
-	m.gauge(nodesMetric, silent[false], "alive")
-	m.gauge(nodesMetric, silent[true], "silent")
+	m.gauge(nodesMetric, float64(len(members))-silent, "alive")
+	m.gauge(nodesMetric, silent, "silent")
 	return err
 }

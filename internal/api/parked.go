@@ -1,0 +1,111 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/listing"
+	"github.com/belfry-cron/belfry/internal/openapi"
+	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/runner/failure"
+)
+
+func (a *API) parkedRoutes() []route.Route {
+	return []route.Route{{
+		Method: http.MethodGet,
+		Path:   "/api/v1/parked",
+		Access: route.APIToken.With(auth.Read),
+		Handle: a.listParked,
+		OpenAPI: listUsage[failure.Item]("listParked", "List parked items, newest first.",
+			textFilter("queue"), stateFilter(), textFilter("cause"), searchFilter),
+	}, {
+		Method: http.MethodPost,
+		Path:   "/api/v1/parked/:id/retry",
+		Access: route.APIToken.With(auth.Operate),
+		Handle: a.retryParked,
+		OpenAPI: openapi.Usage{
+			ID:      "retryParked",
+			Summary: "Make an item due and run its task.",
+			Query:   []openapi.Parameter{waitParameter},
+			Answer:  outcomeSchema,
+			Started: schemaFor[answer](),
+		},
+	}, {
+		Method:  http.MethodPost,
+		Path:    "/api/v1/parked/:id/dismiss",
+		Access:  route.APIToken.With(auth.Operate),
+		Handle:  a.dismissParked,
+		OpenAPI: changeUsage("dismissParked", "Leave an item out of every batch."),
+	}, {
+		Method:  http.MethodDelete,
+		Path:    "/api/v1/parked/:id",
+		Access:  route.APIToken.With(auth.Operate),
+		Handle:  a.clearParked,
+		OpenAPI: changeUsage("clearParked", "Forget an item's record."),
+	}}
+}
+
+func stateFilter() openapi.Parameter { return openapi.Query("state", schemaFor[failure.State](), "") }
+
+func (a *API) listParked(c echo.Context) error {
+	size, err := pageSize(c)
+	if err != nil {
+		return err
+	}
+	filter, err := listing.ParkedFilter(c)
+	if err != nil {
+		return err
+	}
+	page, err := a.Lists.Parked(c, filter, size)
+	if err != nil {
+		return err
+	}
+	return answerList(c, page.Items, idCursor(page.Next))
+}
+
+func (a *API) retryParked(c echo.Context) error {
+	item, err := a.Lists.ParkedItem(c)
+	if err != nil {
+		return err
+	}
+	wait, err := form.Bool(c, "wait", true)
+	if err != nil {
+		return err
+	}
+	tickets, err := a.Changes.RetryParked(c.Request().Context(), route.Caller(c), item)
+	switch {
+	case err != nil:
+		return err
+	case len(tickets) == 0:
+		return answerOK(c)
+	case !wait:
+		// The run may wait long for its lock, so it has no id yet.
+		return c.JSON(http.StatusAccepted, answer{Status: "started"})
+	}
+	return answerRun(c, tickets[0], true)
+}
+
+func (a *API) dismissParked(c echo.Context) error {
+	item, err := a.Lists.ParkedItem(c)
+	if err != nil {
+		return err
+	}
+	if err := a.Changes.DismissParked(c.Request().Context(), route.Caller(c), item); err != nil {
+		return err
+	}
+	return answerOK(c)
+}
+
+func (a *API) clearParked(c echo.Context) error {
+	item, err := a.Lists.ParkedItem(c)
+	if err != nil {
+		return err
+	}
+	if err := a.Changes.ClearParked(c.Request().Context(), route.Caller(c), item); err != nil {
+		return err
+	}
+	return answerOK(c)
+}

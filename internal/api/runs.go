@@ -1,0 +1,81 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/listing"
+	"github.com/belfry-cron/belfry/internal/openapi"
+	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+func (a *API) runRoutes() []route.Route {
+	return []route.Route{{
+		Method: http.MethodGet,
+		Path:   "/api/v1/runs",
+		Access: route.APIToken.With(auth.ReadData),
+		Handle: a.listRuns,
+		OpenAPI: listUsage[task.Run]("listRuns", "List runs, newest first.",
+			textFilter("task"), openapi.Query("status", schemaFor[task.Status](), "")),
+	}, {
+		Method:  http.MethodGet,
+		Path:    "/api/v1/runs/:id",
+		Access:  route.APIToken.With(auth.ReadData),
+		Handle:  a.getRun,
+		OpenAPI: openapi.Usage{ID: "getRun", Summary: "Read a run with its output.", Answer: schemaFor[runDetail]()},
+	}, {
+		Method:  http.MethodPost,
+		Path:    "/api/v1/runs/:id/cancel",
+		Access:  route.APIToken.With(auth.Operate),
+		Handle:  a.cancelRun,
+		OpenAPI: changeUsage("cancelRun", "Ask a run to stop."),
+	}}
+}
+
+func (a *API) listRuns(c echo.Context) error {
+	size, err := pageSize(c)
+	if err != nil {
+		return err
+	}
+	filter, err := listing.RunFilter(c)
+	if err != nil {
+		return err
+	}
+	page, err := a.Lists.Runs(c, filter, size)
+	if err != nil {
+		return err
+	}
+	return answerList(c, page.Items, idCursor(page.Next))
+}
+
+type runDetail struct {
+	task.Run
+	Output string `json:"output"`
+}
+
+func (a *API) getRun(c echo.Context) error {
+	run, err := a.Lists.Run(c)
+	if err != nil {
+		return err
+	}
+	output, err := a.Runner.Runs.Output(c.Request().Context(), run.ID)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, runDetail{Run: run, Output: output})
+}
+
+func (a *API) cancelRun(c echo.Context) error {
+	id, err := form.PathID(c)
+	if err != nil {
+		return err
+	}
+	if err := a.Changes.CancelRun(c.Request().Context(), route.Caller(c), id); err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, answer{Status: "ok", RunID: id})
+}

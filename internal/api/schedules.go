@@ -1,0 +1,89 @@
+package api
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/runner/schedule"
+)
+
+func (a *API) scheduleRoutes() []route.Route {
+	return []route.Route{{
+		Method:  http.MethodGet,
+		Path:    "/api/v1/schedules",
+		Access:  route.APIToken.With(auth.Read),
+		Handle:  a.listSchedules,
+		OpenAPI: listUsage[scheduleJSON]("listSchedules", "List schedules."),
+	}, {
+		Method:  http.MethodPost,
+		Path:    "/api/v1/schedules/:kind/:name/enable",
+		Access:  route.APIToken.With(auth.Operate),
+		Handle:  a.setScheduleEnabled(true),
+		OpenAPI: changeUsage("enableSchedule", "Switch a schedule on."),
+	}, {
+		Method:  http.MethodPost,
+		Path:    "/api/v1/schedules/:kind/:name/disable",
+		Access:  route.APIToken.With(auth.Operate),
+		Handle:  a.setScheduleEnabled(false),
+		OpenAPI: changeUsage("disableSchedule", "Switch a schedule off."),
+	}}
+}
+
+// scheduleJSON leaves the payload out: it may hold secrets.
+type scheduleJSON struct {
+	Kind         schedule.Kind `json:"kind"`
+	Name         string        `json:"name"`
+	Schedule     string        `json:"schedule"`
+	Words        string        `json:"words"`
+	Timezone     string        `json:"timezone"`
+	Enabled      bool          `json:"enabled"`
+	LastAt       *time.Time    `json:"last_at"`
+	NextAt       *time.Time    `json:"next_at"`
+	RetryAt      *time.Time    `json:"retry_at"`
+	Missed       int           `json:"missed"`
+	Expect       bool          `json:"expect"`
+	OverdueSince *time.Time    `json:"overdue_since"`
+	LastRunID    int64         `json:"last_run_id,omitempty"`
+	LastJobID    int64         `json:"last_job_id,omitempty"`
+}
+
+func (a *API) listSchedules(c echo.Context) error {
+	schedules, err := a.Runner.Schedules.List(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	items := make([]scheduleJSON, len(schedules))
+	for i, each := range schedules {
+		items[i] = scheduleJSON{
+			Kind:         each.Kind,
+			Name:         each.Name,
+			Schedule:     each.Spec.String(),
+			Words:        each.Spec.Words(),
+			Timezone:     each.Location.String(),
+			Enabled:      each.Enabled,
+			LastAt:       each.LastAt,
+			NextAt:       each.NextAt,
+			RetryAt:      each.RetryAt,
+			Missed:       each.Missed,
+			Expect:       each.Expect,
+			OverdueSince: each.OverdueSince,
+			LastRunID:    each.LastRunID,
+			LastJobID:    each.LastJobID,
+		}
+	}
+	return answerByName(c, items, func(item scheduleJSON) string { return string(item.Kind) + "/" + item.Name })
+}
+
+func (a *API) setScheduleEnabled(enabled bool) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		kind := schedule.Kind(c.Param("kind"))
+		if err := a.Changes.SetScheduleEnabled(c.Request().Context(), route.Caller(c), kind, c.Param("name"), enabled); err != nil {
+			return err
+		}
+		return answerOK(c)
+	}
+}

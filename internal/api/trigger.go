@@ -1,0 +1,123 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/openapi"
+	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/runner"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+func (a *API) triggerRoutes() []route.Route {
+	return []route.Route{{
+		Method:  http.MethodGet,
+		Path:    "/cron/*",
+		Access:  route.CronToken.With(auth.Run),
+		Handle:  a.trigger,
+		OpenAPI: triggerUsage("trigger"),
+	}, {
+		Method:  http.MethodPost,
+		Path:    "/cron/*",
+		Access:  route.CronToken.With(auth.Run),
+		Handle:  a.trigger,
+		OpenAPI: triggerUsage("triggerByPost"),
+	}, {
+		Method:  http.MethodGet,
+		Path:    "/cron/belfry/tick",
+		Access:  route.CronToken.With(auth.Run),
+		Handle:  a.tick,
+		OpenAPI: tickUsage("tick"),
+	}, {
+		Method:  http.MethodPost,
+		Path:    "/cron/belfry/tick",
+		Access:  route.CronToken.With(auth.Run),
+		Handle:  a.tick,
+		OpenAPI: tickUsage("tickByPost"),
+	}}
+}
+
+func triggerUsage(id string) openapi.Usage {
+	return openapi.Usage{
+		ID:      id,
+		Summary: "Run a task. The dots in its name may be written as slashes.",
+		Query: []openapi.Parameter{
+			openapi.Query("date", &openapi.Schema{Type: "string", Format: "date"}, "The business date."),
+			waitParameter,
+			openapi.Query("params", schemaFor[map[string]string](), "The task's params, each under its own name."),
+		},
+		Answer:  outcomeSchema,
+		Started: schemaFor[answer](),
+	}
+}
+
+func tickUsage(id string) openapi.Usage {
+	return openapi.Usage{
+		ID:      id,
+		Summary: "Do one round of upkeep, schedules and jobs.",
+		Query: []openapi.Parameter{
+			openapi.Query("limit", &openapi.Integer, "The most jobs to work, 0 to 1000; the default is 20."),
+		},
+		Answer: schemaFor[tickAnswer](),
+	}
+}
+
+// trigger runs the task a.b.c for /cron/a/b/c. It is not audited: the run is its own record.
+func (a *API) trigger(c echo.Context) error {
+	name := strings.ReplaceAll(c.Param("*"), "/", ".")
+	if strings.EqualFold(name, "belfry.tick") {
+		return a.tick(c)
+	}
+	t, err := a.Lists.Task(name)
+	if err != nil {
+		return err
+	}
+	if c.Request().Method == http.MethodHead {
+		return c.NoContent(http.StatusOK)
+	}
+	wait, err := form.Bool(c, "wait", true)
+	if err != nil {
+		return err
+	}
+	ticket, err := a.Runner.Tasks.Start(c.Request().Context(), task.Request{
+		Task:    t.Name,
+		Trigger: task.Cron,
+		Who:     route.Caller(c).Name,
+		Date:    form.Value(c, "date"),
+		Params:  form.Params(c, t, ""),
+	})
+	if err != nil {
+		return err
+	}
+	return answerRun(c, ticket, wait)
+}
+
+const defaultTickLimit = 20
+
+type tickAnswer struct {
+	Status string `json:"status"`
+	runner.TickReport
+}
+
+// tick does one round of the scheduler and the workers. It is not audited either.
+func (a *API) tick(c echo.Context) error {
+	limit, err := limitField(c, 0, defaultTickLimit)
+	if err != nil {
+		return err
+	}
+	if c.Request().Method == http.MethodHead {
+		return c.NoContent(http.StatusOK)
+	}
+	// Cron services hang up after a few seconds, which must not stop the round.
+	report, err := a.Runner.Tick(context.WithoutCancel(c.Request().Context()), limit)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, tickAnswer{Status: "ok", TickReport: report})
+}

@@ -1,0 +1,20 @@
+package listing
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/runner/bell"
+	"github.com/belfry-cron/belfry/views"
+)
+
+// Notifications returns one page of notifications, marked with which of them the caller has read.
+func (r *Reader) Notifications(c echo.Context, size int) (page Page[bell.Notification], err error) {
+	if page.After, err = form.ID(c, views.FieldAfter); err != nil {
+		return page, err
+	}
+	rows, err := r.runner.Bell.List(c.Request().Context(), route.Caller(c).User.ID, page.After, size+1)
+	page.Items, page.Next = Cut(rows, size, func(n bell.Notification) int64 { return n.ID })
+	return page, err
+}

@@ -1,0 +1,72 @@
+package listing
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/runner/task"
+	"github.com/belfry-cron/belfry/views"
+)
+
+// Task returns the task of that name, in any letter case.
+func (r *Reader) Task(name string) (task.Task, error) {
+	t, ok := r.runner.Tasks.Get(name)
+	if !ok {
+		return t, fmt.Errorf("%w %.200q", task.ErrUnknown, name)
+	}
+	return t, nil
+}
+
+// RunFilter reads the filter and the cursor of a list of runs.
+func RunFilter(c echo.Context) (filter task.Filter, err error) {
+	filter.Task = strings.ToLower(form.Text(c, views.FieldTask))
+	filter.Status, err = form.Choice(c, views.FieldStatus, task.Running, task.OK, task.Skipped, task.Failed, task.Cancelled)
+	if err != nil {
+		return filter, err
+	}
+	filter.After, err = form.ID(c, views.FieldAfter)
+	return filter, err
+}
+
+// Runs returns one page of the runs under a filter.
+func (r *Reader) Runs(c echo.Context, filter task.Filter, size int) (Page[task.Run], error) {
+	filter.Limit = size + 1
+	runs, err := r.runner.Runs.List(c.Request().Context(), filter)
+	for i := range runs {
+		runs[i] = r.MaskParams(runs[i])
+	}
+	runs, next := Cut(runs, size, func(run task.Run) int64 { return run.ID })
+	return Page[task.Run]{Items: runs, After: filter.After, Next: next}, err
+}
+
+// Run returns the run in the path.
+func (r *Reader) Run(c echo.Context) (task.Run, error) {
+	id, err := form.PathID(c)
+	if err != nil {
+		return task.Run{}, err
+	}
+	run, err := r.runner.Runs.Get(c.Request().Context(), id)
+	return r.MaskParams(run), err
+}
+
+// MaskParams masks the secrets in a run's params.
+func (r *Reader) MaskParams(run task.Run) task.Run {
+	run.Params = maps.Clone(run.Params)
+	for name, value := range run.Params {
+		run.Params[name] = r.secrets.Scrub(value)
+	}
+	return run
+}
+
+// MaskedDefaults returns the defaults of a task's params, with the secrets from belfry.yaml masked.
+func (r *Reader) MaskedDefaults(t task.Task) map[string]string {
+	defaults := map[string]string{}
+	for name, param := range t.Params {
+		defaults[name] = r.secrets.Scrub(param.Default)
+	}
+	return defaults
+}

@@ -1,0 +1,114 @@
+package route
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/problem"
+)
+
+var (
+	errCronToken = problem.Forbidden("the token is wrong or missing, or no cron_token is configured")
+	errAPIToken  = problem.Forbidden("the Bearer token is wrong or missing, or no api_token is configured")
+	errCrossSite = problem.Forbidden("the request came from another site, so nothing was changed")
+)
+
+// Checker turns a request's credential into a principal, and checks its permission.
+type Checker struct {
+	// A token that is "" matches nothing.
+	CronToken, APIToken string
+	// SessionUser finds who is signed in, or returns auth.ErrNoSession.
+	SessionUser func(echo.Context) (auth.User, error)
+	Origins     *http.CrossOriginProtection
+}
+
+// Admit returns why the request may not use a route, or nil.
+func (k Checker) Admit(c echo.Context, access Access) error {
+	// Another site can make a browser send its cookies, but not a token.
+	hasToken := access.Credential == CronToken || access.Credential == APIToken
+	if !hasToken && k.Origins.Check(c.Request()) != nil {
+		return errCrossSite
+	}
+	if access == Anyone {
+		return nil
+	}
+	if err := k.Identify(c, access.Credential); err != nil {
+		return err
+	}
+	caller := Caller(c)
+	switch {
+	case caller.May(access.Permission):
+		return nil
+	case caller.IsUser():
+		least := access.Permission.LeastRole()
+		return problem.Forbidden(fmt.Sprintf("this needs the %s role, and yours is %s", least, caller.User.Role))
+	}
+	return problem.Forbidden(fmt.Sprintf("this token lacks the permission %q", access.Permission))
+}
+
+const callerKey = "caller"
+
+// Identify finds who holds the request's credential, and keeps them for Caller.
+func (k Checker) Identify(c echo.Context, credential Credential) error {
+	caller, err := k.principal(c, credential)
+	if err != nil {
+		return err
+	}
+	c.Set(callerKey, caller)
+	return nil
+}
+
+// Caller is who is asking. Until they are identified it is a stranger.
+func Caller(c echo.Context) auth.Principal {
+	caller, _ := c.Get(callerKey).(auth.Principal)
+	return caller
+}
+
+func (k Checker) principal(c echo.Context, credential Credential) (auth.Principal, error) {
+	switch credential {
+	case Session:
+		user, err := k.SessionUser(c)
+		return auth.ForUser(user), err
+	case CronToken:
+		if !k.hasCronToken(c) {
+			return auth.Principal{}, errCronToken
+		}
+		return auth.ForCronToken(c.RealIP()), nil
+	case APIToken:
+		if !sameToken(k.APIToken, bearer(c)) {
+			return auth.Principal{}, errAPIToken
+		}
+		return auth.ForAPIToken(), nil
+	}
+	return auth.Principal{}, fmt.Errorf("the route %s names no credential", c.Path())
+}
+
+// hasCronToken also looks in the query and the form, since some cron services cannot send a header.
+func (k Checker) hasCronToken(c echo.Context) bool {
+	if sameToken(k.CronToken, bearer(c)) || sameToken(k.CronToken, c.QueryParam("token")) {
+		return true
+	}
+	return form.Parse(c) == nil && sameToken(k.CronToken, c.Request().PostForm.Get("token"))
+}
+
+func bearer(c echo.Context) string {
+	scheme, token, _ := strings.Cut(c.Request().Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
+
+// sameToken compares hashes, so that the time it takes says nothing about the token, not even its length.
+func sameToken(want, got string) bool {
+	wantHash := sha256.Sum256([]byte(want))
+	gotHash := sha256.Sum256([]byte(got))
+	return subtle.ConstantTimeCompare(wantHash[:], gotHash[:]) == 1 && want != ""
+}
