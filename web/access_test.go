@@ -19,11 +19,19 @@ import (
 func TestEveryRouteRefusesThoseItIsNotFor(t *testing.T) {
 	s := newSite(t, dbtest.SQLite(t), tokens)
 	s.define(task.Task{Name: "feed", Action: succeed})
-	reader, actor, admin := s.signedIn(auth.Viewer), s.signedIn(auth.Operator), s.signedIn(auth.Admin)
+	reader := s.signedIn(auth.Viewer)
+	actor := s.signedIn(auth.Operator)
+	admin := s.signedIn(auth.Admin)
 	otherSite := &client{site: s, jar: admin.jar, header: http.Header{"Sec-Fetch-Site": {"cross-site"}}}
 	forPrograms := map[string]bool{"api": true, "cron": true, "healthz": true, "metrics": true}
 	open := map[string]bool{"/healthz": true, "/static/*": true, "/login": true}
-	personal := map[string]bool{"/login": true, "/logout": true, "/account": true, "/notifications/read": true, "/notifications/:id/read": true}
+	personal := map[string]bool{
+		"/login":                  true,
+		"/logout":                 true,
+		"/account":                true,
+		"/notifications/read":     true,
+		"/notifications/:id/read": true,
+	}
 
 	for _, rt := range slices.Concat(s.pageRoutes(), s.api.Routes()) {
 		path := strings.NewReplacer(":name", "feed", ":kind", "task", ":id", "1", "*", "feed").Replace(rt.Path)
@@ -62,18 +70,23 @@ func TestSignInAndOut(t *testing.T) {
 		must(t, s.users.Add(t.Context(), "ops", password, auth.Operator))
 		browser := s.stranger()
 
-		browser.get("/runs?status=ok").redirectsTo("/login?next=%2Fruns%3Fstatus%3Dok").says(`name="username"`, "/runs?status=ok")
-		browser.post("/login", "username", "ops", "password", "wrong one").want(401, "Wrong user name or password").without("wrong one")
-		signedIn := browser.post("/login", "username", "Ops", "password", password, "next", "/runs?status=ok").redirectsTo("/runs?status=ok")
-		if cookie := signedIn.header.Get("Set-Cookie"); !strings.Contains(cookie, "HttpOnly") || !strings.Contains(cookie, "SameSite=Lax") || strings.Contains(cookie, "Secure") {
+		browser.get("/runs?status=ok").redirectsTo("/login?next=%2Fruns%3Fstatus%3Dok").
+			says(`name="username"`, "/runs?status=ok")
+		browser.post("/login", "username", "ops", "password", "wrong one").
+			want(401, "Wrong user name or password").without("wrong one")
+		signedIn := browser.post("/login", "username", "Ops", "password", password, "next", "/runs?status=ok").
+			redirectsTo("/runs?status=ok")
+		cookie := signedIn.header.Get("Set-Cookie")
+		if !strings.Contains(cookie, "HttpOnly") || !strings.Contains(cookie, "SameSite=Lax") ||
+			strings.Contains(cookie, "Secure") {
 			t.Errorf("cookie: %s", cookie)
 		}
 		browser.get("/").want(200, "ops", "No task needs attention")
 		browser.get("/nothing").want(404, "ops")
 
 		onOtherNode := newSite(t, address, tokens).stranger()
-		cookie, _, _ := strings.Cut(signedIn.header.Get("Set-Cookie"), ";")
-		onOtherNode.header.Set("Cookie", cookie)
+		session, _, _ := strings.Cut(signedIn.header.Get("Set-Cookie"), ";")
+		onOtherNode.header.Set("Cookie", session)
 		onOtherNode.get("/tasks").want(200)
 
 		browser.post("/logout").redirectsTo("/login").says("You are signed out")
@@ -83,7 +96,10 @@ func TestSignInAndOut(t *testing.T) {
 }
 
 func TestRedirectsStayInTheDashboard(t *testing.T) {
-	for _, target := range []string{"", "tasks", "https://example.com/", "//example.com", "///example.com", `/\example.com`, "/\t/example.com", "/../app", "/%2e%2e/app"} {
+	for _, target := range []string{
+		"", "tasks", "https://example.com/", "//example.com", "///example.com", `/\example.com`, "/\t/example.com",
+		"/../app", "/%2e%2e/app",
+	} {
 		if got := localPath(target, "/"); got != "/" {
 			t.Errorf("localPath(%q) = %q", target, got)
 		}
@@ -133,7 +149,8 @@ func TestBehindAProxyWithAPrefix(t *testing.T) {
 			browser := s.stranger()
 			browser.header.Set("Origin", "https://ops.example.com")
 			browser.get(kept + "/runs").redirectsTo(prefix + "/login?next=" + url.QueryEscape("/runs"))
-			cookie := browser.post(kept+"/login", "username", "ops", "password", password).redirectsTo(prefix + "/").header.Get("Set-Cookie")
+			cookie := browser.post(kept+"/login", "username", "ops", "password", password).redirectsTo(prefix + "/").
+				header.Get("Set-Cookie")
 			if !strings.Contains(cookie, "Secure") || !strings.Contains(cookie, "Path="+prefix+";") {
 				t.Errorf("cookie: %s", cookie)
 			}
@@ -150,7 +167,8 @@ func TestBehindAProxyWithAPrefix(t *testing.T) {
 					s.stranger().get(kept + strings.TrimPrefix(link[2], prefix)).want(200)
 				}
 			}
-			if policy := page.header.Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+			policy := page.header.Get("Content-Security-Policy")
+			if !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
 				t.Errorf("policy: %s", policy)
 			}
 		}

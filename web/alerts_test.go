@@ -15,12 +15,15 @@ import (
 func TestATestAlertReachesTheWebhook(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
 		var received syncBuffer
-		chat := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(&received, r.Body) }))
+		chat := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(&received, r.Body)
+		}))
 		defer chat.Close()
 		s := newAlertingSite(t, address, tokens, runner.Alerts{Webhook: chat.URL + "/secret-hook"})
 		ops := s.signedIn(auth.Operator)
 
-		ops.post("/notifications/test").says("Alerts go out by webhook", "on its way by webhook", "/jobs/1").without("secret-hook")
+		ops.post("/notifications/test").
+			says("Alerts go out by webhook", "on its way by webhook", "/jobs/1").without("secret-hook")
 		s.wantAudit("operator", "alert.test", "webhook")
 		s.withToken(cronSecret).get(tickPath).want(200)
 

@@ -27,7 +27,8 @@ func TestEnqueueAndReadJobsThroughTheAPI(t *testing.T) {
 		api.get("/api/v1/jobs?limit=1&after="+*next).want(200, `"type":"sync"`, `"next":null`)
 
 		s.work(job.Request{Type: "mail"})
-		api.get(fmt.Sprint("/api/v1/jobs/", id)).want(200, `"status":"failed"`, `"attempts":1`, `12345678901234567890`, `"output":"calling the ERP"`)
+		api.get(fmt.Sprint("/api/v1/jobs/", id)).
+			want(200, `"status":"failed"`, `"attempts":1`, `12345678901234567890`, `"output":"calling the ERP"`)
 		api.get("/api/v1/job-types").want(200, `"type":"mail"`, `"completed":2`, `"failed":1`)
 	})
 }

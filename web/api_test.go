@@ -65,7 +65,8 @@ func TestAPIListsArePaged(t *testing.T) {
 		for _, run := range walk[task.Run](api, "/api/v1/runs?status=ok&") {
 			runs = append(runs, run.Task)
 		}
-		if diff := cmp.Diff([][]string{{"a ok", "b ok", "c ok", "d ok"}, {"c", "a", "b", "d"}}, [][]string{tasks, runs}); diff != "" {
+		want := [][]string{{"a ok", "b ok", "c ok", "d ok"}, {"c", "a", "b", "d"}}
+		if diff := cmp.Diff(want, [][]string{tasks, runs}); diff != "" {
 			t.Errorf("tasks and runs (-want +got):\n%s", diff)
 		}
 		if runs := walk[task.Run](api, "/api/v1/runs?task=B&"); len(runs) != 1 {
@@ -106,7 +107,12 @@ func TestAPIRunsATask(t *testing.T) {
 
 func TestAParamNamedForceForcesNothing(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		s.define(task.Task{Name: "pay", Action: succeed, OncePerDate: task.OnceAny, Params: map[string]task.Param{"force": {}, "through": {}}})
+		s.define(task.Task{
+			Name:        "pay",
+			Action:      succeed,
+			OncePerDate: task.OnceAny,
+			Params:      map[string]task.Param{"force": {}, "through": {}},
+		})
 		api := s.withToken(apiSecret)
 
 		api.post("/api/v1/tasks/pay/run?force=yes&through=post").want(200, `"status":"ok"`)
@@ -135,8 +141,10 @@ func TestAPICancelsARun(t *testing.T) {
 
 func TestAPIActsOnParkedItems(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		shop, api := parkOrders(s), s.withToken(apiSecret)
-		if items := walk[failure.Item](api, "/api/v1/parked?queue=expire&"); len(items) != 5 || items[0].ItemID != markup || items[0].NextAttemptAt == nil {
+		shop := parkOrders(s)
+		api := s.withToken(apiSecret)
+		items := walk[failure.Item](api, "/api/v1/parked?queue=expire&")
+		if len(items) != 5 || items[0].ItemID != markup || items[0].NextAttemptAt == nil {
 			t.Fatalf("parked: %+v", items)
 		}
 		api.get("/api/v1/parked?queue=other").want(200, `"items":[]`)

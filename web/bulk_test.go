@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -61,7 +60,7 @@ func TestALongActionAnswersBeforeItEndsAndEveryNodeTellsOfIt(t *testing.T) {
 		s.moment = 0
 		gate, open := context.WithCancel(t.Context())
 		defer open()
-		s.mount(route{http.MethodPost, "/held", operator, func(c echo.Context) error {
+		s.mount(post("/held", mayOperate, func(c echo.Context) error {
 			return s.changeJobsInBulk(c, "job.cancel", "Cancelling", job.Filter{Status: job.Pending}, func(ctx context.Context, f job.Filter) (job.Report, error) {
 				advance := f.Progress
 				f.Progress = func(met int) error {
@@ -70,7 +69,7 @@ func TestALongActionAnswersBeforeItEndsAndEveryNodeTellsOfIt(t *testing.T) {
 				}
 				return s.runner.Jobs.Cancel(ctx, f)
 			}, "Cancelled %s.", "")
-		}})
+		}))
 		ops, reader := s.signedIn(auth.Operator), other.signedIn(auth.Viewer)
 
 		answer := ops.post("/held")

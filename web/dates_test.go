@@ -41,7 +41,12 @@ func (s *site) expect(name, expr string) {
 	s.t.Helper()
 	spec, err := schedule.Parse(expr)
 	must(s.t, err)
-	must(s.t, s.runner.Schedules.Define(s.t.Context(), schedule.Schedule{Kind: schedule.Task, Name: name, Spec: spec, Expect: true}))
+	must(s.t, s.runner.Schedules.Define(s.t.Context(), schedule.Schedule{
+		Kind:   schedule.Task,
+		Name:   name,
+		Spec:   spec,
+		Expect: true,
+	}))
 }
 
 // wantDates checks the dates of the runs that were not skipped, oldest first.
@@ -78,10 +83,14 @@ func TestTheCalendarShowsEachDateAndPicksWithoutJavaScript(t *testing.T) {
 		ops.post("/tasks/pay/run", "date", "").says("pay finished")
 		ops.post("/tasks/pay/run", "date", "2026-03-03").says("pay failed")
 
-		page := ops.get("/tasks/pay").want(200, `Sunday 1 March<`, "Monday 2 March: Missing", "Tuesday 3 March: Failed", "Thursday 5 March: Done",
-			`Friday 6 March<`, "Missing: 2", "month=2026-02", "Until it succeeds", "it runs for yesterday").without(`data-date="2026-03-07"`)
+		page := ops.get("/tasks/pay").
+			want(200, `Sunday 1 March<`, "Monday 2 March: Missing", "Tuesday 3 March: Failed", "Thursday 5 March: Done",
+				`Friday 6 March<`, "Missing: 2", "month=2026-02", "Until it succeeds", "it runs for yesterday").
+			without(`data-date="2026-03-07"`)
 		page.pick("2026-03-04").want(200, `name="date" value="2026-03-04"`, `name="through" value=""`).
-			pick("2026-03-02").want(200, `name="date" value="2026-03-02"`, `name="through" value="2026-03-04"`, `name="back" value="/tasks/pay?month=2026-03"`).
+			pick("2026-03-02").
+			want(200, `name="date" value="2026-03-02"`, `name="through" value="2026-03-04"`,
+				`name="back" value="/tasks/pay?month=2026-03"`).
 			pick("2026-03-01").want(200, `name="date" value="2026-03-01"`, `name="through" value=""`)
 
 		ops.get("/tasks/pay?month=2024-02").want(200, "Thursday 29 February", "No date of this month")
@@ -98,18 +107,23 @@ func TestAStoppedBackfillIsResumedOrDiscarded(t *testing.T) {
 		s.define(dated(pay))
 		ops := s.signedIn(auth.Operator)
 
-		ops.post("/tasks/pay/run", "date", "2026-02-24", "through", "2026-02-26").says("pay stopped at 2026-02-25: no <rates>", "/backfills/1/resume")
+		ops.post("/tasks/pay/run", "date", "2026-02-24", "through", "2026-02-26").
+			says("pay stopped at 2026-02-25: no <rates>", "/backfills/1/resume")
 		s.wantAudit("operator", "task.run", "date=2026-02-24 through=2026-02-26")
-		ops.get("/").want(200, "2 days left", "<time>2026-02-25</time> to <time>2026-02-26</time>", "no <rates>", "1 of 3 days").without("<rates>")
+		ops.get("/").
+			want(200, "2 days left", "<time>2026-02-25</time> to <time>2026-02-26</time>", "no <rates>", "1 of 3 days").
+			without("<rates>")
 		ops.post("/tasks/pay/run", "date", "2026-02-25", "through", "2026-02-28").says("/backfills/2/discard")
-		ops.post("/backfills/2/discard", "back", "/").redirectsTo("/").says("discarded, with 4 days left").without("/backfills/2/")
+		ops.post("/backfills/2/discard", "back", "/").redirectsTo("/").
+			says("discarded, with 4 days left").without("/backfills/2/")
 		s.wantAudit("operator", "backfill.discard", "pay")
 
 		mend()
 		ops.post("/backfills/1/resume").says("has reached its last day").without("/backfills/")
 		s.wantAudit("operator", "backfill.resume", "pay", "left=2")
 		ops.post("/backfills/1/resume").says("has finished or was discarded")
-		ops.post("/tasks/pay/run", "date", "2026-02-24", "through", "2026-02-27").says("pay finished 1 day. It passed over 3 days")
+		ops.post("/tasks/pay/run", "date", "2026-02-24", "through", "2026-02-27").
+			says("pay finished 1 day. It passed over 3 days")
 		s.wantDates("02-24 02-25 02-25 02-25 02-26 02-27")
 
 		ops.post("/tasks/pay/run", "through", "2026-02-27").says("needs its first day")
@@ -126,7 +140,8 @@ func TestARunningBackfillShowsItsProgress(t *testing.T) {
 		s.moment = time.Millisecond
 		ops := s.signedIn(auth.Operator)
 
-		ops.post("/tasks/pay/run").redirectsTo("/tasks/pay").says("is running, with 7 days left", "0 of 7 days", "/runs/1/cancel").without("/backfills/")
+		ops.post("/tasks/pay/run").redirectsTo("/tasks/pay").
+			says("is running, with 7 days left", "0 of 7 days", "/runs/1/cancel").without("/backfills/")
 		ops.get("/tasks/pay?month=2026-02").want(200, "Monday 23 February: Running")
 		ops.post("/backfills/1/discard").says("is running, so nothing was changed")
 	})
@@ -135,7 +150,8 @@ func TestARunningBackfillShowsItsProgress(t *testing.T) {
 func TestOnlyTheDashboardAndTheAPICanForceOrAskForARange(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.define(dated(succeed))
-		ops, api := s.signedIn(auth.Operator), s.withToken(apiSecret)
+		ops := s.signedIn(auth.Operator)
+		api := s.withToken(apiSecret)
 
 		api.do("POST", "/api/v1/tasks/pay/run", `{"date":"2026-02-01","through":"2026-02-02"}`).want(200, `"status":"ok"`)
 		s.withToken(cronSecret).get("/cron/pay?date=2026-02-01&through=2026-02-05&force=1").want(200, "already_ran")
@@ -166,7 +182,8 @@ func TestAnUnfinishedDateSaysSo(t *testing.T) {
 func TestAnExpectedTaskIsWatchedThenLateThenMissed(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.define(task.Task{Name: "feed", Action: succeed})
-		ops, cron := s.signedIn(auth.Operator), s.withToken(cronSecret)
+		ops := s.signedIn(auth.Operator)
+		cron := s.withToken(cronSecret)
 		feed, _ := s.runner.Tasks.Get("feed")
 		onItsOwn := advice.ForTask(feed, nil, nil, s.node.DB.Now())
 		ops.get("/tasks/feed").want(200, "Advice", onItsOwn[0])

@@ -68,14 +68,16 @@ func rowOf(id int64) string { return fmt.Sprintf(`id="job-%d"`, id) }
 func TestRetryingACauseNamesTheTwinAndLeavesOtherCauses(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.defineJobs()
-		ids := s.work(faulty("order 1 timed out", ""), faulty("order 2 timed out", ""), faulty("order 3 timed out", "order-3"), faulty(markup, ""))
+		ids := s.work(faulty("order 1 timed out", ""), faulty("order 2 timed out", ""),
+			faulty("order 3 timed out", "order-3"), faulty(markup, ""))
 		twin := s.enqueue(faulty("", "order-3"))[0]
 		causes, err := s.runner.Jobs.Causes(t.Context())
 		must(t, err)
 		ops := s.signedIn(auth.Operator)
 
 		ops.get("/jobs").want(200, "Failed, by cause", "3 jobs", "of 20", markup).without(markup)
-		ops.get("/jobs?status=failed&cause="+url.QueryEscape(causes[0].Cause)).want(200, "Showing only errors like", rowOf(ids[0])).without(rowOf(ids[3]))
+		ops.get("/jobs?status=failed&cause="+url.QueryEscape(causes[0].Cause)).
+			want(200, "Showing only errors like", rowOf(ids[0])).without(rowOf(ids[3]))
 		ops.post("/jobs/retry", "all", "1", "type", "sync", "status", "failed", "cause", causes[0].Cause).
 			says("Queued 2 jobs", fmt.Sprintf("Job #%d was merged into its pending twin #%d.", ids[2], twin))
 
@@ -117,7 +119,8 @@ func TestOnlyOperatorsSeeWhatAJobCarries(t *testing.T) {
 		s.defineJobs()
 		payload := `{"order":12345678901234567890,"to":"buyer17","fault":"no such account"}`
 		id := s.work(job.Request{Type: "sync", UniqueKey: "key-of-buyer17", Payload: []byte(payload)})[0]
-		ops, reader := s.signedIn(auth.Operator), s.signedIn(auth.Viewer)
+		ops := s.signedIn(auth.Operator)
+		reader := s.signedIn(auth.Viewer)
 
 		ops.get(views.JobPath(id)).want(200, `"order": 12345678901234567890`, "key-of-buyer17", "Attempt 1", "calling the ERP")
 		ops.get("/jobs?q=buyer17").want(200, rowOf(id))

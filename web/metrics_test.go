@@ -30,15 +30,21 @@ func (s *site) wantMetrics(over float64, want map[string]float64) {
 func TestMetricsComeFromTheDatabaseAndOutliveRetention(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
 		s := newSite(t, address, tokens)
-		s.define(task.Task{Name: "feed", Params: map[string]task.Param{"fail": {}}, Action: action.Func(func(_ context.Context, in action.Input) error {
+		params := map[string]task.Param{"fail": {}}
+		s.define(task.Task{Name: "feed", Params: params, Action: action.Func(func(_ context.Context, in action.Input) error {
 			s.advance(2 * time.Second)
 			if in.Params["fail"] != "" {
 				return errors.New("down")
 			}
 			return nil
 		})})
-		cron, began := s.withToken(cronSecret), s.node.DB.Now()
-		s.wantMetrics(0, map[string]float64{`task_runs_total{status="error",task="feed"}`: 0, `task_last_success_timestamp_seconds{task="feed"}`: 0, `nodes{state="alive"}`: 1})
+		cron := s.withToken(cronSecret)
+		began := s.node.DB.Now()
+		s.wantMetrics(0, map[string]float64{
+			`task_runs_total{status="error",task="feed"}`:      0,
+			`task_last_success_timestamp_seconds{task="feed"}`: 0,
+			`nodes{state="alive"}`:                             1,
+		})
 		cron.get("/cron/feed").want(200)
 		cron.get("/cron/feed?fail=1").want(500)
 		cron.get("/cron/feed?fail=1").want(500)
@@ -59,8 +65,13 @@ func TestMetricsComeFromTheDatabaseAndOutliveRetention(t *testing.T) {
 				`task_failure_streak{task="feed"}`: 2, `task_paused{task="feed"}`: 1, `task_missed{task="feed"}`: 0,
 			})
 			passed := s.node.DB.Now().Sub(began).Seconds()
-			node.wantMetrics(passed-6+0.001, map[string]float64{`task_run_duration_seconds_sum{task="feed"}`: 6, `task_last_duration_seconds{task="feed"}`: 2})
-			node.wantMetrics(passed, map[string]float64{`task_last_success_timestamp_seconds{task="feed"}`: float64(began.Unix())})
+			node.wantMetrics(passed-6+0.001, map[string]float64{
+				`task_run_duration_seconds_sum{task="feed"}`: 6,
+				`task_last_duration_seconds{task="feed"}`:    2,
+			})
+			node.wantMetrics(passed, map[string]float64{
+				`task_last_success_timestamp_seconds{task="feed"}`: float64(began.Unix()),
+			})
 		}
 	})
 }
@@ -75,7 +86,8 @@ func TestMetricsOfQueues(t *testing.T) {
 
 		s.wantMetrics(0, map[string]float64{
 			`parked_items{queue="expire",state="exhausted"}`: 5, `parked_items{queue="expire",state="waiting"}`: 0,
-			`jobs{status="pending",type="mail"}`: 2, `jobs{status="failed",type="sync"}`: 1, `job_oldest_wait_seconds{type="sync"}`: 0,
+			`jobs{status="pending",type="mail"}`: 2, `jobs{status="failed",type="sync"}`: 1,
+			`job_oldest_wait_seconds{type="sync"}`: 0,
 		})
 		s.wantMetrics(120, map[string]float64{`job_oldest_wait_seconds{type="mail"}`: 3599})
 	})

@@ -47,7 +47,9 @@ func TestNodesShowWhoIsAliveAndWhatTheyRun(t *testing.T) {
 		if len(rows) != 2 {
 			t.Fatalf("%d nodes, want 2", len(rows))
 		}
-		for i, want := range [][]string{{"Serves this page", "Alive", "feed #1", "2 jobs of mail"}, {"Silent", "Idle", "worker", "<i>1.2"}} {
+		for i, want := range [][]string{
+			{"Serves this page", "Alive", "feed #1", "2 jobs of mail"}, {"Silent", "Idle", "worker", "<i>1.2"},
+		} {
 			page.body = rows[i]
 			page.want(200, want...)
 		}

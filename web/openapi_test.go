@@ -27,7 +27,8 @@ var placeholder = regexp.MustCompile(`\{\w+\}|:\w+|\*`)
 
 func TestTheDocumentHasExactlyTheRoutesForPrograms(t *testing.T) {
 	s := newSite(t, dbtest.SQLite(t), Options{APIToken: apiSecret, BaseURL: "https://ops.example.com/belfry"})
-	doc := decode[document](s.withToken(apiSecret).get("/api/v1/openapi.json").want(200, `"url":"https://ops.example.com/belfry"`))
+	api := s.withToken(apiSecret)
+	doc := decode[document](api.get("/api/v1/openapi.json").want(200, `"url":"https://ops.example.com/belfry"`))
 	var want, got []string
 	for _, rt := range slices.Concat(s.pageRoutes(), s.api.Routes()) {
 		if by := rt.Access.Credential; by == route.APIToken || by == route.CronToken || rt.Path == "/healthz" {
@@ -75,14 +76,16 @@ func (d document) mismatch(s openapi.Schema, value any) error {
 		fits = s.Type == "number" || s.Type == "integer" && v == float64(int64(v))
 	case string:
 		_, err := time.Parse(time.RFC3339, v)
-		fits = s.Type == "string" && (s.Enum == nil || slices.Contains(s.Enum, v)) && (s.Format != "date-time" || err == nil && strings.HasSuffix(v, "Z"))
+		isUTC := err == nil && strings.HasSuffix(v, "Z")
+		fits = s.Type == "string" && (s.Enum == nil || slices.Contains(s.Enum, v)) && (s.Format != "date-time" || isUTC)
 	case []any:
 		fits = s.Type == "array"
 		for i := 0; fits && i < len(v); i++ {
 			faults = append(faults, d.mismatch(*s.Items, v[i]))
 		}
 	case map[string]any:
-		fits, faults = s.Type == "object", []error{d.fieldMismatch(s, v)}
+		fits = s.Type == "object"
+		faults = []error{d.fieldMismatch(s, v)}
 	}
 	if !fits {
 		return fmt.Errorf("%v is not %+v", value, s)
@@ -112,7 +115,8 @@ func (d document) fieldMismatch(s openapi.Schema, object map[string]any) error {
 
 func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		api, cron := s.withToken(apiSecret), s.withToken(cronSecret)
+		api := s.withToken(apiSecret)
+		cron := s.withToken(cronSecret)
 		doc := decode[document](api.get("/api/v1/openapi.json").want(200))
 		type endpoint struct {
 			method, path string
@@ -137,14 +141,16 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		// call fills the path from args.
 		call := func(id string, status int, body string, args ...any) reply {
 			t.Helper()
-			e, caller := endpoints[id], api
+			e := endpoints[id]
+			caller := api
 			if len(e.Security) > 0 && e.Security[0]["cronToken"] != nil {
 				caller = cron
 			}
 			if body != "" {
 				check(id+" request", *e.Body, body)
 			}
-			r := caller.do(e.method, fmt.Sprintf(placeholder.ReplaceAllString(e.path, "%v"), args...), body).want(status).without(`"items":[]`)
+			r := caller.do(e.method, fmt.Sprintf(placeholder.ReplaceAllString(e.path, "%v"), args...), body).
+				want(status).without(`"items":[]`)
 			response, listed := e.Responses[fmt.Sprint(status)]
 			if !listed {
 				response = e.Responses["default"]
@@ -171,7 +177,10 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		call("trigger", 200, "", "slow").want(200, "already_running")
 		call("enqueue", 200, `{"type":"mail","payload":[1],"unique_key":"a","priority":1,"max_attempts":2,"delay_seconds":60}`)
 		call("enqueue", 200, `[{"type":"mail","scheduled_at":"2100-01-01T00:00:00Z"}]`)
-		for _, id := range []string{"health", "getOpenAPI", "listTasks", "listRuns", "listLocks", "listJobs", "listJobTypes", "listSchedules", "listParked", "listNotifications"} {
+		for _, id := range []string{
+			"health", "getOpenAPI", "listTasks", "listRuns", "listLocks", "listJobs", "listJobTypes", "listSchedules",
+			"listParked", "listNotifications",
+		} {
 			call(id, 200, "")
 		}
 		call("getRun", 200, "", running)
@@ -187,7 +196,8 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		call("retryParked", 200, "", shop.id("1"))
 		call("dismissParked", 200, "", shop.id("1"))
 		call("clearParked", 200, "", shop.id("1"))
-		call("recordResults", 200, `{"succeeded":[1],"skipped":[{"item_id":"2","reason":"later"}],"backoff":["1m"],"exhausted_after":2,
+		call("recordResults", 200, `{"succeeded":[1],"skipped":[{"item_id":"2","reason":"later"}],
+			"backoff":["1m"],"exhausted_after":2,
 			"failed":[{"item_id":3,"error":"down","code":"erp","permanent":false,"retry_after":"1h"}]}`, "own")
 		call("listQueueParked", 200, "", "own")
 		call("tick", 200, "")

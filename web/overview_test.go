@@ -61,13 +61,15 @@ func (r reply) inOrder(texts ...string) {
 
 func TestTheOverviewRetriesOneCause(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		shop, ops := parkOrders(s), s.signedIn(auth.Operator)
+		shop := parkOrders(s)
+		ops := s.signedIn(auth.Operator)
 		s.defineJobs()
 		ids := s.work(faulty("ERP down", "a"), faulty("ERP down", "b"), faulty(markup, "c"))
 		ops.get("/").sentences().without("<img>", "<script>alert", "All is well").want(200,
 			"3 items of expire are parked: gateway timed out", "2 items of expire are parked: no address <img>",
 			"2 jobs of sync failed: ERP down", "1 job of sync failed: "+markup)
-		s.signedIn(auth.Viewer).get("/").want(200, "gateway timed out", "Review").without(views.PathRetryParked, views.PathRetryJobs)
+		s.signedIn(auth.Viewer).get("/").
+			want(200, "gateway timed out", "Review").without(views.PathRetryParked, views.PathRetryJobs)
 
 		shop.exec(`DELETE FROM orders WHERE id = '3'`)
 		shop.exec(`UPDATE orders SET fault = '' WHERE fault LIKE 'gateway%'`)
@@ -85,7 +87,8 @@ func TestTheOverviewRetriesOneCause(t *testing.T) {
 
 func TestTheOverviewPutsTheWorstFirst(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		ctx, ops := t.Context(), s.signedIn(auth.Operator)
+		ctx := t.Context()
+		ops := s.signedIn(auth.Operator)
 		ops.get("/").want(200, "Belfry is ready", "Nothing is running", "Nothing is scheduled", "No run has ended")
 		s.define(task.Task{Name: "feed", Action: succeed})
 		s.defineJobs()
@@ -94,14 +97,26 @@ func TestTheOverviewPutsTheWorstFirst(t *testing.T) {
 		ops.post("/tasks/feed/pause")
 		ops.post("/job-types/mail/pause")
 		now := s.node.DB.Now()
-		must(t, s.node.DB.InsertLock(ctx, db.InsertLockParams{Name: "cron.feed", Token: "left", NodeID: 999, AcquiredAt: now, ExpiresAt: now.Add(time.Hour)}))
-		_, err := s.node.DB.InsertNode(ctx, db.InsertNodeParams{Name: "web2", StartedAt: now, SeenAt: now.Add(-2 * time.Hour), ExpiresAt: now.Add(time.Hour)})
+		must(t, s.node.DB.InsertLock(ctx, db.InsertLockParams{
+			Name:       "cron.feed",
+			Token:      "left",
+			NodeID:     999,
+			AcquiredAt: now,
+			ExpiresAt:  now.Add(time.Hour),
+		}))
+		_, err := s.node.DB.InsertNode(ctx, db.InsertNodeParams{
+			Name:      "web2",
+			StartedAt: now,
+			SeenAt:    now.Add(-2 * time.Hour),
+			ExpiresAt: now.Add(time.Hour),
+		})
 		must(t, err)
 		for fault := range strings.FieldsSeq("red green blue cyan pink grey") {
 			s.work(faulty(fault, fault))
 		}
 		page := ops.get("/").sentences()
-		page.inOrder("Node web2 has been silent for 2 h", "1 job of sync failed", "cron.feed has no live holder", "feed is paused", "mail is paused", "2 more failed job groups")
+		page.inOrder("Node web2 has been silent for 2 h", "1 job of sync failed", "cron.feed has no live holder",
+			"feed is paused", "mail is paused", "2 more failed job groups")
 		if got := strings.Count(page.body, views.PathRetryJobs); got != 4 {
 			t.Errorf("%d groups of failed jobs are shown, want 4", got)
 		}
@@ -133,7 +148,8 @@ func TestTheOverviewShowsWhatRunsAndWhatComes(t *testing.T) {
 		_, err := s.runner.Tasks.Start(t.Context(), task.Request{Task: "slow", Trigger: task.Manual})
 		must(t, err)
 		s.awaitStatus(task.Running)
-		ops.get("/").inOrder("Running now", `href="`+views.RunPath(s.runs()[0].ID)+`"`, "Coming next", "next-task-soon", "next-task-slow")
+		ops.get("/").
+			inOrder("Running now", `href="`+views.RunPath(s.runs()[0].ID)+`"`, "Coming next", "next-task-soon", "next-task-slow")
 		ops.post("/tasks/soon/pause")
 		ops.get("/").want(200, "next-task-slow").without("next-task-soon")
 	})
@@ -154,7 +170,9 @@ func TestChartsCountAndTimeTheRuns(t *testing.T) {
 		for range 3 {
 			ops.post("/tasks/feed/run")
 		}
-		ops.get("/").sentences().want(200, "feed failed: disk full", "Runs in the last 24 hours: 1 failed, 2 OK", "/runs?status=error", "/runs?status=ok")
+		ops.get("/").sentences().
+			want(200, "feed failed: disk full", "Runs in the last 24 hours: 1 failed, 2 OK", "/runs?status=error",
+				"/runs?status=ok")
 		page := ops.get("/tasks/feed").want(200, "the median took 2 s and the longest 3 s", `height="40"`, `height="80"`)
 		for i, run := range s.runs() {
 			page.want(200, fmt.Sprintf(`href="/runs/%d" aria-label="Run #%[1]d took %d s`, run.ID, 3-i))

@@ -96,5 +96,6 @@ func (s *server) report(c echo.Context, path string, flash views.Flash) error {
 
 // note writes the caller's change to the audit log.
 func (s *server) note(c echo.Context, action, target string, details audit.Details) {
-	s.audit.Note(c.Request().Context(), audit.Change{Who: route.Caller(c).Name, Action: action, Target: target, Details: details})
+	who := route.Caller(c).Name
+	s.audit.Note(c.Request().Context(), audit.Change{Who: who, Action: action, Target: target, Details: details})
 }

@@ -62,7 +62,8 @@ func parkOrders(s *site) shop {
 		},
 		Action: action.Func(func(ctx context.Context, in action.Input) error {
 			var fault string
-			if err := pool.QueryRowContext(ctx, `SELECT fault FROM orders WHERE id = ?`, in.ItemID).Scan(&fault); err != nil || fault == "" {
+			err := pool.QueryRowContext(ctx, `SELECT fault FROM orders WHERE id = ?`, in.ItemID).Scan(&fault)
+			if err != nil || fault == "" {
 				return err
 			}
 			return errors.New(fault)
@@ -100,9 +101,12 @@ func (s shop) wantParked(filter failure.Filter, want int) {
 
 func TestMarkupInItemsStaysText(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		item, browser := parkOrders(s).item(markup), s.signedIn(auth.Operator)
+		item := parkOrders(s).item(markup)
+		browser := s.signedIn(auth.Operator)
 
-		for _, path := range []string{"/parked", "/parked?q=" + url.QueryEscape(markup), views.ParkedItemPath(item.ID), views.RunPath(item.RunID)} {
+		for _, path := range []string{
+			"/parked", "/parked?q=" + url.QueryEscape(markup), views.ParkedItemPath(item.ID), views.RunPath(item.RunID),
+		} {
 			browser.get(path).want(200, markup, "no address <img>").without("<script>alert", "<img>")
 		}
 		browser.get("/notifications").want(200, "no address <img>").without("<img>")
@@ -113,12 +117,14 @@ func TestMarkupInItemsStaysText(t *testing.T) {
 
 func TestRetryingACauseReportsAndLeavesTheRest(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		shop, browser := parkOrders(s), s.signedIn(auth.Operator)
+		shop := parkOrders(s)
+		browser := s.signedIn(auth.Operator)
 		cause := shop.item("1").Cause
 		shop.exec(`UPDATE orders SET fault = '' WHERE id = '1'`)
 		shop.exec(`DELETE FROM orders WHERE id = '2'`)
 
-		browser.post("/parked/retry", "all", "1", "queue", "expire", "cause", cause).says("1 done, 1 failed, 1 no longer in the queue")
+		browser.post("/parked/retry", "all", "1", "queue", "expire", "cause", cause).
+			says("1 done, 1 failed, 1 no longer in the queue")
 
 		s.wantAudit("operator", "parked.retry", "expire", "3 items")
 		if retried, other := shop.item("3"), shop.item("4"); retried.Attempts != 2 || other.Attempts != 1 {
@@ -150,7 +156,8 @@ func TestRetryingSeveralQueuesReportsEach(t *testing.T) {
 
 func TestRetryWaitsForTheLock(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		shop, browser := parkOrders(s), s.signedIn(auth.Operator)
+		shop := parkOrders(s)
+		browser := s.signedIn(auth.Operator)
 		shop.exec(`UPDATE orders SET fault = ''`)
 		held, err := s.runner.Locks.Acquire(t.Context(), lock.Request{Name: "cron.expire", Holder: "the application"})
 		must(t, err)
@@ -169,7 +176,8 @@ func TestRetryWaitsForTheLock(t *testing.T) {
 
 func TestAnEmptySelectionIsNotEverything(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		shop, browser := parkOrders(s), s.signedIn(auth.Operator)
+		shop := parkOrders(s)
+		browser := s.signedIn(auth.Operator)
 
 		for _, path := range []string{"/parked/retry", "/parked/clear", "/parked/dismiss"} {
 			browser.post(path, "confirm", "1", "queue", "expire").says("tick at least one item")
@@ -185,7 +193,8 @@ func TestAnEmptySelectionIsNotEverything(t *testing.T) {
 
 func TestClearAndDismissConfirmWithTheCount(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		shop, browser := parkOrders(s), s.signedIn(auth.Operator)
+		shop := parkOrders(s)
+		browser := s.signedIn(auth.Operator)
 
 		browser.post("/parked/dismiss", "all", "1", "q", "Gateway").want(200, "Dismiss 3 items?")
 		browser.post("/parked/clear", "id", shop.id("1"), "id", shop.id("4")).want(200, "Clear 2 items?")
@@ -206,7 +215,8 @@ func TestClearAndDismissConfirmWithTheCount(t *testing.T) {
 func TestEachUserHasTheirOwnBell(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		parkOrders(s)
-		first, second := s.signedIn(auth.Viewer), s.signedIn(auth.Operator)
+		first := s.signedIn(auth.Viewer)
+		second := s.signedIn(auth.Operator)
 		rung, err := s.runner.Bell.List(t.Context(), 0, 0, 10)
 		must(t, err)
 		for _, path := range []string{"/tasks", "/tasks/expire", "/runs", "/locks", "/parked", "/notifications", "/nothing"} {

@@ -26,7 +26,9 @@ func (s *site) schedule(kind schedule.Kind, name, expr string) schedule.Spec {
 
 func TestSchedulesAreShownAndSwitched(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		ops, api, cron := s.signedIn(auth.Operator), s.withToken(apiSecret), s.withToken(cronSecret)
+		ops := s.signedIn(auth.Operator)
+		api := s.withToken(apiSecret)
+		cron := s.withToken(cronSecret)
 		ops.get("/schedules").want(200, "No schedules yet")
 		tokyo, err := time.LoadLocation("Asia/Tokyo")
 		must(t, err)
@@ -44,7 +46,8 @@ func TestSchedulesAreShownAndSwitched(t *testing.T) {
 		s.wantAudit("operator", "schedule.disable", "feed")
 		s.advance(time.Hour)
 		cron.get(tickPath).want(200, `"runs":0`)
-		api.get("/api/v1/schedules").want(200, `"name":"feed"`, `"schedule":"every 10m"`, `"timezone":"Asia/Tokyo"`, `"enabled":false`)
+		api.get("/api/v1/schedules").
+			want(200, `"name":"feed"`, `"schedule":"every 10m"`, `"timezone":"Asia/Tokyo"`, `"enabled":false`)
 
 		api.post("/api/v1/schedules/task/feed/enable").want(200)
 		s.wantAudit("api", "schedule.enable", "feed")
@@ -69,7 +72,8 @@ func TestRunNowOfAJobSchedule(t *testing.T) {
 func TestTickWorksUpToItsLimit(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.defineJobs()
-		mail, cron := job.Request{Type: "mail"}, s.withToken(cronSecret)
+		mail := job.Request{Type: "mail"}
+		cron := s.withToken(cronSecret)
 		ids := s.enqueue(mail, mail, mail)
 
 		cron.do(http.MethodHead, tickPath, "").want(200)

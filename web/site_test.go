@@ -55,7 +55,8 @@ func newSite(t *testing.T, address string, options Options) *site {
 
 func newAlertingSite(t *testing.T, address string, options Options, alerts runner.Alerts) *site {
 	t.Helper()
-	clock, log := dbtest.NewClock(), &syncBuffer{}
+	clock := dbtest.NewClock()
+	log := &syncBuffer{}
 	r, err := runner.Open(t.Context(), runner.Options{
 		Database:        address,
 		Alerts:          alerts,
@@ -193,7 +194,10 @@ func (c *client) send(method, path string, body io.Reader) reply {
 	if request.Header.Get("Content-Type") == "" {
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
-	browser := http.Client{Jar: c.jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	browser := http.Client{
+		Jar:           c.jar,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	response, err := browser.Do(request)
 	must(t, err)
 	defer response.Body.Close()

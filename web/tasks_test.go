@@ -17,14 +17,20 @@ import (
 func TestRunNowReportsAShortRun(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.define(
-			task.Task{Name: "clean", Action: succeed, Params: map[string]task.Param{"days": {Default: "30", Pattern: regexp.MustCompile(`\d+`)}}},
+			task.Task{
+				Name:   "clean",
+				Action: succeed,
+				Params: map[string]task.Param{"days": {Default: "30", Pattern: regexp.MustCompile(`\d+`)}},
+			},
 			task.Task{Name: "broken", Action: action.Command{Script: "printf '<%.0s' $(seq 600) >&2; exit 1"}},
 		)
 		browser := s.signedIn(auth.Operator)
 
-		started := browser.post("/tasks/clean/run", "back", "/tasks", "date", "2020-02-29", "param.days", "7").redirectsTo("/tasks")
+		started := browser.post("/tasks/clean/run", "back", "/tasks", "date", "2020-02-29", "param.days", "7").
+			redirectsTo("/tasks")
 		s.wantAudit("operator", "task.run", "clean", "date=2020-02-29", `days="7"`)
-		if run := s.runs()[0]; run.Trigger != task.Manual || run.Who != "operator" || run.Date != "2020-02-29" || run.Params["days"] != "7" {
+		run := s.runs()[0]
+		if run.Trigger != task.Manual || run.Who != "operator" || run.Date != "2020-02-29" || run.Params["days"] != "7" {
 			t.Errorf("run = %+v", run)
 		}
 		browser.header.Set(views.RefreshHeader, "1")
@@ -45,7 +51,8 @@ func TestALongRunLeadsToItsPageHoldsTheLockAndCanBeCancelled(t *testing.T) {
 		slow, _ := gated()
 		s.define(task.Task{Name: "slow", Action: slow})
 		s.moment = time.Millisecond
-		first, second := s.signedIn(auth.Operator), s.signedIn(auth.Admin)
+		first := s.signedIn(auth.Operator)
+		second := s.signedIn(auth.Admin)
 
 		started := first.post("/tasks/slow/run")
 		page := views.RunPath(s.runs()[0].ID)
@@ -68,7 +75,8 @@ func TestALongRunLeadsToItsPageHoldsTheLockAndCanBeCancelled(t *testing.T) {
 func TestPauseAndGuard(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.define(task.Task{Name: "mail", Action: succeed, AtMostOncePer: time.Hour})
-		browser, cron := s.signedIn(auth.Operator), s.withToken(cronSecret)
+		browser := s.signedIn(auth.Operator)
+		cron := s.withToken(cronSecret)
 
 		browser.post("/tasks/mail/pause").says("mail is paused")
 		s.wantAudit("operator", "task.pause", "mail")
@@ -89,7 +97,8 @@ func TestPauseAndGuard(t *testing.T) {
 
 func TestViewersSeeNoOutputAndNoButtons(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		s.define(task.Task{Name: "feed", Action: action.Command{Script: `echo "<b>card $((40+2))</b>"; echo "{\"iban\": \"CZ$((60+5))\"}"`}})
+		const script = `echo "<b>card $((40+2))</b>"; echo "{\"iban\": \"CZ$((60+5))\"}"`
+		s.define(task.Task{Name: "feed", Action: action.Command{Script: script}})
 		s.withToken(cronSecret).get("/cron/feed").want(200)
 		page := views.RunPath(s.runs()[0].ID)
 
@@ -110,11 +119,13 @@ func TestRunsAreFilteredAndPaged(t *testing.T) {
 			return run.ID
 		}
 		link := func(id int64) string { return fmt.Sprintf(`"/runs/%d"`, id) }
-		oldest, boundary := run("often"), run("often")
+		oldest := run("often")
+		boundary := run("often")
 		for range pageSize - 1 {
 			run("often")
 		}
-		other, browser := run("once"), s.signedIn(auth.Viewer)
+		other := run("once")
+		browser := s.signedIn(auth.Viewer)
 
 		next := views.RunsPath(task.Filter{Task: "often", After: boundary})
 		browser.get("/runs?task=often").want(200, link(boundary), next).without(link(oldest), link(other))
@@ -133,9 +144,11 @@ func TestAStaleLockCanBeReleased(t *testing.T) {
 		s.define(task.Task{Name: "feed", Action: succeed})
 		now := s.node.DB.Now()
 		must(t, s.node.DB.InsertLock(t.Context(), db.InsertLockParams{
-			Name: "cron.feed", Token: "left", NodeID: 999, Holder: "a crashed run", AcquiredAt: now, ExpiresAt: now.Add(time.Hour),
+			Name: "cron.feed", Token: "left", NodeID: 999, Holder: "a crashed run",
+			AcquiredAt: now, ExpiresAt: now.Add(time.Hour),
 		}))
-		browser, cron := s.signedIn(auth.Operator), s.withToken(cronSecret)
+		browser := s.signedIn(auth.Operator)
+		cron := s.withToken(cronSecret)
 		cron.get("/cron/feed").want(200, "already_running")
 		browser.get("/locks").want(200, "a crashed run", views.PathReleaseLock)
 
@@ -152,7 +165,8 @@ func TestASecretInAParamIsNotShownAndStillReachesTheAction(t *testing.T) {
 		got := make(chan string, 1)
 		s.define(task.Task{Name: "ping", Params: map[string]task.Param{"key": {Default: "Bearer " + cronSecret}},
 			Action: action.Func(func(_ context.Context, in action.Input) error { got <- in.Params["key"]; return nil })})
-		ops, api := s.signedIn(auth.Operator), s.withToken(apiSecret)
+		ops := s.signedIn(auth.Operator)
+		api := s.withToken(apiSecret)
 
 		shown := ops.get("/tasks/ping").want(200).without(cronSecret).capture(`name="param.key" value="(.*?)"`)
 		ops.post("/tasks/ping/run", "param.key", shown+"!").says("in place of a secret")

@@ -101,7 +101,8 @@ func TestTriggerPassesOnlyDeclaredParams(t *testing.T) {
 		cron.post("/cron/clean", "note", strings.Repeat("x", 4097)).want(400, "4 KiB")
 
 		cron.header.Set("Content-Type", "multipart/form-data; boundary=b")
-		cron.do(http.MethodPost, "/cron/clean", "--b\r\nContent-Disposition: form-data; name=\"days\"\r\n\r\n90\r\n--b--\r\n").want(200)
+		cron.do(http.MethodPost, "/cron/clean", "--b\r\nContent-Disposition: form-data; name=\"days\"\r\n\r\n90\r\n--b--\r\n").
+			want(200)
 		wantParams("90", "none")
 	})
 }
@@ -129,7 +130,8 @@ func TestHangingUpDoesNotStopTheRun(t *testing.T) {
 		returned := make(chan struct{})
 		go func() {
 			defer close(returned)
-			s.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodGet, "/cron/slow"+withCronToken, nil))
+			request := httptest.NewRequestWithContext(ctx, http.MethodGet, "/cron/slow"+withCronToken, nil)
+			s.ServeHTTP(httptest.NewRecorder(), request)
 		}()
 
 		s.awaitStatus(task.Running)
@@ -149,7 +151,8 @@ func TestBodiesOverTheLimitAreRefused(t *testing.T) {
 	for path, token := range map[string]string{"/cron/feed": cronSecret, "/api/v1/tasks/feed/run": apiSecret} {
 		// The first reader has a known length; the second is found out only by reading.
 		for _, body := range []io.Reader{strings.NewReader(huge), io.MultiReader(strings.NewReader(huge))} {
-			request, response := httptest.NewRequest(http.MethodPost, path, body), httptest.NewRecorder()
+			request := httptest.NewRequest(http.MethodPost, path, body)
+			response := httptest.NewRecorder()
 			request.Header.Set("Authorization", "Bearer "+token)
 			request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 			s.ServeHTTP(response, request)

@@ -17,7 +17,8 @@ func (s *site) userPath(name string) string {
 
 func TestAnAdminManagesAUser(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		boss, ops := s.signedIn(auth.Admin), s.stranger()
+		boss := s.signedIn(auth.Admin)
+		ops := s.stranger()
 		add := func(name, password, role string) reply {
 			return boss.post("/users", "username", name, "password", password, "role", role)
 		}
@@ -54,7 +55,8 @@ func TestAnAdminManagesAUser(t *testing.T) {
 
 func TestTheLastAdminStays(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		boss, ops := s.signedIn(auth.Admin), s.signedIn(auth.Operator)
+		boss := s.signedIn(auth.Admin)
+		ops := s.signedIn(auth.Operator)
 		path := s.userPath("admin")
 		boss.get(path).want(200, "The last admin").without("/remove", "/role")
 		boss.post(path+"/role", "role", "viewer").says("The last admin cannot")
@@ -72,7 +74,8 @@ func TestTheLastAdminStays(t *testing.T) {
 func TestChangingOnesOwnPassword(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		const fresh = "a fresh one"
-		here, elsewhere := s.signedIn(auth.Viewer), s.stranger()
+		here := s.signedIn(auth.Viewer)
+		elsewhere := s.stranger()
 		elsewhere.post("/login", "username", "viewer", "password", password).want(303)
 		change := func(old, password, repeat string) reply {
 			return here.post("/account", "old_password", old, "password", password, "repeat", repeat)

@@ -81,7 +81,8 @@ func (a *API) listSchedules(c echo.Context) error {
 func (a *API) setScheduleEnabled(enabled bool) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		kind := schedule.Kind(c.Param("kind"))
-		if err := a.Changes.SetScheduleEnabled(c.Request().Context(), route.Caller(c), kind, c.Param("name"), enabled); err != nil {
+		err := a.Changes.SetScheduleEnabled(c.Request().Context(), route.Caller(c), kind, c.Param("name"), enabled)
+		if err != nil {
 			return err
 		}
 		return answerOK(c)

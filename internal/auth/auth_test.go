@@ -48,7 +48,8 @@ func signIn(t *testing.T, users *auth.Users, name, password string) (string, aut
 
 func TestSignInNeedsTheWholePassword(t *testing.T) {
 	dbtest.EachEngine(t, func(t *testing.T, database *db.DB) {
-		users, long := newUsers(database), strings.Repeat("ž", 100)
+		users := newUsers(database)
+		long := strings.Repeat("ž", 100)
 		must(t, users.Add(t.Context(), "Účty", long, auth.Operator))
 
 		if _, user := signIn(t, users, " ÚČTY ", long); user.Name != "účty" || user.Role != auth.Operator {
@@ -63,7 +64,8 @@ func TestSignInNeedsTheWholePassword(t *testing.T) {
 
 func TestBadAccountsAreRefused(t *testing.T) {
 	dbtest.EachEngine(t, func(t *testing.T, database *db.DB) {
-		users, ctx := newUsers(database), t.Context()
+		users := newUsers(database)
+		ctx := t.Context()
 		must(t, users.Add(ctx, "ops", password, auth.Viewer))
 
 		wantErr(t, "taken name", users.Add(ctx, "OPS", password, auth.Viewer), auth.ErrExists)
@@ -79,7 +81,8 @@ func TestBadAccountsAreRefused(t *testing.T) {
 
 func TestWhatEndsSessions(t *testing.T) {
 	dbtest.EachEngine(t, func(t *testing.T, database *db.DB) {
-		users, ctx := newUsers(database), t.Context()
+		users := newUsers(database)
+		ctx := t.Context()
 		must(t, users.Add(ctx, "bystander", password, auth.Viewer))
 		bystander, _ := signIn(t, users, "bystander", password)
 
@@ -106,7 +109,8 @@ func TestWhatEndsSessions(t *testing.T) {
 
 func TestSessionsExpireAndAreCleanedAway(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
-		clock, ctx := dbtest.NewClock(), t.Context()
+		clock := dbtest.NewClock()
+		ctx := t.Context()
 		database, err := db.Open(ctx, address, db.Options{Clock: clock.Now})
 		must(t, err)
 		t.Cleanup(func() { must(t, database.Close()) })
@@ -132,7 +136,8 @@ func TestSessionsExpireAndAreCleanedAway(t *testing.T) {
 
 func TestOneAdminSurvivesSimultaneousRemovals(t *testing.T) {
 	dbtest.EachEngine(t, func(t *testing.T, database *db.DB) {
-		users, names := newUsers(database), []string{"a", "b", "c", "d"}
+		users := newUsers(database)
+		names := []string{"a", "b", "c", "d"}
 		for _, name := range names {
 			must(t, users.Add(t.Context(), name, password, auth.Admin))
 		}
@@ -169,7 +174,8 @@ func TestNodesStartingTogetherAgreeOnAdminAndKey(t *testing.T) {
 		must(t, errors.Join(errs[:]...))
 
 		// Joined, they are the password only if exactly one node printed it.
-		users, only := newUsers(database), strings.Join(printed[:], "")
+		users := newUsers(database)
+		only := strings.Join(printed[:], "")
 		_, err := users.EnsureAdmin(t.Context(), "a later start")
 		must(t, err)
 		if _, user := signIn(t, users, "admin", only); user.Role != auth.Admin {

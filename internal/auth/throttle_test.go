@@ -46,7 +46,8 @@ func TestThrottleLimits(t *testing.T) {
 
 func TestRightPasswordsAreNotThrottled(t *testing.T) {
 	var throttle auth.Throttle
-	now, from := time.Now(), netip.MustParseAddr("192.0.2.1")
+	now := time.Now()
+	from := netip.MustParseAddr("192.0.2.1")
 	for i := range 200 {
 		if wait := throttle.Try(now, "admin", from); wait != 0 {
 			t.Fatalf("sign-in %d must wait %s", i+1, wait)

@@ -47,11 +47,12 @@ func Cut[T, K any](rows []T, size int, key func(T) K) (page []T, next K) {
 // Searcher is Failures.Search or Jobs.Search.
 type Searcher[F any] func(ctx context.Context, filter F, after int64, depth int) (ids []int64, further int64, err error)
 
-// page is one page of a search that reads depth rows. It may be short or empty and still have a next.
-func (search Searcher[F]) page(ctx context.Context, filter F, after int64, depth, size int) (ids []int64, next int64, err error) {
+// page returns one page of a search that reads depth rows, and the cursor of the next.
+// It may be short or empty and still have a next.
+func (search Searcher[F]) page(ctx context.Context, filter F, after int64, depth, size int) ([]int64, int64, error) {
 	// Without a cursor, a search puts the row whose id is the text first, and that id would be a wrong cursor.
 	ids, further, err := search(ctx, filter, cmp.Or(after, math.MaxInt64), depth)
-	ids, next = Cut(ids, size, func(id int64) int64 { return id })
+	ids, next := Cut(ids, size, func(id int64) int64 { return id })
 	return ids, cmp.Or(next, further), err
 }
 
