@@ -9,7 +9,7 @@ import (
 // ctx ends. It keeps trying while the database is down.
 func (r *Runner) Serve(ctx context.Context) error {
 	var loops sync.WaitGroup
-	loops.Go(func() { r.node.Every(ctx, r.node.Pulse(), "recovery", r.recover) })
+	loops.Go(func() { r.node.Every(ctx, r.node.BeatInterval(), "recovery", r.recover) })
 	loops.Go(func() {
 		r.node.Every(ctx, cleanInterval, "clean-up", func(ctx context.Context) error { return r.clean(ctx, cleanInterval) })
 	})

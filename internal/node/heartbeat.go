@@ -8,13 +8,13 @@ import (
 	"github.com/belfry-cron/belfry/db"
 )
 
-// Pulse is the time between two heartbeats.
-func (n *Node) Pulse() time.Duration { return min(n.Timeout/5, 5*time.Second) }
+// BeatInterval is the time between two heartbeats.
+func (n *Node) BeatInterval() time.Duration { return min(n.Timeout/5, 5*time.Second) }
 
 // Run beats until ctx ends.
 func (n *Node) Run(ctx context.Context) {
-	n.Every(ctx, n.Pulse(), "heartbeat", func(ctx context.Context) error {
-		ctx, cancel := context.WithTimeout(ctx, max(2*n.Pulse(), 5*time.Second))
+	n.Every(ctx, n.BeatInterval(), "heartbeat", func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, max(2*n.BeatInterval(), 5*time.Second))
 		defer cancel()
 		return n.Beat(ctx)
 	})
@@ -44,7 +44,7 @@ func (n *Node) Every(ctx context.Context, interval time.Duration, what string, r
 	}
 }
 
-// Beat says that this node is alive. If it was evicted meanwhile, its Life
+// Beat says that this node is alive. If it was evicted meanwhile, its Membership
 // ends and a new one begins.
 func (n *Node) Beat(ctx context.Context) error {
 	n.beating.Lock()
@@ -66,13 +66,15 @@ func (n *Node) beat(ctx context.Context) error {
 		return fmt.Errorf("read the database's clock: %w", err)
 	}
 	now := n.DB.Now()
-	found, err := n.DB.Heartbeat.BeatNode(ctx, db.BeatNodeParams{ID: n.Life().ID, SeenAt: now, ExpiresAt: now.Add(n.Timeout)})
+	found, err := n.DB.Heartbeat.BeatNode(ctx, db.BeatNodeParams{
+		ID: n.Membership().ID, SeenAt: now, ExpiresAt: now.Add(n.Timeout),
+	})
 	if err != nil || found > 0 {
 		return err
 	}
 	n.Log.Error("this node was declared dead; cancelling its work")
 	n.end(ErrEvicted)
-	return n.beginLife(ctx)
+	return n.register(ctx)
 }
 
 // Evict removes the nodes that were silent for their whole timeout while the
@@ -92,7 +94,7 @@ func (n *Node) Evict(ctx context.Context) error {
 	}
 	for _, other := range nodes {
 		timeout := other.ExpiresAt.Sub(other.SeenAt)
-		if other.ID == n.Life().ID || now.Before(other.ExpiresAt) || now.Sub(connectedSince) < timeout {
+		if other.ID == n.Membership().ID || now.Before(other.ExpiresAt) || now.Sub(connectedSince) < timeout {
 			continue
 		}
 		evicted, err := n.DB.DeleteSilentNode(ctx, db.DeleteSilentNodeParams{ID: other.ID, ExpiresAt: now})

@@ -28,7 +28,7 @@ func (n *Node) Members(ctx context.Context) ([]Member, error) {
 		members[i] = Member{
 			ID: r.ID, Name: r.Name, Role: r.Role, Version: r.Version,
 			StartedAt: r.StartedAt, SeenAt: r.SeenAt, DeadAt: r.ExpiresAt,
-			Silent: n.DB.Now().Sub(r.SeenAt) > r.ExpiresAt.Sub(r.SeenAt)/2, Self: r.ID == n.Life().ID,
+			Silent: n.DB.Now().Sub(r.SeenAt) > r.ExpiresAt.Sub(r.SeenAt)/2, Self: r.ID == n.Membership().ID,
 		}
 	}
 	return members, nil

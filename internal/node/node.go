@@ -20,7 +20,7 @@ import (
 // defaultTimeout is how long a node may be silent.
 const defaultTimeout = time.Minute
 
-// ErrEvicted ends the Life of a node that others took for dead.
+// ErrEvicted ends the Membership of a node that others took for dead.
 var ErrEvicted = errors.New("this node was silent for too long and was declared dead")
 
 // Options adjust Join.
@@ -42,11 +42,11 @@ type Node struct {
 	Timeout time.Duration
 
 	role, version string
-	duties        []Duties
+	upkeep        []Upkeep
 
-	mu   sync.Mutex
-	life Life
-	end  context.CancelCauseFunc
+	mu         sync.Mutex
+	membership Membership
+	end        context.CancelCauseFunc
 
 	// beating guards the fields below.
 	beating sync.Mutex
@@ -56,9 +56,9 @@ type Node struct {
 	connectedSince time.Time
 }
 
-// Life is one stretch of a node's membership. Work is claimed in its ID, and
+// Membership lasts from when a node joins until it is evicted. Work is claimed under its ID, and
 // must stop when its Context ends.
-type Life struct {
+type Membership struct {
 	ID      int64
 	Context context.Context
 }
@@ -81,17 +81,17 @@ func Join(ctx context.Context, database *db.DB, options Options) (*Node, error) 
 	if n.connectedSince, err = database.UpSince(ctx); err != nil {
 		return nil, fmt.Errorf("read the database's uptime: %w", err)
 	}
-	return n, n.beginLife(ctx)
+	return n, n.register(ctx)
 }
 
-// Life is the current one.
-func (n *Node) Life() Life {
+// Membership is the current one.
+func (n *Node) Membership() Membership {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.life
+	return n.membership
 }
 
-func (n *Node) beginLife(ctx context.Context) error {
+func (n *Node) register(ctx context.Context) error {
 	now := n.DB.Now()
 	id, err := n.DB.Heartbeat.InsertNode(ctx, db.InsertNodeParams{
 		Name: n.Name, Role: n.role, Version: n.Secrets.Summary(n.version, 64),
@@ -102,14 +102,14 @@ func (n *Node) beginLife(ctx context.Context) error {
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.life.ID = id
-	n.life.Context, n.end = context.WithCancelCause(context.Background())
+	n.membership.ID = id
+	n.membership.Context, n.end = context.WithCancelCause(context.Background())
 	return nil
 }
 
 // Leave signs off, so that others recover at once whatever this node left behind.
 func (n *Node) Leave(ctx context.Context) error {
-	if err := n.DB.Heartbeat.DeleteNode(ctx, n.Life().ID); err != nil {
+	if err := n.DB.Heartbeat.DeleteNode(ctx, n.Membership().ID); err != nil {
 		return fmt.Errorf("sign this node off: %w", err)
 	}
 	return nil
@@ -125,3 +125,6 @@ func (h Holder) held() *Node { return h.node }
 
 // Of returns the Node of a runner.
 func Of(runner interface{ held() *Node }) *Node { return runner.held() }
+
+// Life is the former name of Membership, which package web still uses.
+func (n *Node) Life() Membership { return n.Membership() }

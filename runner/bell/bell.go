@@ -63,7 +63,7 @@ type Bell struct{ db *db.DB }
 // New is for package runner; use Runner.Bell.
 func New(n *node.Node) *Bell {
 	b := &Bell{n.DB}
-	n.Assign(node.Duties{Clean: b.removeOld})
+	n.AddUpkeep(node.Upkeep{Clean: b.removeOld})
 	return b
 }
 

@@ -206,7 +206,7 @@ func (w *world) round() {
 	free := c.size - len(c.running)
 	finished := maps.Clone(c.finished)
 	dirty := maps.Clone(c.dirtyTypes)
-	claimed, err := c.recordAndClaim(w.t.Context(), c.node.Life(), c.queue.defined(), free)
+	claimed, err := c.recordAndClaim(w.t.Context(), c.node.Membership(), c.queue.defined(), free)
 	w.must(err)
 	if w.random.IntN(4) == 0 {
 		// The answer to the commit is lost, so the workers do it all again.
@@ -215,7 +215,7 @@ func (w *world) round() {
 		}
 		c.finished = finished
 		c.dirtyTypes = dirty
-		claimed, err = c.recordAndClaim(w.t.Context(), c.node.Life(), c.queue.defined(), free)
+		claimed, err = c.recordAndClaim(w.t.Context(), c.node.Membership(), c.queue.defined(), free)
 		w.must(err)
 	}
 	var ids []int64
@@ -278,7 +278,7 @@ func (w *world) pauseOrKill() {
 		dead.done = append(dead.done, dead.running[t])
 	}
 	dead.collectDone()
-	claimed, err := dead.recordAndClaim(ctx, dead.node.Life(), dead.queue.defined(), dead.size)
+	claimed, err := dead.recordAndClaim(ctx, dead.node.Membership(), dead.queue.defined(), dead.size)
 	if err != nil || len(claimed) > 0 {
 		w.t.Fatalf("a dead node claimed %d jobs; %v", len(claimed), err)
 	}

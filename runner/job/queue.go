@@ -50,7 +50,7 @@ func New(n *node.Node, workers int) *Queue {
 	}
 	q.claiming, q.stopClaiming = context.WithCancelCause(context.Background())
 	q.working, q.stopWorking = context.WithCancelCause(context.Background())
-	n.Assign(node.Duties{Recover: q.recover, Clean: q.removeOld, Drain: q.drain})
+	n.AddUpkeep(node.Upkeep{Recover: q.recover, Clean: q.removeOld, Drain: q.drain})
 	return q
 }
 

@@ -34,7 +34,7 @@ func (q *Queue) isOrphan(r db.ListClaimsRow) bool {
 	if !r.LiveNode.Valid {
 		return true
 	}
-	if r.BelfryJobClaim.NodeID != q.node.Life().ID {
+	if r.BelfryJobClaim.NodeID != q.node.Membership().ID {
 		return false
 	}
 	q.mu.Lock()

@@ -12,7 +12,9 @@ import (
 // recordAndClaim records every finished attempt and claims up to free new jobs,
 // in one transaction. It goes by the stored claims, so it is safe to repeat when
 // the answer to its commit was lost. It also notes when a job will next be due.
-func (w *workers) recordAndClaim(ctx context.Context, life node.Life, types map[string]*Type, free int) ([]*attempt, error) {
+func (w *workers) recordAndClaim(
+	ctx context.Context, membership node.Membership, types map[string]*Type, free int,
+) ([]*attempt, error) {
 	wanted, err := w.dueTypes(ctx, types, free)
 	if err != nil {
 		return nil, err
@@ -32,11 +34,11 @@ func (w *workers) recordAndClaim(ctx context.Context, life node.Life, types map[
 			if err != nil {
 				return err
 			}
-			c.row.NodeID = life.ID
+			c.row.NodeID = membership.ID
 			claims[id] = c
 		}
 		// What an evicted node claimed would be taken from it at once.
-		alive, err := tx.CountNode(ctx, life.ID)
+		alive, err := tx.CountNode(ctx, membership.ID)
 		if err != nil {
 			return err
 		}

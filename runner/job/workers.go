@@ -45,8 +45,8 @@ type workers struct {
 	cancelsPolledAt time.Time
 	lastRoundTook   time.Duration
 
-	// attemptCtx is the context of attempts in the node's current life.
-	life           node.Life
+	// attemptCtx is the context of attempts in the node's current membership.
+	membership     node.Membership
 	attemptCtx     context.Context
 	cancelAttempts func()
 
@@ -114,11 +114,11 @@ func (w *workers) round(free int) (started int, err error) {
 	// A shutdown must not cut this short: it needs the results recorded.
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	w.followLife(w.node.Life())
+	w.followMembership(w.node.Membership())
 	types, release := w.retainTypes()
 	defer release()
 	began := time.Now()
-	claimed, err := w.recordAndClaim(ctx, w.life, types, free)
+	claimed, err := w.recordAndClaim(ctx, w.membership, types, free)
 	w.lastRoundTook = time.Since(began)
 	if err != nil {
 		if !db.IsUnavailable(err) {
@@ -135,15 +135,15 @@ func (w *workers) round(free int) (started int, err error) {
 	return len(claimed), w.pollCancels(ctx)
 }
 
-// followLife makes new attempts end with this life of the node, or with a shutdown that can wait no longer.
-func (w *workers) followLife(life node.Life) {
-	if life.ID == w.life.ID {
+// followMembership makes new attempts end with this membership of the node, or with a shutdown that can wait no longer.
+func (w *workers) followMembership(membership node.Membership) {
+	if membership.ID == w.membership.ID {
 		return
 	}
 	w.cancelAttempts()
-	ctx, cancel := context.WithCancelCause(life.Context)
+	ctx, cancel := context.WithCancelCause(membership.Context)
 	stop := context.AfterFunc(w.queue.working, func() { cancel(errShutdown) })
-	w.life = life
+	w.membership = membership
 	w.attemptCtx = ctx
 	w.cancelAttempts = func() {
 		stop()

@@ -83,7 +83,7 @@ type Keeper struct {
 // Deprecated: It is wiring, not API. Use Runner.Locks.
 func New(n *node.Node) *Keeper {
 	k := &Keeper{node: n, held: map[string]*Lock{}}
-	n.Assign(node.Duties{Recover: k.recover})
+	n.AddUpkeep(node.Upkeep{Recover: k.recover})
 	return k
 }
 
@@ -93,11 +93,11 @@ func (k *Keeper) Acquire(ctx context.Context, req Request) (*Lock, error) {
 	if err := CheckName(req.Name); err != nil {
 		return nil, err
 	}
-	life := k.node.Life()
+	membership := k.node.Membership()
 	now := k.node.DB.Now()
 	l := &Lock{keeper: k, app: req.App, ttl: cmp.Or(req.TTL, defaultTTL), tried: make(chan struct{})}
 	l.row = db.BelfryLock{
-		Name: strings.ToLower(req.Name), Token: rand.Text(), NodeID: life.ID, NodeName: k.node.Name,
+		Name: strings.ToLower(req.Name), Token: rand.Text(), NodeID: membership.ID, NodeName: k.node.Name,
 		Holder: k.node.Secrets.Summary(req.Holder, 500), Task: req.Task, AcquiredAt: now, ExpiresAt: now.Add(l.ttl),
 	}
 	for other := k.reserve(l); other != nil; other = k.reserve(l) {
@@ -123,7 +123,7 @@ func (k *Keeper) Acquire(ctx context.Context, req Request) (*Lock, error) {
 		_ = l.releaseLayers(ctx)
 		return nil, err
 	}
-	l.startRenewing(life.Context)
+	l.startRenewing(membership.Context)
 	return l, nil
 }
 

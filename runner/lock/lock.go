@@ -42,11 +42,11 @@ func (l *Lock) Token() string { return l.row.Token }
 // Broken says why a lock taken with AllowBroken holds only in this process. It is nil for a lock that works.
 func (l *Lock) Broken() error { return l.broken }
 
-func (l *Lock) startRenewing(life context.Context) {
-	l.ctx, l.end = context.WithCancelCause(life)
+func (l *Lock) startRenewing(membership context.Context) {
+	l.ctx, l.end = context.WithCancelCause(membership)
 	n := l.keeper.node
 	l.renewing.Go(func() {
-		n.Every(l.ctx, max(min(l.ttl/3, n.Pulse()), time.Millisecond), "renewing the lock "+l.row.Name, l.Refresh)
+		n.Every(l.ctx, max(min(l.ttl/3, n.BeatInterval()), time.Millisecond), "renewing the lock "+l.row.Name, l.Refresh)
 	})
 }
 

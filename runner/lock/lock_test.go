@@ -190,7 +190,9 @@ func TestNodeWhoseClockIsAheadTakesOverNothing(t *testing.T) {
 	right := join(0)
 	ahead := join(3 * time.Minute)
 	now := right.DB.Now()
-	row := db.InsertLockParams{Name: "feeds", NodeID: right.Life().ID, AcquiredAt: now, ExpiresAt: now.Add(2 * time.Minute)}
+	row := db.InsertLockParams{
+		Name: "feeds", NodeID: right.Membership().ID, AcquiredAt: now, ExpiresAt: now.Add(2 * time.Minute),
+	}
 	locks := lock.New(ahead)
 	ctx := t.Context()
 	if err := errors.Join(right.DB.InsertLock(ctx, row), ahead.Evict(ctx), ahead.Recover(ctx)); err != nil {

@@ -109,7 +109,7 @@ func (k *Keeper) recover(ctx context.Context) error {
 	}
 	for _, r := range rows {
 		row := r.BelfryLock
-		if !r.LiveNode.Valid || row.NodeID == k.node.Life().ID && !k.holds(row) {
+		if !r.LiveNode.Valid || row.NodeID == k.node.Membership().ID && !k.holds(row) {
 			if err := k.deleteRow(ctx, row.Name, row.Token); err != nil {
 				return err
 			}

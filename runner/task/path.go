@@ -171,7 +171,7 @@ func (e *execution) takeLock(ctx context.Context) (verdict, error) {
 	} else {
 		e.lock, err = e.set.locks.Acquire(ctx, req)
 	}
-	e.nodeID = e.set.node.Life().ID
+	e.nodeID = e.set.node.Membership().ID
 	if held, ok := errors.AsType[*lock.HeldError](err); ok {
 		waits, err := e.waitsFor(ctx, held)
 		return verdict{reason: AlreadyRunning, message: held.Error(), staysDue: waits}, err

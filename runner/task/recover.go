@@ -23,7 +23,7 @@ func (s *Set) recover(ctx context.Context) error {
 		switch {
 		case !r.LiveNode.Valid:
 			run.Message = fmt.Sprintf("node %s died or fell silent during the run", run.Node)
-		case r.BelfryRun.NodeID == s.node.Life().ID && !s.willRecordEnd(run):
+		case r.BelfryRun.NodeID == s.node.Membership().ID && !s.willRecordEnd(run):
 			run.Message = "the database lost track of the run, and its outcome is not known"
 		default:
 			continue

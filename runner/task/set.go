@@ -52,7 +52,7 @@ func New(n *node.Node, locks *lock.Keeper, failures *failure.Book, location *tim
 	}
 	s.open, s.close = context.WithCancelCause(context.Background())
 	s.working, s.abort = context.WithCancelCause(context.Background())
-	n.Assign(node.Duties{Recover: s.recover, Clean: s.history.removeOld, Drain: s.drain})
+	n.AddUpkeep(node.Upkeep{Recover: s.recover, Clean: s.history.removeOld, Drain: s.drain})
 	return s, s.history
 }
 

@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// Duties is the upkeep that one part of a runner needs. Handing it to the node
+// Upkeep is the background work that one part of a runner needs. Handing it to the node
 // keeps it out of that part's public API. Any field may be nil.
-type Duties struct {
+type Upkeep struct {
 	// Recover cleans up what belongs to no node.
 	Recover func(context.Context) error
 	// Clean removes what is old.
@@ -19,15 +19,15 @@ type Duties struct {
 	Drain func(context.Context)
 }
 
-// Assign adds duties, while the runner is being opened.
-func (n *Node) Assign(d Duties) { n.duties = append(n.duties, d) }
+// AddUpkeep adds a part's upkeep, while the runner is being opened.
+func (n *Node) AddUpkeep(part Upkeep) { n.upkeep = append(n.upkeep, part) }
 
 // Recover goes through the parts in reverse order, so that runs have ended before
 // their locks are freed.
 func (n *Node) Recover(ctx context.Context) (err error) {
-	for _, d := range slices.Backward(n.duties) {
-		if d.Recover != nil {
-			err = errors.Join(err, d.Recover(ctx))
+	for _, part := range slices.Backward(n.upkeep) {
+		if part.Recover != nil {
+			err = errors.Join(err, part.Recover(ctx))
 		}
 	}
 	return err
@@ -37,9 +37,9 @@ func (n *Node) Recover(ctx context.Context) (err error) {
 // also after an error and once limit has passed.
 func (n *Node) Clean(ctx context.Context, before time.Time, limit time.Duration) (err error) {
 	cleaning := &Cleaning{Before: before, deadline: time.Now().Add(limit), restedAt: time.Now()}
-	for _, d := range n.duties {
-		if d.Clean != nil {
-			err = errors.Join(err, d.Clean(ctx, cleaning))
+	for _, part := range n.upkeep {
+		if part.Clean != nil {
+			err = errors.Join(err, part.Clean(ctx, cleaning))
 		}
 	}
 	return err
@@ -48,9 +48,9 @@ func (n *Node) Clean(ctx context.Context, before time.Time, limit time.Duration)
 // Drain drains the parts side by side.
 func (n *Node) Drain(ctx context.Context) {
 	var parts sync.WaitGroup
-	for _, d := range n.duties {
-		if d.Drain != nil {
-			parts.Go(func() { d.Drain(ctx) })
+	for _, part := range n.upkeep {
+		if part.Drain != nil {
+			parts.Go(func() { part.Drain(ctx) })
 		}
 	}
 	parts.Wait()
