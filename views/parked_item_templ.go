@@ -293,7 +293,7 @@ func (f Frame) itemActions(p ParkedItemPage) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = card("itemActions").Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = card("remedies").Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
