@@ -26,10 +26,11 @@ type list[T any] struct {
 
 // listUsage describes a route that answers with a list of T.
 func listUsage[T any](id, summary string, filters ...openapi.Parameter) openapi.Usage {
-	query := append(filters,
+	paging := []openapi.Parameter{
 		openapi.Query("limit", &openapi.Integer, "1 to 1000; the default is 100."),
-		openapi.Query("after", &openapi.Text, "The `next` of the page before."))
-	return openapi.Usage{ID: id, Summary: summary, Query: query, Answer: schemaFor[list[T]]()}
+		openapi.Query("after", &openapi.Text, "The `next` of the page before."),
+	}
+	return openapi.Usage{ID: id, Summary: summary, Query: slices.Concat(filters, paging), Answer: schemaFor[list[T]]()}
 }
 
 func textFilter(name string) openapi.Parameter { return openapi.Query(name, &openapi.Text, "") }
