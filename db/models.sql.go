@@ -51,6 +51,24 @@ type BelfryBackfill struct {
 	LockToken string
 }
 
+type BelfryBulkAction struct {
+	ID        int64
+	State     string
+	Who       string
+	Request   []byte
+	Progress  []byte
+	NodeID    int64
+	EntryID   int64
+	UpdatedAt time.Time
+}
+
+type BelfryBulkBatch struct {
+	ActionID int64
+	Number   int64
+	Status   string
+	Ids      []byte
+}
+
 type BelfryCause struct {
 	Queue   string
 	State   string

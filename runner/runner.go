@@ -12,6 +12,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/alert"
+	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/bell"
 	"github.com/belfry-cron/belfry/runner/failure"
@@ -69,6 +70,7 @@ type Runner struct {
 	Schedules *schedule.Scheduler
 
 	holder
+	bulkHolder
 	node    *node.Node
 	alerts  *alert.Sender
 	options Options
@@ -78,8 +80,11 @@ type Runner struct {
 	close       func() error
 }
 
-// holder gives the embedded field a name that is not exported.
-type holder = node.Holder
+// These give the embedded fields names that are not exported.
+type (
+	holder     = node.Holder
+	bulkHolder = bulk.Holder
+)
 
 // Open connects to the database, migrates it, and joins it as a node that
 // stays alive until Close.
@@ -109,6 +114,7 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	r.Bell = bell.New(n)
 	r.Tasks, r.Runs = task.New(n, r.Locks, r.Failures, r.Location())
 	r.Jobs = job.New(n, max(cmp.Or(options.Workers, defaultWorkers), 0))
+	r.bulkHolder = bulk.Hold(bulk.New(n, r.Jobs, r.Failures, r.Tasks))
 	r.Schedules = schedule.New(n, r.Tasks, r.Jobs, r.Location())
 	if r.alerts, err = alert.Open(ctx, n, r.Jobs, options.Alerts, r.Location()); err != nil {
 		return nil, errors.Join(err, n.Leave(ctx), database.Close())

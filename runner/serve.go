@@ -3,10 +3,13 @@ package runner
 import (
 	"context"
 	"sync"
+
+	"github.com/belfry-cron/belfry/internal/bulk"
 )
 
-// Serve fires schedules, works jobs, sends alerts and does the upkeep until
-// ctx ends. It keeps trying while the database is down.
+// Serve fires schedules, works jobs, sends alerts, finishes the bulk actions that
+// lost their node and does the upkeep until ctx ends.
+// It keeps trying while the database is down.
 func (r *Runner) Serve(ctx context.Context) error {
 	var loops sync.WaitGroup
 	loops.Go(func() { r.node.Every(ctx, r.node.BeatInterval(), "recovery", r.recover) })
@@ -15,6 +18,7 @@ func (r *Runner) Serve(ctx context.Context) error {
 	})
 	loops.Go(func() { r.Schedules.Serve(ctx) })
 	loops.Go(func() { r.Jobs.Serve(ctx) })
+	loops.Go(func() { bulk.Of(r).Serve(ctx) })
 	loops.Go(func() { r.alerts.Serve(ctx, r.Schedules.Healthy) })
 	loops.Wait()
 	return nil

@@ -3,6 +3,8 @@ package runner
 import (
 	"context"
 	"errors"
+
+	"github.com/belfry-cron/belfry/internal/bulk"
 )
 
 // TickReport counts what a tick started.
@@ -12,14 +14,16 @@ type TickReport struct {
 }
 
 // Tick does one round of Serve, for a host with no resident process: the
-// upkeep, the due schedules, up to limit jobs, and then the alerts. It waits
+// upkeep, the due schedules, the bulk actions that lost their node, up to
+// limit jobs, and then the alerts. It waits
 // for what it starts. An error in one part does not stop the others,
 // but only a round without one calls the heartbeat.
 func (r *Runner) Tick(ctx context.Context, limit int) (TickReport, error) {
 	upkeepErr := r.Upkeep(ctx)
 	runs, runsErr := r.Schedules.Tick(ctx)
+	bulkErr := bulk.Of(r).Tick(ctx)
 	jobs, jobsErr := r.Jobs.Work(ctx, limit)
-	err := errors.Join(upkeepErr, runsErr, jobsErr, r.alerts.Tick(ctx))
+	err := errors.Join(upkeepErr, runsErr, bulkErr, jobsErr, r.alerts.Tick(ctx))
 	if err == nil {
 		// A heartbeat that fails does not fail the round.
 		if err := r.alerts.Beat(ctx); err != nil {

@@ -13,7 +13,7 @@ const (
 	PathSchedules = "/schedules"
 
 	// These two name their jobs as PathRetryParked names its items, with the
-	// filter of PathJobs. They may first be answered with ConfirmJobs.
+	// filter of PathJobs. They may first lead to a question.
 	PathRetryJobs  = "/jobs/retry"
 	PathCancelJobs = "/jobs/cancel"
 )
@@ -55,5 +55,5 @@ func jobFields(filter job.Filter) []field {
 	if len(filter.IDs) > 0 && filter.Search == "" {
 		return idFields(filter.IDs)
 	}
-	return append(jobFilterFields(filter), field{FieldAll, "1"}, foundField(filter.IDs))
+	return append(jobFilterFields(filter), field{FieldAll, "1"})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/runner/job"
 )
 
@@ -124,15 +125,9 @@ func causeID(c job.Cause) string {
 	return fmt.Sprintf("cause-%x", sum[:8])
 }
 
-// The statuses that each action applies to.
-var (
-	RetryStatuses  = []job.Status{job.Failed, job.Cancelled, job.Pending}
-	CancelStatuses = []job.Status{job.Pending, job.Processing, job.Failed}
-)
-
 // applies reports whether an action is offered for a status. The empty status stands for all.
-func applies(statuses []job.Status, s job.Status) bool {
-	return s == "" || slices.Contains(statuses, s)
+func applies(verb bulk.Verb, s job.Status) bool {
+	return s == "" || slices.Contains(bulk.Statuses[verb], s)
 }
 
 // retryLabel is what a retry means for jobs of a status, followed by scope.

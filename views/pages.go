@@ -1,6 +1,7 @@
 package views
 
 import (
+	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/runner/bell"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/job"
@@ -68,10 +69,10 @@ type ParkedPage struct {
 	Items   []failure.Item
 	Filter  failure.Filter
 	Stretch Stretch
-	Bulks   []Bulk // those going on
-	Total   int    // items that match Filter, on all pages
-	After   int64  // 0 on the first page
-	Next    int64  // After of the next page; 0 on the last
+	Bulks   []bulk.Action // those going on
+	Total   int           // items that match Filter, on all pages
+	After   int64         // 0 on the first page
+	Next    int64         // After of the next page; 0 on the last
 }
 
 // ParkedItemPage is the argument of [ParkedItem].
@@ -81,15 +82,6 @@ type ParkedItemPage struct {
 	Defined bool   // the queue is a task's, so Retry starts a run
 }
 
-// ConfirmParkedPage is the argument of [ConfirmParked].
-type ConfirmParkedPage struct {
-	Action  string // PathClearParked or PathDismissParked
-	Filter  failure.Filter
-	Count   int
-	Example string // the error of one of the items, to name Filter.Cause by
-	Back    string // FieldBack of the form that led here
-}
-
 // JobsPage is the argument of [Jobs].
 type JobsPage struct {
 	Types   []job.Stats // all of them; the page applies the filter
@@ -97,10 +89,10 @@ type JobsPage struct {
 	Jobs    []job.Job
 	Filter  job.Filter
 	Stretch Stretch
-	Bulks   []Bulk // those going on
-	Total   int    // jobs that match Filter, on all pages
-	After   int64  // 0 on the first page
-	Next    int64  // After of the next page; 0 on the last
+	Bulks   []bulk.Action // those going on
+	Total   int           // jobs that match Filter, on all pages
+	After   int64         // 0 on the first page
+	Next    int64         // After of the next page; 0 on the last
 }
 
 // JobPage is the argument of [Job].
@@ -109,14 +101,6 @@ type JobPage struct {
 	Attempts    []job.Attempt
 	Type        job.Stats
 	Description string // of the type
-}
-
-// ConfirmJobsPage is the argument of [ConfirmJobs].
-type ConfirmJobsPage struct {
-	Action string // PathRetryJobs or PathCancelJobs
-	Filter job.Filter
-	Count  int    // jobs that the action applies to
-	Back   string // FieldBack of the form that led here
 }
 
 // Schedule is a schedule as pages show it.

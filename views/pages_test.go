@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/net/html"
 
+	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/bell"
 	"github.com/belfry-cron/belfry/runner/failure"
@@ -180,12 +181,8 @@ func TestBulkFormsNameExactlyTheirItems(t *testing.T) {
 			"all=1&cause=a+%26+b&queue=order.expire&state=exhausted", "all=1&queue=order.expire", "",
 		}},
 		{
-			ConfirmParked(operator, ConfirmParkedPage{Action: PathClearParked, Filter: filter}),
-			[]string{"all=1&confirm=1&queue=order.expire"},
-		},
-		{
-			ConfirmParked(operator, ConfirmParkedPage{Action: PathClearParked, Filter: failure.Filter{IDs: []int64{3, 4}}}),
-			[]string{"confirm=1&id=3&id=4"},
+			BulkQuestion(operator, BulkPage{Action: bulk.Action{ID: 7, Request: bulk.OnItems(bulk.ClearItems, filter)}}),
+			[]string{"bulk=7"},
 		},
 	} {
 		var got []string

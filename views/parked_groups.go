@@ -89,7 +89,7 @@ func (p ParkedPage) withoutCause() string {
 // targetFields name the items that an action is for.
 func targetFields(filter failure.Filter) []field {
 	if len(filter.IDs) == 0 || filter.Search != "" {
-		return append(filterFields(filter), field{FieldAll, "1"}, foundField(filter.IDs))
+		return append(filterFields(filter), field{FieldAll, "1"})
 	}
 	return idFields(filter.IDs)
 }

@@ -35,8 +35,7 @@ const (
 	// These three act on the items named by FieldID, which may repeat, or, when
 	// FieldAll is set, on all that match FieldQueue, FieldState, FieldCause and
 	// FieldSearch. With neither, nothing was ticked. Clearing or dismissing more
-	// than one item is first answered with ConfirmParked, which posts the same
-	// fields again with FieldConfirm.
+	// than one item first leads to BulkQuestion, unless FieldConfirm is set.
 	PathRetryParked   = "/parked/retry"
 	PathClearParked   = "/parked/clear"
 	PathDismissParked = "/parked/dismiss"

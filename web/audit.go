@@ -1,29 +1,18 @@
 package web
 
 import (
-	"context"
+	"errors"
+	"slices"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/listing"
-	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/internal/problem"
 	"github.com/belfry-cron/belfry/views"
 )
-
-// record writes a change to the audit log. The change has been made by now, so
-// a caller's hang-up does not stop this, and a failure goes to the node's log
-// in the entry's place.
-func (s *server) record(c echo.Context, action, target, detail string) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Request().Context()), readTimeout)
-	defer cancel()
-	target, detail = s.node.Secrets.Scrub(target), s.node.Secrets.Scrub(detail)
-	if err := s.audit.Record(ctx, route.Caller(c).Name, action, target, detail); err != nil {
-		s.node.Log.Error("a change is missing from the audit log",
-			"who", route.Caller(c).Name, "action", action, "target", target, "detail", detail, "error", err)
-	}
-}
 
 func (s *server) auditPage(c echo.Context) (err error) {
 	ctx := c.Request().Context()
@@ -35,13 +24,48 @@ func (s *server) auditPage(c echo.Context) (err error) {
 	if page.Filter.After, err = form.ID(c, views.FieldAfter); err != nil {
 		return err
 	}
+	if page.Authors, err = s.audit.Authors(ctx); err != nil {
+		return err
+	}
+	page.Filter.Who = asAuthorsSpell(page.Authors, page.Filter.Who)
 	entries, err := s.audit.List(ctx, page.Filter, pageSize+1)
 	if err != nil {
 		return err
 	}
 	page.Entries, page.Next = listing.Cut(entries, pageSize, func(e audit.Entry) int64 { return e.ID })
-	if page.Authors, err = s.audit.Authors(ctx); err != nil {
+	return show(s, c, views.SectionAudit, views.Audit, page)
+}
+
+// asAuthorsSpell finds an author whose name was typed in another letter case.
+func asAuthorsSpell(authors []string, typed string) string {
+	i := slices.IndexFunc(authors, func(author string) bool { return strings.EqualFold(author, typed) })
+	if i < 0 || slices.Contains(authors, typed) {
+		return typed
+	}
+	return authors[i]
+}
+
+func (s *server) auditEntryPage(c echo.Context) error {
+	ctx := c.Request().Context()
+	id, err := form.PathID(c)
+	if err != nil {
 		return err
 	}
-	return show(s, c, views.SectionAudit, views.Audit, page)
+	var page views.AuditEntryPage
+	if page.After, err = form.ID(c, views.FieldAfter); err != nil {
+		return err
+	}
+	page.Entry, err = s.audit.Get(ctx, id)
+	if errors.Is(err, audit.ErrNotFound) {
+		return problem.NotFound(err.Error())
+	}
+	if err != nil {
+		return err
+	}
+	records, err := s.audit.Records(ctx, id, page.After, pageSize+1)
+	if err != nil {
+		return err
+	}
+	page.Records, page.Next = listing.Cut(records, pageSize, func(r audit.Record) int64 { return r.ID })
+	return show(s, c, views.SectionAudit, views.AuditEntry, page)
 }

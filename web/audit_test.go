@@ -7,10 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/auth"
 )
 
-func TestTheAuditLogReadsAsWords(t *testing.T) {
+func TestEntriesOfTheFirstReleaseReadAsWords(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		ops := s.signedIn(auth.Operator)
 		for _, tc := range []struct{ action, target, want string }{
@@ -18,12 +20,19 @@ func TestTheAuditLogReadsAsWords(t *testing.T) {
 			{"run.cancel", "7", `Cancelled <a href="/runs/7">run #7</a>`},
 			{"job.retry", "jobs [7]", `<a href="/jobs/7">job #7</a>`},
 			{"job.cancel", "jobs [7 8]", "jobs #7, #8"},
-			{"job.retry", `type="mail" status="failed" cause="" search="<i>\""`, `"/jobs?type=mail">all failed jobs of mail matching “<i>"”`},
+			{"job.cancel", "jobs [22901 229", "jobs [22901 229"},
+			{
+				"job.retry", `type="mail" status="failed" cause="" search="<i>\""`,
+				`"/jobs?type=mail">all failed jobs of mail matching “<i>"”`,
+			},
 			{"parked.retry", `queue="" state="" cause="9f" search=""`, `"/parked">all parked items with one cause<`},
 			{"parked.clear", `orders item "a&b"`, `"/parked?q=a%26b&queue=orders">item a&b of orders`},
 			{"from.the_future", "<i>", "from.the_future"},
 		} {
-			must(t, s.audit.Record(t.Context(), "<i>", tc.action, tc.target, "<i>"))
+			_, err := s.node.DB.InsertAuditEntry(t.Context(), db.InsertAuditEntryParams{
+				Who: "<i>", Action: tc.action, Target: tc.target, Detail: "<i>", CreatedAt: s.node.DB.Now(),
+			})
+			must(t, err)
 			ops.get("/audit").want(200, tc.want).without("<i>")
 		}
 	})
@@ -34,7 +43,8 @@ func TestTheAuditLogIsFilteredAndPaged(t *testing.T) {
 		ops := s.signedIn(auth.Operator)
 		for i := range 2 * (pageSize + 4) {
 			action := []string{"task.pause", "task.run"}[i/2%2]
-			must(t, s.audit.Record(t.Context(), []string{"api", "night"}[i%2], action, fmt.Sprint("feed", i%3), ""))
+			who := []string{"api", "night"}[i%2]
+			must(t, s.audit.Add(t.Context(), audit.Change{Who: who, Action: action, Target: fmt.Sprint("feed", i%3)}))
 		}
 		older := regexp.MustCompile(`rel="next" href="([^"]+)"`)
 		for query, want := range map[string]int{
@@ -44,7 +54,8 @@ func TestTheAuditLogIsFilteredAndPaged(t *testing.T) {
 			got := 0
 			for path := "/audit?" + query; path != ""; {
 				body := ops.get(path).want(200).body
-				got, path = got+strings.Count(body, `id="entry-`), ""
+				got += strings.Count(body, `id="entry-`)
+				path = ""
 				if match := older.FindStringSubmatch(body); match != nil {
 					path = html.UnescapeString(match[1])
 				}

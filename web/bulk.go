@@ -1,194 +1,154 @@
 package web
 
 import (
-	"crypto/rand"
+	"context"
 	"errors"
-	"fmt"
-	"net/http"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/belfry-cron/belfry/internal/audit"
+	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/problem"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/views"
 )
 
-const (
-	bulkKey = "bulk"
-	// reportsKept bounds the ended actions in memory, and auditDepth the search for one that is not there.
-	reportsKept = 100
-	auditDepth  = 500
-	cutShort    = ", stopped early"
+var (
+	errNoneParked      = problem.NotFound("nothing was changed: no such item is parked any more")
+	errQuestionExpired = problem.NotFound("nothing was changed: the question is too old; ask again from the list")
 )
 
-var errStopping = problem.New(http.StatusServiceUnavailable, "unavailable", "this node is shutting down")
+// requestReader reads the records that a form names, and whether the verb asks before it changes several of them.
+type requestReader func(echo.Context, bulk.Verb) (req bulk.Request, asks bool, err error)
 
-// bulks are this node's long actions, oldest first.
-type bulks struct {
-	mu   sync.Mutex
-	list []views.Bulk
-}
-
-func (b *bulks) save(state views.Bulk) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if i := slices.IndexFunc(b.list, func(other views.Bulk) bool { return other.Ref == state.Ref }); i >= 0 {
-		b.list[i] = state
-		return
-	}
-	if i := slices.IndexFunc(b.list, views.Bulk.Ended); i >= 0 && len(b.list) >= reportsKept {
-		b.list = slices.Delete(b.list, i, i+1)
-	}
-	b.list = append(b.list, state)
-}
-
-func (b *bulks) where(wanted func(views.Bulk) bool) []views.Bulk {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(b.list), func(state views.Bulk) bool { return !wanted(state) })
-}
-
-func (b *bulks) running(list string) []views.Bulk {
-	return b.where(func(state views.Bulk) bool { return state.List == list && !state.Ended() })
-}
-
-// bulk is an action on many rows. If it outlasts a moment, its request is
-// answered with a page that follows it, and the handler works on. So it has no
-// goroutine of its own, and the HTTP server's shutdown waits for its last batch.
-type bulk struct {
-	s        *server
-	c        echo.Context
-	state    views.Bulk // has a Ref once the request is answered
-	answerBy time.Time
-}
-
-// beginBulk takes the path of the list, and words such as "Clearing" and "item".
-func (s *server) beginBulk(c echo.Context, list, doing, noun string, total int) *bulk {
-	b := &bulk{s: s, c: c, answerBy: time.Now().Add(s.moment), state: views.Bulk{
-		List: list, Title: doing + " " + count(total, noun), Who: route.Caller(c).Name, Total: total,
-	}}
-	c.Set(bulkKey, b)
-	return b
-}
-
-func (b *bulk) answered() bool { return b.state.Ref != "" }
-
-// advance is a filter's Progress.
-func (b *bulk) advance(met int) error {
-	b.state.Done += met
-	if b.state.Done >= b.state.Total {
-		return nil
-	}
-	select {
-	case <-b.s.stopping:
-		return errStopping
-	default:
-	}
-	if b.answered() {
-		b.s.bulks.save(b.state)
-	} else if !time.Now().Before(b.answerBy) {
-		b.answer()
-	}
-	return nil
-}
-
-func (b *bulk) answer() {
-	b.state.Ref = fmt.Sprintf("%d-%.8s", b.s.node.Life().ID, rand.Text())
-	b.s.bulks.save(b.state)
-	// These make the answer whole, and keep the next request from queueing behind this handler.
-	response := b.c.Response()
-	response.Header().Set("Content-Length", "0")
-	response.Header().Set("Connection", "close")
-	// A write that fails has nobody left to tell, and the work goes on.
-	_ = b.s.redirect(b.c, views.BulkPath(b.state, back(b.c, b.state.List)))
-	_ = http.NewResponseController(response.Writer).Flush()
-}
-
-// end reports at path, or on the page that follows the action. An error replaces the flash.
-func (b *bulk) end(path string, flash views.Flash, err error) error {
-	if err != nil {
-		if b.state.Done == 0 {
+// act answers a button for jobs or parked items. If the form is the answer to
+// a question, it starts the action that the question counted. Otherwise it
+// counts, and then asks or starts.
+func (s *server) act(c echo.Context, verb bulk.Verb, read requestReader) error {
+	if form.Value(c, views.FieldBulk) != "" {
+		action, err := s.questionedAction(c, verb)
+		if err != nil {
 			return err
 		}
-		if !errors.Is(err, errStopping) {
-			b.s.node.Log.Error("a bulk action stopped", "route", b.c.Path(), "error", b.s.node.Secrets.Scrub(err.Error()))
-		}
-		path, flash = back(b.c, b.state.List), views.Flash{Tone: views.Bad, Text: fmt.Sprintf(
-			"Stopped after %s: %s. What was done stays done; repeat the action for the rest.", b.state.Share(), problem.Of(err).Message)}
+		return s.startAction(c, action)
 	}
-	if !b.answered() {
-		return b.s.report(b.c, path, flash)
-	}
-	flash.Text = b.s.node.Secrets.Scrub(flash.Text)
-	b.state.Report = flash
-	b.s.bulks.save(b.state)
-	return nil
-}
-
-// bulkNote ends the audit entry of a long action, by which other nodes learn how it went. It is "" for any other.
-func bulkNote(c echo.Context, err error) string {
-	b, ok := c.Get(bulkKey).(*bulk)
-	switch {
-	case !ok || !b.answered():
-		return ""
-	case err != nil:
-		return cutShort + refNote(b.state.Ref)
-	}
-	return refNote(b.state.Ref)
-}
-
-func refNote(ref string) string { return " (action " + ref + ")" }
-
-func (s *server) bulkPage(c echo.Context, section views.Section, list string) (err error) {
-	ref := form.Value(c, views.FieldBulk)
-	page := views.BulkPage{Back: back(c, list)}
-	if own := s.bulks.where(func(state views.Bulk) bool { return state.Ref == ref }); len(own) > 0 {
-		page.Bulk = own[0]
-	} else if page.Bulk, err = s.bulkElsewhere(c, ref); err != nil {
+	req, asks, err := read(c, verb)
+	if err != nil {
 		return err
 	}
-	return show(s, c, section, views.BulkProgress, page)
+	action, err := s.bulk.Count(c.Request().Context(), route.Caller(c).Name, req)
+	switch {
+	case err != nil:
+		return err
+	case action.Total == 0 && verb.OnItems():
+		return errNoneParked
+	case asks && action.Total > 1 && form.Value(c, views.FieldConfirm) != "1":
+		// The question has an address of its own, so the browser can go back to it without posting again.
+		return s.redirect(c, views.QuestionPath(action, backToList(c, verb)))
+	}
+	return s.startAction(c, action)
 }
 
-// bulkElsewhere is what the database tells of another process's action: that it goes on, or how it ended.
-func (s *server) bulkElsewhere(c echo.Context, ref string) (views.Bulk, error) {
-	ctx, state := c.Request().Context(), views.Bulk{Title: "Bulk action"}
-	life, _, _ := strings.Cut(ref, "-")
-	nodeID, ok := form.ParseID(life)
+func (s *server) questionedAction(c echo.Context, verb bulk.Verb) (bulk.Action, error) {
+	id, ok := form.ParseID(form.Value(c, views.FieldBulk))
 	if !ok {
-		return state, problem.ErrNotFound
+		return bulk.Action{}, problem.ErrNotFound
 	}
-	// In this order, a node that reports and leaves between the two reads is not taken for dead.
-	nodes, err := s.node.Members(ctx)
-	if err != nil {
-		return state, err
+	action, err := s.bulk.Get(c.Request().Context(), id)
+	switch {
+	case errors.Is(err, bulk.ErrNotFound):
+		return action, errQuestionExpired
+	case err != nil:
+		return action, err
+	case action.Verb != verb || action.State == bulk.Counting:
+		return action, problem.ErrNotFound
 	}
-	entries, err := s.audit.List(ctx, audit.Filter{}, auditDepth)
-	if err != nil {
-		return state, err
-	}
-	for _, entry := range entries {
-		if detail, ok := strings.CutSuffix(entry.Detail, refNote(ref)); ok {
-			detail, early := strings.CutSuffix(detail, cutShort)
-			state.Who, state.Report = entry.Who, goodNews("Finished: %s", sentence(detail))
-			if early {
-				state.Report = views.Flash{Tone: views.Bad, Text: "Stopped after " + sentence(detail) + " What was done stays done; repeat the action for the rest."}
-			}
-			return state, nil
+	return action, nil
+}
+
+// questionPage asks whether to start a counted action. Once that has started, it leads to the list.
+func (s *server) questionPage(verb bulk.Verb) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		action, err := s.questionedAction(c, verb)
+		if err != nil {
+			return err
 		}
-	}
-	for _, n := range nodes {
-		if n.ID == nodeID && !n.Self && s.node.DB.Now().Before(n.DeadAt) {
-			state.Node = n.Name
-			return state, nil
+		if action.State != bulk.Counted {
+			return s.redirect(c, backToList(c, verb))
 		}
+		action.Filter.CauseText = s.node.Secrets.Scrub(action.Filter.CauseText)
+		return show(s, c, sectionOf(verb), views.BulkQuestion, views.BulkPage{Action: action, Back: backToList(c, verb)})
 	}
-	state.Report = views.Flash{Tone: views.Warning, Text: "There is no report of this action; its node may have stopped. What was done stays done; repeat the action for the rest."}
-	return state, nil
+}
+
+// startAction reports on an action that ends within a moment, and otherwise leads to the page that follows it.
+func (s *server) startAction(c echo.Context, action bulk.Action) error {
+	ctx := c.Request().Context()
+	answerBy := time.Now().Add(s.moment)
+	progressPath := views.BulkPath(action, backToList(c, action.Verb))
+	work, err := s.bulk.Start(ctx, s.stopping, action.ID, route.Caller(c).Name)
+	if errors.Is(err, bulk.ErrStarted) {
+		return s.redirect(c, progressPath)
+	}
+	if err != nil {
+		return err
+	}
+	patience := s.moment
+	if action.Total <= bulk.BatchSize {
+		// One batch has no progress to show.
+		patience = readTimeout
+	}
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	result, err := work.Wait(waiting)
+	switch {
+	case err == nil && action.Verb.OnItems():
+		return s.reportOnItems(c, result, answerBy)
+	case err == nil:
+		return s.report(c, backToList(c, action.Verb), views.BulkReport(result.Action))
+	case result.Stopped && result.Changed == 0:
+		return err
+	}
+	return s.redirect(c, progressPath)
+}
+
+func (s *server) bulkPage(c echo.Context, section views.Section, list string) error {
+	ctx := c.Request().Context()
+	id, ok := form.ParseID(form.Value(c, views.FieldBulk))
+	if !ok {
+		return problem.ErrNotFound
+	}
+	action, err := s.bulk.Get(ctx, id)
+	switch {
+	case errors.Is(err, bulk.ErrNotFound):
+		const text = "There is no report of this action any more. The audit log has what it changed."
+		return s.report(c, back(c, list), views.Flash{Tone: views.Warning, Text: text})
+	case err != nil:
+		return err
+	case action.State == bulk.Running:
+		// Where no node calls Runner.Serve, nothing else would take over from a dead one.
+		if _, err := s.bulk.Resume(ctx, s.stopping); err != nil {
+			return err
+		}
+	case action.State != bulk.Ended:
+		return problem.ErrNotFound
+	}
+	return show(s, c, section, views.BulkProgress, views.BulkPage{Action: action, Back: back(c, list)})
+}
+
+// runningActions returns the actions that go on for the list at a path, on any node.
+func (s *server) runningActions(ctx context.Context, list string) ([]bulk.Action, error) {
+	running, err := s.bulk.Running(ctx)
+	return slices.DeleteFunc(running, func(a bulk.Action) bool { return views.BulkList(a.Verb) != list }), err
+}
+
+func backToList(c echo.Context, verb bulk.Verb) string { return back(c, views.BulkList(verb)) }
+
+func sectionOf(verb bulk.Verb) views.Section {
+	if verb.OnItems() {
+		return views.SectionParked
+	}
+	return views.SectionJobs
 }

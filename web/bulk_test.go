@@ -7,8 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/labstack/echo/v4"
+	"time"
 
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/dbtest"
@@ -52,38 +51,42 @@ func (r reply) eventuallySays(text string) reply {
 	return r.says()
 }
 
-func TestALongActionAnswersBeforeItEndsAndEveryNodeTellsOfIt(t *testing.T) {
+// confirm presses the button of a question.
+func (r reply) confirm() reply {
+	r.client.site.t.Helper()
+	path := r.capture(`action="(/(?:jobs|parked)/\w+)"`)
+	return r.client.post(path, "bulk", r.capture(`name="bulk" value="(\d+)"`))
+}
+
+func (s *site) beginShutdown() {
+	stopped := make(chan struct{})
+	close(stopped)
+	s.stopping = stopped
+}
+
+func TestEveryNodeShowsALongActionAndOneWithoutServeFinishesIt(t *testing.T) {
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
-		s, other := newSite(t, address, tokens), newSite(t, address, tokens)
+		s := newSite(t, address, tokens)
+		other := newSite(t, address, tokens)
 		s.defineJobs()
 		s.enqueueMail(450)
-		s.moment = 0
-		gate, open := context.WithCancel(t.Context())
-		defer open()
-		s.mount(post("/held", mayOperate, func(c echo.Context) error {
-			return s.changeJobsInBulk(c, "job.cancel", "Cancelling", job.Filter{Status: job.Pending}, func(ctx context.Context, f job.Filter) (job.Report, error) {
-				advance := f.Progress
-				f.Progress = func(met int) error {
-					defer func() { <-gate.Done() }()
-					return advance(met)
-				}
-				return s.runner.Jobs.Cancel(ctx, f)
-			}, "Cancelled %s.", "")
-		}))
-		ops, reader := s.signedIn(auth.Operator), other.signedIn(auth.Viewer)
+		s.beginShutdown()
+		s.moment = time.Minute
+		ops := s.signedIn(auth.Operator)
+		reader := other.signedIn(auth.Viewer)
 
-		answer := ops.post("/held")
+		answer := ops.post("/jobs/cancel", "all", "1").says("Cancel 450 jobs?").confirm()
 		path := answer.header.Get("Location")
 		answer.says("Cancelling 450 jobs", "200 of 450 done", `http-equiv="refresh"`)
-		ops.get("/jobs").want(200, "200 of 450 done", "Follow it")
-		reader.get(path).want(200, "Under way on the node")
+		s.wantAudit("operator", "job.cancel", "200 jobs so far")
+		reader.get("/jobs").want(200, "200 of 450 done", "Started by operator", "Follow it")
+		reader.get(path).want(200, "200 of 450 done")
 
-		open()
 		answer.eventuallySays("Cancelled 450 jobs.").without("http-equiv")
-		reader.get(path).want(200, "Finished: 450 jobs.")
+		reader.get(path).want(200, "Cancelled 450 jobs.")
 		ops.get("/jobs").without("Follow it")
 		s.wantAudit("operator", "job.cancel", "450 jobs")
-		reader.get("/jobs?bulk=999-GONE").want(200, "no report of this action")
+		reader.get("/jobs?bulk=999").says("no report of this action")
 		reader.get("/jobs?bulk=nonsense").want(404)
 	})
 }
@@ -109,17 +112,19 @@ func TestLongActionsOnParkedItems(t *testing.T) {
 	})
 }
 
-func TestShutdownStopsABulkActionAfterItsBatch(t *testing.T) {
-	eachSite(t, func(t *testing.T, s *site) {
+func TestANewHandlerFinishesWhatAShutdownLeft(t *testing.T) {
+	dbtest.EachAddress(t, func(t *testing.T, address string) {
+		s := newSite(t, address, tokens)
 		s.defineJobs()
 		s.enqueueMail(450)
-		stopped := make(chan struct{})
-		close(stopped)
-		s.stopping = stopped
+		s.beginShutdown()
+		s.moment = time.Minute
+		answer := s.signedIn(auth.Operator).post("/jobs/cancel", "all", "1", "confirm", "1")
+		answer.says("200 of 450 done")
 
-		s.signedIn(auth.Operator).post("/jobs/cancel", "all", "1", "confirm", "1").says("Stopped after 200 of 450", "shutting down")
+		newSite(t, address, tokens)
 
-		s.wantAudit("operator", "job.cancel", "200 jobs")
+		answer.eventuallySays("Cancelled 450 jobs.")
 	})
 }
 
@@ -164,10 +169,11 @@ func TestASearchOfItemsIsBoundedAndActsOnWhatItCounted(t *testing.T) {
 		ops.get(second.capture(further)).want(200, ">a-1<", "Start again").without("Search further back")
 		ops.post("/parked/dismiss", "all", "1", "q", "nothing like it").says("no such item")
 
-		found := ops.post("/parked/clear", "all", "1", "q", "timed").want(200, "Clear 2 items?").capture(`name="found" value="(.*?)"`)
+		question := ops.post("/parked/clear", "all", "1", "q", "timed").says("Clear 2 items?")
 		s.park("b-1", "b-2")
-		ops.post("/parked/clear", "all", "1", "q", "timed", "found", found, "confirm", "1").says("Cleared 2 items")
-		ops.post("/parked/clear", "all", "1", "q", "timed", "from", second.capture(`name="from" value="(.*?)"`), "confirm", "1").says("Cleared 2 items")
+		question.confirm().says("Cleared 2 items")
+		from := second.capture(`name="from" value="(.*?)"`)
+		ops.post("/parked/clear", "all", "1", "q", "timed", "from", from, "confirm", "1").says("Cleared 2 items")
 		ops.get("/parked").want(200, "3 items", ">b-1<", ">b-2<", ">a-1<")
 	})
 }
@@ -186,9 +192,9 @@ func TestASearchOfJobsIsBoundedAndActsOnWhatItCounted(t *testing.T) {
 		reader.get(first.capture(further)).want(200, rowOf(ids[0]), rowOf(ids[1])).without("Search further back")
 		ops.post("/jobs/retry", "all", "1", "status", "failed", "q", "nothing like it").says("Nothing was changed")
 
-		found := ops.post("/jobs/cancel", "all", "1", "q", "refused").want(200, "Cancel 2 jobs?").capture(`name="found" value="(.*?)"`)
+		question := ops.post("/jobs/cancel", "all", "1", "q", "refused").says("Cancel 2 jobs?")
 		late := s.work(faulty("refused", ""))[0]
-		ops.post("/jobs/cancel", "all", "1", "q", "refused", "found", found, "confirm", "1").says("Cancelled 2 jobs")
+		question.confirm().says("Cancelled 2 jobs")
 		s.wantJobs(job.Failed, ids[0], ids[1], late)
 	})
 }
@@ -239,7 +245,7 @@ func TestFailedJobsCanBePutAway(t *testing.T) {
 
 		ops.get("/jobs?status=failed").want(200, "Cancel all", "Cancel selected", "Cancel: 2 jobs")
 		ops.get(views.JobPath(ids[2])).want(200, "Cancel job")
-		ops.post("/jobs/cancel", group...).want(200, "Cancel 2 jobs?", "put away")
+		ops.post("/jobs/cancel", group...).says("Cancel 2 jobs?", "put away")
 		ops.post("/jobs/cancel", append(group, "confirm", "1")...).says("Cancelled 2 jobs")
 
 		s.wantJobs(job.Failed, ids[2])

@@ -64,7 +64,9 @@ func (s *server) jobsPage(c echo.Context) (err error) {
 	for i := range page.Jobs {
 		s.scrubPayload(&page.Jobs[i])
 	}
-	page.Bulks = s.bulks.running(views.PathJobs)
+	if page.Bulks, err = s.runningActions(ctx, views.PathJobs); err != nil {
+		return err
+	}
 	if page.Types, err = s.runner.Jobs.Stats(ctx); err != nil {
 		return err
 	}

@@ -99,14 +99,14 @@ func TestBulkActionsOnJobsAskWithTheCount(t *testing.T) {
 
 		ops.post("/jobs/cancel").says("tick at least one job")
 		ops.post("/jobs/cancel", "id", fmt.Sprint(done)).says("Nothing was changed")
-		ops.post("/jobs/cancel", "id", fmt.Sprint(ids[0]), "id", fmt.Sprint(ids[1])).want(200, "Cancel 2 jobs?")
-		ops.post("/jobs/cancel", "all", "1", "type", "mail").want(200, "Cancel 3 jobs?")
+		ops.post("/jobs/cancel", "id", fmt.Sprint(ids[0]), "id", fmt.Sprint(ids[1])).says("Cancel 2 jobs?")
+		ops.post("/jobs/cancel", "all", "1", "type", "mail").says("Cancel 3 jobs?")
 		s.wantJobs(job.Pending, ids...)
 		s.wantAudit("operator", "user.sign_in")
 
 		ops.post("/jobs/cancel", "all", "1", "type", "mail", "confirm", "1").says("Cancelled 3 jobs.")
-		s.wantAudit("operator", "job.cancel", `type="mail"`, "3 jobs")
-		ops.post("/jobs/retry", "all", "1", "type", "mail").want(200, "Retry 3 jobs?")
+		s.wantAudit("operator", "job.cancel", `"group":"mail"`, "3 jobs")
+		ops.post("/jobs/retry", "all", "1", "type", "mail").says("Retry 3 jobs?")
 		s.wantJobs(job.Cancelled, ids[:3]...)
 
 		ops.post("/jobs/retry", "id", fmt.Sprint(ids[0]), "id", fmt.Sprint(done)).says("Queued 1 job", "Left 1 job alone")

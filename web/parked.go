@@ -55,7 +55,9 @@ func (s *server) parkedPage(c echo.Context) (err error) {
 	if page.Groups, err = s.runner.Failures.Groups(ctx); err != nil {
 		return err
 	}
-	page.Bulks = s.bulks.running(views.PathParked)
+	if page.Bulks, err = s.runningActions(ctx, views.PathParked); err != nil {
+		return err
+	}
 	return show(s, c, views.SectionParked, views.Parked, page)
 }
 

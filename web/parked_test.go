@@ -196,9 +196,9 @@ func TestClearAndDismissConfirmWithTheCount(t *testing.T) {
 		shop := parkOrders(s)
 		browser := s.signedIn(auth.Operator)
 
-		browser.post("/parked/dismiss", "all", "1", "q", "Gateway").want(200, "Dismiss 3 items?")
-		browser.post("/parked/clear", "id", shop.id("1"), "id", shop.id("4")).want(200, "Clear 2 items?")
-		browser.post("/parked/clear", "all", "1", "cause", shop.item("4").Cause).want(200, "Clear 2 items?", "no address <img>")
+		browser.post("/parked/dismiss", "all", "1", "q", "Gateway").says("Dismiss 3 items?")
+		browser.post("/parked/clear", "id", shop.id("1"), "id", shop.id("4")).says("Clear 2 items?")
+		browser.post("/parked/clear", "all", "1", "cause", shop.item("4").Cause).says("Clear 2 items?", "no address <img>")
 		shop.wantParked(failure.Filter{State: failure.Exhausted}, 5)
 
 		browser.post("/parked/dismiss", "all", "1", "q", "Gateway", "confirm", "1").says("Dismissed 3 items")
@@ -206,7 +206,7 @@ func TestClearAndDismissConfirmWithTheCount(t *testing.T) {
 		shop.wantParked(failure.Filter{State: failure.Dismissed}, 3)
 
 		browser.post("/parked/clear", "id", shop.id("4")).says("Cleared 1 item", "starts afresh")
-		s.wantAudit("operator", "parked.clear", `expire item "4"`)
+		s.wantAudit("operator", "parked.clear", `"queue":"expire","item_id":"4"`)
 		browser.post("/parked/clear", "all", "1", "confirm", "1").says("Cleared 4 items")
 		shop.wantParked(failure.Filter{}, 0)
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/static"
@@ -55,7 +56,9 @@ func (s *server) pageRoutes() []route.Route {
 		post("/runs/:id/cancel", mayOperate, s.cancelRun),
 		get("/jobs", mayRead, s.jobsPage),
 		get("/jobs/:id", mayRead, s.jobPage),
+		get("/jobs/retry", mayOperate, s.questionPage(bulk.RetryJobs)),
 		post("/jobs/retry", mayOperate, s.retryJobs),
+		get("/jobs/cancel", mayOperate, s.questionPage(bulk.CancelJobs)),
 		post("/jobs/cancel", mayOperate, s.cancelJobs),
 		post("/job-types/:name/pause", mayOperate, s.pauseJobType),
 		post("/job-types/:name/resume", mayOperate, s.resumeJobType),
@@ -68,7 +71,9 @@ func (s *server) pageRoutes() []route.Route {
 		get("/parked", mayRead, s.parkedPage),
 		get("/parked/:id", mayRead, s.parkedItemPage),
 		post("/parked/retry", mayOperate, s.retryParked),
+		get("/parked/clear", mayOperate, s.questionPage(bulk.ClearItems)),
 		post("/parked/clear", mayOperate, s.clearParked),
+		get("/parked/dismiss", mayOperate, s.questionPage(bulk.DismissItems)),
 		post("/parked/dismiss", mayOperate, s.dismissParked),
 		get("/notifications", mayRead, s.notificationsPage),
 		post("/notifications/test", mayOperate, s.testAlert),
@@ -76,6 +81,7 @@ func (s *server) pageRoutes() []route.Route {
 		post("/notifications/:id/read", mayRead, s.markRead),
 		get("/nodes", mayRead, s.nodesPage),
 		get("/audit", mayReadData, s.auditPage), // entries can quote params, and searches of payloads
+		get("/audit/:id", mayReadData, s.auditEntryPage),
 		get("/account", mayRead, s.accountPage),
 		post("/account", mayRead, s.changePassword),
 		get("/users", mayManageUsers, s.usersPage),

@@ -2,13 +2,11 @@ package web
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/listing"
-	"github.com/belfry-cron/belfry/internal/problem"
 	"github.com/belfry-cron/belfry/views"
 )
 
@@ -20,23 +18,6 @@ func search[F any](s *server, c echo.Context, in listing.Searcher[F], filter F) 
 	}
 	ids, further, err := in(c.Request().Context(), filter, from, s.lists.SearchDepth)
 	return ids, views.Stretch{Depth: s.lists.SearchDepth, From: from, Further: further}, err
-}
-
-// searchToAct returns the rows that an action with a search applies to: those that its
-// confirmation counted or, if it had none, those that the search finds now.
-func searchToAct[F any](s *server, c echo.Context, in listing.Searcher[F], filter F) (ids []int64, err error) {
-	if form.Value(c, views.FieldFound) == "" {
-		ids, _, err = search(s, c, in, filter)
-		return ids, err
-	}
-	for text := range strings.SplitSeq(form.Value(c, views.FieldFound), ",") {
-		id, ok := form.ParseID(text)
-		if !ok {
-			return nil, problem.InvalidParam("%s must be ids with commas between them", views.FieldFound)
-		}
-		ids = append(ids, id)
-	}
-	return ids, nil
 }
 
 // pageOfIDs is the page that follows the id after, or the first page if ids lacks it.

@@ -116,8 +116,10 @@ func (s *site) wantAudit(who, action string, texts ...string) {
 	if len(entries) == 0 || entries[0].Who != who || entries[0].Action != action {
 		s.t.Fatalf("newest audit entry: %+v, want %s by %s", entries, action, who)
 	}
+	details, err := json.Marshal(entries[0].Details)
+	must(s.t, err)
 	for _, text := range texts {
-		if !strings.Contains(entries[0].Target+" "+entries[0].Detail, text) {
+		if !strings.Contains(entries[0].Target+" "+entries[0].Detail+" "+string(details), text) {
 			s.t.Errorf("audit entry %+v lacks %q", entries[0], text)
 		}
 	}

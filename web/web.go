@@ -18,6 +18,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/api"
 	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/internal/change"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/listing"
@@ -67,7 +68,7 @@ type server struct {
 
 	databaseAdvice atomic.Pointer[databaseAdvice]
 
-	bulks bulks
+	bulk *bulk.Actions
 	// stopping is closed when the node begins to shut down.
 	stopping <-chan struct{}
 
@@ -75,8 +76,9 @@ type server struct {
 	moment time.Duration
 }
 
-// New returns the handler for r. It starts no goroutine and needs no closing.
-// When ctx ends, bulk actions stop after their current batch.
+// New returns the handler for r. It needs no closing: r works on the bulk actions
+// that it starts, and on those that a stopped node left unfinished. When ctx ends,
+// they stop after their current batch and are left to the next node.
 func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, error) {
 	base, err := parseBaseURL(options.BaseURL)
 	if err != nil {
@@ -95,6 +97,7 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 		echo:     echo.New(),
 		roots:    map[string]bool{},
 		apiRoots: map[string]bool{},
+		bulk:     bulk.Of(r),
 		stopping: ctx.Done(),
 		moment:   1500 * time.Millisecond,
 	}
@@ -119,6 +122,9 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 		if _, err := s.users.EnsureAdmin(ctx, options.AdminPassword); err != nil {
 			return nil, fmt.Errorf("create the user admin: %w", err)
 		}
+	}
+	if _, err := s.bulk.Resume(ctx, s.stopping); err != nil {
+		return nil, err
 	}
 	s.echo.HTTPErrorHandler = s.respondToError
 	s.echo.IPExtractor = trustOnly(options.TrustedProxies)

@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/internal/openapi"
@@ -134,13 +135,13 @@ func (a *API) retryJob(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	report, err := a.Changes.RetryJobs(c.Request().Context(), route.Caller(c), job.Filter{IDs: []int64{j.ID}})
+	result, err := a.changeJob(c, bulk.RetryJobs, j)
 	switch {
 	case err != nil:
 		return err
-	case len(report.Merged) > 0:
-		return c.JSON(http.StatusOK, answer{Status: "ok", MergedInto: report.Merged[0].Into})
-	case report.Done == 0 && j.Status != job.Pending:
+	case result.Merged > 0:
+		return c.JSON(http.StatusOK, answer{Status: "ok", MergedInto: result.Merges[0].Into})
+	case result.Changed == 0 && j.Status != job.Pending:
 		return problem.New(http.StatusConflict, "not_retryable",
 			fmt.Sprintf("job %d cannot be retried: it is being processed, has completed or was never valid", j.ID))
 	}
@@ -152,12 +153,17 @@ func (a *API) cancelJob(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	report, err := a.Changes.CancelJobs(c.Request().Context(), route.Caller(c), job.Filter{IDs: []int64{j.ID}})
+	result, err := a.changeJob(c, bulk.CancelJobs, j)
 	if err != nil {
 		return err
 	}
-	if report.Done == 0 && !j.Cancelling {
+	if result.Changed == 0 && !j.Cancelling {
 		return problem.New(http.StatusConflict, "not_running", fmt.Sprintf("job %d has already ended", j.ID))
 	}
 	return answerOK(c)
+}
+
+func (a *API) changeJob(c echo.Context, verb bulk.Verb, j job.Job) (bulk.Result, error) {
+	req := bulk.OnJobs(verb, job.Filter{IDs: []int64{j.ID}})
+	return bulk.Of(a.Runner).Do(c.Request().Context(), route.Caller(c).Name, req)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/internal/openapi"
@@ -75,17 +76,17 @@ func (a *API) retryParked(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	tickets, err := a.Changes.RetryParked(c.Request().Context(), route.Caller(c), item)
+	result, err := a.changeItem(c, bulk.RetryItems, item)
 	switch {
 	case err != nil:
 		return err
-	case len(tickets) == 0:
+	case len(result.Tickets) == 0:
 		return answerOK(c)
 	case !wait:
 		// The run may wait long for its lock, so it has no id yet.
 		return c.JSON(http.StatusAccepted, answer{Status: "started"})
 	}
-	return answerRun(c, tickets[0], true)
+	return answerRun(c, result.Tickets[0], true)
 }
 
 func (a *API) dismissParked(c echo.Context) error {
@@ -93,7 +94,7 @@ func (a *API) dismissParked(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := a.Changes.DismissParked(c.Request().Context(), route.Caller(c), item); err != nil {
+	if _, err := a.changeItem(c, bulk.DismissItems, item); err != nil {
 		return err
 	}
 	return answerOK(c)
@@ -104,8 +105,13 @@ func (a *API) clearParked(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := a.Changes.ClearParked(c.Request().Context(), route.Caller(c), item); err != nil {
+	if _, err := a.changeItem(c, bulk.ClearItems, item); err != nil {
 		return err
 	}
 	return answerOK(c)
+}
+
+func (a *API) changeItem(c echo.Context, verb bulk.Verb, item failure.Item) (bulk.Result, error) {
+	req := bulk.OnItems(verb, failure.Filter{IDs: []int64{item.ID}})
+	return bulk.Of(a.Runner).Do(c.Request().Context(), route.Caller(c).Name, req)
 }

@@ -125,6 +125,3 @@ func (h Holder) held() *Node { return h.node }
 
 // Of returns the Node of a runner.
 func Of(runner interface{ held() *Node }) *Node { return runner.held() }
-
-// Life is the former name of Membership, which package web still uses.
-func (n *Node) Life() Membership { return n.Membership() }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/lock"
@@ -72,7 +73,7 @@ func Of(err error) *Error {
 		return New(http.StatusNotFound, code, err.Error())
 	case code == "not_running":
 		return New(http.StatusConflict, code, err.Error())
-	case code == "unavailable":
+	case code == "unavailable", errors.Is(err, bulk.ErrLeft):
 		return ErrUnavailable
 	case errors.Is(err, failure.ErrNotFound), errors.Is(err, lock.ErrNotFound),
 		errors.Is(err, job.ErrNotFound), errors.Is(err, schedule.ErrNotFound):

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/changehook"
+	"github.com/belfry-cron/belfry/internal/redact"
 )
 
 // MakeDue ends the wait of the matching items, whatever their state, and
@@ -68,12 +70,14 @@ func (b *Book) change(ctx context.Context, f Filter, fn func(*queueTx, db.Belfry
 					return err
 				}
 				rows = slices.DeleteFunc(current, func(row db.BelfryFailure) bool { return !f.matches(row) })
-				for _, row := range rows {
+				changes := make([]changehook.Change, len(rows))
+				for i, row := range rows {
 					if err := fn(tx, row); err != nil {
 						return err
 					}
+					changes[i] = changehook.Change{ID: row.ID, Queue: queue, ItemID: redact.Text(row.ItemID)}
 				}
-				return nil
+				return changehook.Record(ctx, tx.Tx, changes)
 			})
 			if err != nil {
 				return changed, fmt.Errorf("change parked items of %s: %w", queue, err)

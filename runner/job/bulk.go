@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/changehook"
 )
 
 // Report tells what an action did to the jobs that a filter picked.
@@ -73,6 +74,7 @@ func (q *Queue) changePage(ctx context.Context, jobs []Job, apply transition) (r
 	}
 	err = q.write(ctx, typeIDs, func(tx *db.Tx, locked lockedTypes) error {
 		report = Report{}
+		var changes []changehook.Change
 		for _, listed := range jobs {
 			job, err := tx.GetJobRow(ctx, listed.ID)
 			if errors.Is(err, sql.ErrNoRows) {
@@ -87,8 +89,11 @@ func (q *Queue) changePage(ctx context.Context, jobs []Job, apply transition) (r
 				return err
 			}
 			report.add(job.ID, c)
+			if c.applied {
+				changes = append(changes, changehook.Change{ID: job.ID, MergedInto: c.mergedInto})
+			}
 		}
-		return nil
+		return changehook.Record(ctx, tx, changes)
 	})
 	return report, err
 }
