@@ -13,6 +13,7 @@ linters:
     - gocheckcompilerdirectives
     - gocritic
     - intrange
+    - lll
     - makezero
     - misspell
     - modernize
@@ -28,12 +29,19 @@ linters:
       exclude-functions:
         # Rolling back is the deferred clean-up of every transaction, committed or not.
         - (*database/sql.Tx).Rollback
+    lll:
+      line-length: 140
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Exported wiring is deprecated for other programs. Belfry's own packages still connect through it.
+      - linters: [staticcheck]
+        text: 'SA1019: .* is deprecated: .*(wiring|wires)'
 
 formatters:
   enable:
