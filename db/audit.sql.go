@@ -157,7 +157,8 @@ func (q *Queries) ListAuditEntries(ctx context.Context, arg ListAuditEntriesPara
 }
 
 const listAuditEntriesByAction = `-- name: ListAuditEntriesByAction :many
-SELECT id, who, action, target, detail, created_at FROM belfry_audit /*! FORCE INDEX (belfry_audit_action) */ WHERE action = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, who, action, target, detail, created_at FROM belfry_audit /*! FORCE INDEX (belfry_audit_action) */
+WHERE action = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListAuditEntriesByActionParams struct {

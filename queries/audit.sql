@@ -5,7 +5,8 @@ INSERT INTO belfry_audit (who, action, target, detail, created_at) VALUES (?, ?,
 SELECT * FROM belfry_audit WHERE id < sqlc.arg(before_id) ORDER BY id DESC LIMIT ?;
 
 -- name: ListAuditEntriesByAction :many
-SELECT * FROM belfry_audit /*! FORCE INDEX (belfry_audit_action) */ WHERE action = ? AND id < sqlc.arg(before_id) ORDER BY id DESC LIMIT ?;
+SELECT * FROM belfry_audit /*! FORCE INDEX (belfry_audit_action) */
+WHERE action = ? AND id < sqlc.arg(before_id) ORDER BY id DESC LIMIT ?;
 
 -- name: ListAuditEntriesByWho :many
 SELECT * FROM belfry_audit /*! FORCE INDEX (belfry_audit_who) */

@@ -118,7 +118,8 @@ func BulkReport(a bulk.Action) Flash {
 		sentences = append(sentences, "Nothing was changed.")
 	case a.Runs > 0:
 		flash = Flash{Tone: Busy, Link: PathRuns, LinkText: "See the runs"}
-		sentences = append(sentences, "Retrying "+changed+". A retry waits for its task's lock, and its run will have the report.")
+		sentences = append(sentences, "Retrying "+changed+".",
+			"A retry waits for its task's lock, and its run will have the report.")
 	case a.Verb == bulk.CancelJobs && a.Filter.Status == string(job.Failed):
 		sentences = append(sentences, "Cancelled "+changed+". The Cancelled tab keeps each with its error.")
 	case a.Changed > 0:

@@ -93,7 +93,7 @@ func Notifications(f Frame, p NotificationsPage) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = f.pageHeader(heading{title: "Notifications", lead: "What rang the bell, newest first."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.pageHeader(heading{title: "Notifications", lead: "What needed attention, newest first."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -126,7 +126,7 @@ func Notifications(f Frame, p NotificationsPage) templ.Component {
 							}()
 						}
 						ctx = templ.InitializeContext(ctx)
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "The bell rings when something needs a person, such as a task that fails or does not run.")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "A notification appears when something needs a person, such as a task that fails or does not run.")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -221,7 +221,8 @@ func TestASearchThroughTheAPIIsBoundedAndItsCursorFindsEverything(t *testing.T) 
 		} {
 			var got strings.Builder
 			for after := new(""); after != nil; got.WriteString("|") {
-				page := decode[list[row]](s.withToken(apiSecret).get("/api/v1" + path + "q=%23a&limit=2&after=" + *after).want(200))
+				answer := s.withToken(apiSecret).get("/api/v1" + path + "q=%23a&limit=2&after=" + *after)
+				page := decode[list[row]](answer.want(200))
 				for _, found := range page.Items {
 					got.WriteString(found.Item + found.Key)
 				}

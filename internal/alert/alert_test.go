@@ -46,7 +46,11 @@ func eachSite(t *testing.T, test func(*testing.T, *site)) {
 		s := &site{t: t, address: address, clock: dbtest.NewClock()}
 		server := httptest.NewServer(s)
 		t.Cleanup(server.Close)
-		s.config = runner.Alerts{BaseURL: "https://ops.example.com/belfry/", Webhook: server.URL + "/" + hookSecret, Heartbeat: server.URL + "/ping"}
+		s.config = runner.Alerts{
+			BaseURL:   "https://ops.example.com/belfry/",
+			Webhook:   server.URL + "/" + hookSecret,
+			Heartbeat: server.URL + "/ping",
+		}
 		test(t, s)
 	})
 }
@@ -74,14 +78,15 @@ func (s *site) must(err error) {
 
 func (s *site) open(config runner.Alerts) *runner.Runner {
 	r, err := runner.Open(s.t.Context(), runner.Options{
-		Database: s.address, Clock: s.clock.Now, Alerts: config, NodeTimeout: 1000 * time.Hour, Logger: slog.New(slog.DiscardHandler),
+		Database: s.address, Clock: s.clock.Now, Alerts: config, NodeTimeout: 1000 * time.Hour,
+		Logger: slog.New(slog.DiscardHandler),
 	})
 	s.must(err)
 	s.t.Cleanup(func() { _ = r.Close() })
 	return r
 }
 
-func (s *site) ring(r *runner.Runner, kind bell.Kind, subject, text string) {
+func (s *site) notify(r *runner.Runner, kind bell.Kind, subject, text string) {
 	s.must(node.Of(r).DB.InsertNotification(s.t.Context(), db.InsertNotificationParams{
 		Kind: string(kind), Subject: subject, Message: text, Path: "/runs/7", CreatedAt: s.clock.Now(),
 	}))
@@ -111,21 +116,21 @@ func TestLikeAlertsGoAsOneFollowUp(t *testing.T) {
 	eachSite(t, func(_ *testing.T, s *site) {
 		s.config.Mute = []bell.Kind{bell.TaskRecovered}
 		r := s.open(s.config)
-		s.ring(r, bell.TaskFailed, "a", "a1")
-		s.ring(r, bell.TaskFailed, "a", "a2")
-		s.ring(r, bell.TaskFailed, "b", "b1")
-		s.ring(r, bell.TaskMissed, "a", "missed")
-		s.ring(r, bell.TaskRecovered, "a", "muted")
+		s.notify(r, bell.TaskFailed, "a", "a1")
+		s.notify(r, bell.TaskFailed, "a", "a2")
+		s.notify(r, bell.TaskFailed, "b", "b1")
+		s.notify(r, bell.TaskMissed, "a", "missed")
+		s.notify(r, bell.TaskRecovered, "a", "muted")
 		s.after(0, r, "a1", "b1", "missed")
 		s.after(9*time.Minute, r)
-		s.ring(r, bell.TaskFailed, "a", "a3")
+		s.notify(r, bell.TaskFailed, "a", "a3")
 		at := s.clock.Now().Format("15:04")
 		s.after(0, r)
 
 		s.must(r.Close())
 		r = s.open(s.config)
 		s.after(time.Minute, r, "2 more times, the last at "+at+" UTC: a3")
-		s.ring(r, bell.TaskFailed, "a", "a4")
+		s.notify(r, bell.TaskFailed, "a", "a4")
 		s.after(0, r, "a4")
 		s.after(time.Hour, r)
 	})
@@ -134,13 +139,13 @@ func TestLikeAlertsGoAsOneFollowUp(t *testing.T) {
 func TestNoBacklogIsSent(t *testing.T) {
 	eachSite(t, func(_ *testing.T, s *site) {
 		plain := s.open(runner.Alerts{})
-		s.ring(plain, bell.TaskFailed, "a", "from before alerts")
+		s.notify(plain, bell.TaskFailed, "a", "from before alerts")
 		r := s.open(s.config)
-		s.ring(plain, bell.TaskFailed, "b", "from a node without alerts")
+		s.notify(plain, bell.TaskFailed, "b", "from a node without alerts")
 		s.after(time.Minute, plain)
 		s.after(48*time.Hour, s.open(s.config), "from a node without alerts")
 
-		s.ring(plain, bell.TaskFailed, "c", "while alerts were off")
+		s.notify(plain, bell.TaskFailed, "c", "while alerts were off")
 		s.after(2*time.Hour, plain)
 		s.after(0, r)
 	})
@@ -152,7 +157,7 @@ func TestNodesShareNotificationsAndMissNoLateCommit(t *testing.T) {
 		var want []string
 		for i := range 20 {
 			want = append(want, fmt.Sprint(i))
-			s.ring(nodes[0], bell.TaskFailed, want[i], want[i])
+			s.notify(nodes[0], bell.TaskFailed, want[i], want[i])
 		}
 		pool := dbtest.Pool(t, s.address)
 		_, err := pool.Exec("DELETE FROM belfry_notifications WHERE id = 1")
@@ -180,10 +185,11 @@ func TestErrorTextStaysTextInChat(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		r := s.open(s.config)
 		const text = "` <!channel> @all\r\n[pay](https://example.com) <https://example.com|here>"
-		s.ring(r, bell.TaskFailed, "a", text)
+		s.notify(r, bell.TaskFailed, "a", text)
 
 		const link = "https://ops.example.com/belfry/runs/7"
-		want := post{"CRON_TASK_FAILED", "Task failed: `' ＜!channel> @\u200ball [pay](https://example.com) ＜https://example.com|here>`\n" + link, link, text}
+		const inert = "`' ＜!channel> @\u200ball [pay](https://example.com) ＜https://example.com|here>`"
+		want := post{"CRON_TASK_FAILED", "Task failed: " + inert + "\n" + link, link, text}
 		if diff := cmp.Diff(want, s.after(0, r, text)[0]); diff != "" {
 			t.Error(diff)
 		}
@@ -213,8 +219,8 @@ func TestAnAlertThatCannotBeSentShowsInTheBellAndIsRetried(t *testing.T) {
 		r := s.open(s.config)
 		s.must(r.Jobs.Replace(t.Context(), nil))
 		s.down.Store(true)
-		s.ring(r, bell.TaskFailed, "a", "a")
-		s.ring(r, bell.TaskFailed, "b", "b")
+		s.notify(r, bell.TaskFailed, "a", "a")
+		s.notify(r, bell.TaskFailed, "b", "b")
 		s.after(0, r)
 		s.after(10*time.Second, r)
 		s.failuresInBell(r, 0)

@@ -1,4 +1,4 @@
-// Package alert turns the bell's notifications into jobs that send them by
+// Package alert turns notifications into jobs that send them by
 // webhook and e-mail, and calls the outside heartbeat.
 package alert
 
@@ -22,7 +22,7 @@ type Config struct {
 	Email   *Email
 	// Heartbeat is a URL that is called each minute while the scheduler is healthy.
 	Heartbeat string
-	// Mute has the kinds that stay in the bell.
+	// Mute has the kinds that are shown in the dashboard and not sent.
 	Mute []bell.Kind
 }
 
@@ -35,10 +35,11 @@ type Email struct {
 
 // Validate says what is wrong, without repeating a URL.
 func (c Config) Validate() error {
-	for _, field := range [][2]string{{"base_url", c.BaseURL}, {"alerts.webhook.url", c.Webhook}, {"alerts.heartbeat", c.Heartbeat}} {
-		u, err := url.Parse(field[1])
-		if field[1] != "" && (err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "") {
-			return fmt.Errorf("%s must be a URL that starts with http:// or https://", field[0])
+	for _, field := range []struct{ key, value string }{
+		{"base_url", c.BaseURL}, {"alerts.webhook.url", c.Webhook}, {"alerts.heartbeat", c.Heartbeat},
+	} {
+		if field.value != "" && !isWebURL(field.value) {
+			return fmt.Errorf("%s must be a URL that starts with http:// or https://", field.key)
 		}
 	}
 	for _, kind := range c.Mute {
@@ -50,6 +51,11 @@ func (c Config) Validate() error {
 		return nil
 	}
 	return c.Email.validate()
+}
+
+func isWebURL(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
 }
 
 func (e Email) validate() error {
@@ -74,7 +80,8 @@ func (e Email) validate() error {
 func (c Config) Secrets() []string {
 	var found []string
 	for _, address := range []string{c.Webhook, c.Heartbeat} {
-		found = append(append(found, address), action.HTTP{URL: address}.Secrets()...)
+		found = append(found, address)
+		found = append(found, action.HTTP{URL: address}.Secrets()...)
 	}
 	if c.Email != nil {
 		if s, err := parseSMTP(c.Email.SMTP); err == nil && s.password != "" {

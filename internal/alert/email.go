@@ -27,8 +27,9 @@ func CheckSMTP(address string) error {
 
 func parseSMTP(address string) (smtpServer, error) {
 	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "smtp" && u.Scheme != "smtps" || u.Hostname() == "" || strings.Trim(u.Path, "/") != "" || u.Fragment != "" {
-		return smtpServer{}, errors.New("write smtp://user:password@host:587 or smtps://user:password@host:465, with any / ? # or % in the password percent-encoded")
+	if err != nil || !namesAServer(u) {
+		return smtpServer{}, errors.New("write smtp://user:password@host:587 or smtps://user:password@host:465, " +
+			"with any / ? # or % in the password percent-encoded")
 	}
 	s := smtpServer{host: u.Hostname(), user: u.User.Username(), implicitTLS: u.Scheme == "smtps", noTLS: u.RawQuery == "tls=off"}
 	s.password, _ = u.User.Password()
@@ -39,10 +40,16 @@ func parseSMTP(address string) (smtpServer, error) {
 	if s.implicitTLS {
 		port = "465"
 	}
-	if s.port, err = strconv.Atoi(cmp.Or(u.Port(), port)); err != nil || s.port < 1 || s.port > 65535 {
+	s.port, err = strconv.Atoi(cmp.Or(u.Port(), port))
+	if err != nil || s.port < 1 || s.port > 65535 {
 		return s, errors.New("the port is 1 to 65535")
 	}
 	return s, nil
+}
+
+func namesAServer(u *url.URL) bool {
+	isSMTP := u.Scheme == "smtp" || u.Scheme == "smtps"
+	return isSMTP && u.Hostname() != "" && strings.Trim(u.Path, "/") == "" && u.Fragment == ""
 }
 
 func (s smtpServer) client() (*mail.Client, error) {
@@ -58,13 +65,14 @@ func (s smtpServer) client() (*mail.Client, error) {
 		options = append(options, mail.WithTLSPolicy(mail.TLSMandatory))
 	}
 	if s.user != "" {
-		options = append(options, mail.WithUsername(s.user), mail.WithPassword(s.password), mail.WithOpportunisticSMTPAuth(mail.SMTPAuthPlain, mail.SMTPAuthLogin))
+		options = append(options, mail.WithUsername(s.user), mail.WithPassword(s.password),
+			mail.WithOpportunisticSMTPAuth(mail.SMTPAuthPlain, mail.SMTPAuthLogin))
 	}
 	return mail.NewClient(s.host, options...)
 }
 
 func (e Email) send(ctx context.Context, m message) error {
-	letter, err := e.letter(m)
+	email, err := e.compose(m)
 	if err != nil {
 		return err
 	}
@@ -79,20 +87,20 @@ func (e Email) send(ctx context.Context, m message) error {
 	if err := client.DialWithContext(ctx); err != nil {
 		return fmt.Errorf("connect to %s: %w", client.ServerAddr(), err)
 	}
-	// A letter that was accepted must not be sent again for a failed goodbye.
+	// An e-mail that was accepted must not be sent again because QUIT failed.
 	defer func() { _ = client.Close() }()
-	if err := client.Send(letter); err != nil && !letter.IsDelivered() {
+	if err := client.Send(email); err != nil && !email.IsDelivered() {
 		return fmt.Errorf("send through %s: %w", client.ServerAddr(), err)
 	}
 	return nil
 }
 
-func (e Email) letter(m message) (*mail.Msg, error) {
-	letter := mail.NewMsg(mail.WithNoDefaultUserAgent())
+func (e Email) compose(m message) (*mail.Msg, error) {
+	email := mail.NewMsg(mail.WithNoDefaultUserAgent())
 	// A mail reader would decode what follows "=?".
-	letter.Subject(fmt.Sprintf("[Belfry] %.150s", strings.ReplaceAll(m.line(), "=?", "= ?")))
-	letter.SetGenHeader("Auto-Submitted", "auto-generated")
-	letter.SetGenHeader("X-Belfry-Kind", string(m.Kind))
-	letter.SetBodyString(mail.TypeTextPlain, strings.TrimSpace(m.title()+"\n\n"+m.line()+"\n\n"+m.URL)+"\n")
-	return letter, errors.Join(letter.From(e.From), letter.To(e.To...))
+	email.Subject(fmt.Sprintf("[Belfry] %.150s", strings.ReplaceAll(m.line(), "=?", "= ?")))
+	email.SetGenHeader("Auto-Submitted", "auto-generated")
+	email.SetGenHeader("X-Belfry-Kind", string(m.Kind))
+	email.SetBodyString(mail.TypeTextPlain, strings.TrimSpace(m.title()+"\n\n"+m.line()+"\n\n"+m.URL)+"\n")
+	return email, errors.Join(email.From(e.From), email.To(e.To...))
 }

@@ -22,7 +22,8 @@ func firstReleaseDetails(action, target string) Details {
 
 func firstReleaseJobs(target string) *Records {
 	var f RecordFilter
-	if _, err := fmt.Sscanf(target, "type=%q status=%q cause=%q search=%q", &f.Group, &f.Status, &f.Cause, &f.Search); err == nil {
+	_, err := fmt.Sscanf(target, "type=%q status=%q cause=%q search=%q", &f.Group, &f.Status, &f.Cause, &f.Search)
+	if err == nil {
 		return &Records{All: true, Filter: f}
 	}
 	list, opened := strings.CutPrefix(target, "jobs [")
@@ -43,7 +44,8 @@ func firstReleaseJobs(target string) *Records {
 
 func firstReleaseItems(target string) *Records {
 	var f RecordFilter
-	if _, err := fmt.Sscanf(target, "queue=%q state=%q cause=%q search=%q", &f.Group, &f.Status, &f.Cause, &f.Search); err == nil {
+	_, err := fmt.Sscanf(target, "queue=%q state=%q cause=%q search=%q", &f.Group, &f.Status, &f.Cause, &f.Search)
+	if err == nil {
 		return &Records{Items: true, All: true, Filter: f}
 	}
 	var item Record

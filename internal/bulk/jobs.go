@@ -57,7 +57,9 @@ func (a *Actions) jobCauseText(ctx context.Context, req Request) (string, error)
 }
 
 func (a *Actions) changeJobs(ctx context.Context, req Request, status string, ids []int64) (err error) {
-	f := job.Filter{IDs: ids, Type: req.Filter.Group, Status: job.Status(status), Cause: req.Filter.Cause, Search: req.Filter.Search}
+	f := job.Filter{
+		IDs: ids, Type: req.Filter.Group, Status: job.Status(status), Cause: req.Filter.Cause, Search: req.Filter.Search,
+	}
 	if req.Verb == RetryJobs {
 		_, err = a.jobs.Retry(ctx, f)
 	} else {

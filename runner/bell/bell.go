@@ -140,14 +140,18 @@ func (b *Bell) MarkAllRead(ctx context.Context, userID, throughID int64) error {
 func (b *Bell) removeOld(ctx context.Context, c *node.Cleaning) error {
 	for {
 		ids, err := b.db.ListOldReadNotifications(ctx, db.ListOldReadNotificationsParams{CreatedAt: c.Before, Limit: cleanBatch})
-		if err == nil && len(ids) > 0 {
-			err = b.db.Tx(ctx, func(tx *db.Tx) error {
-				if err := tx.DeleteReads(ctx, ids); err != nil {
-					return err
-				}
-				return tx.DeleteNotifications(ctx, ids)
-			})
+		if err != nil {
+			return fmt.Errorf("list old notifications: %w", err)
 		}
+		if len(ids) == 0 {
+			return nil
+		}
+		err = b.db.Tx(ctx, func(tx *db.Tx) error {
+			if err := tx.DeleteReads(ctx, ids); err != nil {
+				return err
+			}
+			return tx.DeleteNotifications(ctx, ids)
+		})
 		if err != nil {
 			return fmt.Errorf("remove old notifications: %w", err)
 		}

@@ -12,15 +12,16 @@ import (
 func TestReadingIsPerUserAndOnlyReadOnesAreRemoved(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
 		ctx := t.Context()
-		ring := func() {
-			n.Must(n.Node().DB.InsertNotification(ctx, db.InsertNotificationParams{Kind: "CRON_ITEM_FAILED", CreatedAt: n.Clock.Now()}))
+		notify := func() {
+			row := db.InsertNotificationParams{Kind: "CRON_ITEM_FAILED", CreatedAt: n.Clock.Now()}
+			n.Must(n.Node().DB.InsertNotification(ctx, row))
 		}
-		ring()
-		ring()
+		notify()
+		notify()
 		n.Must(n.Bell.MarkAllRead(ctx, 1, math.MaxInt64))
 		n.Must(n.Bell.MarkRead(ctx, 2, 4))
-		ring()
-		ring()
+		notify()
+		notify()
 		n.Must(n.Bell.MarkRead(ctx, 2, 3))
 
 		for user, want := range map[int64]int{1: 2, 2: 3, 3: 4} {
