@@ -1,13 +1,6 @@
 package config
 
-import (
-	"regexp"
-	"slices"
-)
-
-// secretName matches the name of a variable that holds a secret.
-var secretName = regexp.MustCompile(`(?i)token|secret|passw|credential|cookie|signature|` +
-	`webhook|authorization|apikey|(^|[_-])(key|pass|pwd|auth|sig|dsn)$`)
+import "slices"
 
 // secret keeps values out of pages, stored errors and logs.
 func (r *reader) secret(values ...string) {

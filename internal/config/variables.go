@@ -3,6 +3,8 @@ package config
 import (
 	"os"
 	"regexp"
+
+	"github.com/belfry-cron/belfry/internal/redact"
 )
 
 // variable is an entry of env_file. The file is often the application's own, so
@@ -54,7 +56,7 @@ func (v value) expand(match string) string {
 		v.fail("the values that variables put into the file are over the limit of 4 MiB")
 		return ""
 	}
-	if secretName.MatchString(name) {
+	if redact.IsSecretName(name) {
 		v.r.secret(found)
 	}
 	return found

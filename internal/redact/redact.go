@@ -4,6 +4,8 @@ package redact
 import (
 	"regexp"
 	"strings"
+
+	"github.com/belfry-cron/belfry/internal/terminal"
 )
 
 // Text returns any bytes as text that every engine stores and every page
@@ -19,11 +21,15 @@ func clean(s string) string {
 var email = regexp.MustCompile(`([\pL\pN_])[\pL\pM\pN_.%+'-]*@((?:[\pL\pM\pN-]+\.)+\pL[\pL\pM\pN-]+)`)
 
 // Summary returns an error's text as lists and alerts keep it: the first line
-// that is not blank, without secrets, with e-mail addresses masked, and at most
-// maxChars characters long. The cut comes last, so it never exposes half of
-// something that would have been hidden whole.
+// that is not blank, without colours or secrets, with e-mail addresses masked,
+// and at most maxChars characters long. The cut comes last, so it never exposes
+// half of something that would have been hidden whole.
 func (s *Secrets) Summary(text string, maxChars int) string {
-	line := strings.TrimSpace(clean(s.Scrub(text)))
+	text = s.Scrub(text)
+	if plain := terminal.Strip(text); plain != text {
+		text = s.Scrub(plain) // a colour may have split a secret
+	}
+	line := strings.TrimSpace(clean(text))
 	if end := strings.IndexAny(line, "\r\n"); end >= 0 {
 		line = strings.TrimSpace(line[:end])
 	}

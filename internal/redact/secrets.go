@@ -3,6 +3,7 @@ package redact
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +20,12 @@ const (
 	minSecret   = 4
 	minEmbedded = 8
 )
+
+var secretName = regexp.MustCompile(`(?i)token|secret|passw|credential|cookie|signature|webhook|authorization|apikey|` +
+	`(^|[_-])(key|pass|pwd|auth|sig|dsn)$`)
+
+// IsSecretName reports whether a variable's name says that it holds a secret.
+func IsSecretName(variable string) bool { return secretName.MatchString(variable) }
 
 // Secrets is a set of values to keep out of pages, stored errors and logs. It
 // is safe for concurrent use. The zero value, like a nil pointer, hides none.

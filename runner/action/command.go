@@ -3,23 +3,19 @@ package action
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"syscall"
 
+	"github.com/belfry-cron/belfry/internal/judge"
+	"github.com/belfry-cron/belfry/internal/process"
 	"github.com/belfry-cron/belfry/internal/redact"
 )
 
 const (
 	codeStart     = "start"
 	exitPermanent = 65 // EX_DATAERR
-	maxErrorLine  = 16 << 10
 )
 
 // Command runs a script in a shell, in a process group of its own. The input
@@ -35,76 +31,71 @@ type Command struct {
 
 	// Hide lists secrets. An inherited variable that holds one is left out.
 	Hide []string
+
+	// OKExit lists the exit codes that are a success: only 0 unless set.
+	OKExit []int
+
+	// A success is an error if any part of OKIf does not match, or any part of ErrorIf does.
+	OKIf, ErrorIf *Condition
 }
 
 // Do runs the script until its shell exits. When ctx ends first, the whole
 // process group gets TERM, and KILL five seconds later.
 func (c Command) Do(ctx context.Context, in Input) Outcome {
-	cmd := c.command()
-	cmd.Dir = c.Dir
-	cmd.Env = c.environment(cmd.Environ(), in)
-	stdin := []byte(in.Payload)
-	if c.Stdin != "" {
-		stdin = []byte(c.Stdin)
+	j, err := newJudge(in.output(), c.OKIf, c.ErrorIf)
+	if err != nil {
+		return failure(codeStart, err.Error())
 	}
-
-	output := &sharedWriter{to: in.output()}
-	stdout := &lastLine{limit: maxResult}
-	stderr := &lastLine{limit: maxErrorLine}
-	state, err := runProcess(ctx, cmd, stdin, io.MultiWriter(stdout, output), io.MultiWriter(stderr, output))
+	state, err := c.run(ctx, in, j)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return cancelled(ctx)
 	case err != nil:
-		return failure(codeStart, "cannot run the command: "+c.explain(err).Error())
+		return failure(codeStart, "cannot run the command: "+err.Error())
 	}
-
-	out := exited(state)
-	errorText := string(trim(stderr.line))
-	if !stdout.cut {
-		return out.withResult(stdout.line, errorText)
+	out := outcomeOf(j.Command(c.exited(state)))
+	if out.Status != Failed {
+		return out
 	}
-	return out.withOversizedResult(stdout.line, errorText, output)
-}
-
-// command returns a shell that runs nothing of the script until runProcess lets it.
-func (c Command) command() *exec.Cmd {
-	shell := strings.Fields(c.Shell)
-	if len(shell) == 0 {
-		// On the script's first line, so that the shell's line numbers stay right.
-		return exec.Command("/bin/sh", "-c", awaitStart+c.Script)
+	if names := c.withheld(); len(names) > 0 {
+		_, _ = fmt.Fprintf(in.output(), "\n[belfry: the command did not inherit %s, since a secret of Belfry's is in the value; "+
+			"if it needs one, set it under env]\n", strings.Join(names, ", "))
 	}
-	// Another shell may not understand awaitStart, so sh waits and then becomes that shell.
-	args := slices.Concat([]string{"-c", awaitStart + `exec "$@"`, "sh"}, shell, []string{"-c", c.Script})
-	cmd := exec.Command("/bin/sh", args...)
-	if filepath.IsAbs(shell[0]) || !strings.Contains(shell[0], "/") {
-		_, cmd.Err = exec.LookPath(shell[0])
-	}
-	return cmd
-}
-
-// explain names a missing folder, which the system reports as a missing shell.
-func (c Command) explain(err error) error {
-	if c.Dir == "" {
-		return err
-	}
-	if info, statErr := os.Stat(c.Dir); statErr != nil || !info.IsDir() {
-		return fmt.Errorf("there is no folder %s", c.Dir)
-	}
-	return err
-}
-
-func exited(state *os.ProcessState) Outcome {
-	if state.Success() {
-		return Outcome{Status: OK}
-	}
-	code := state.ExitCode()
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		code = 128 + int(status.Signal()) // as a shell reports it of its own children
-	}
-	out := failure("exit_"+strconv.Itoa(code), state.String())
-	out.Permanent = code == exitPermanent
 	return out
+}
+
+func (c Command) run(ctx context.Context, in Input, j *judge.Judge) (*os.ProcessState, error) {
+	spec := process.Spec{
+		Script: c.Script, Shell: c.Shell, Dir: c.Dir, Env: c.variables(in), Hide: c.Hide,
+		Stdout: j.Stdout(), Stderr: j.Stderr(),
+	}
+	input := []byte(in.Payload)
+	if c.Stdin != "" {
+		input = []byte(c.Stdin)
+	}
+	if len(input) > 0 {
+		stdin, err := process.Stdin(input)
+		if err != nil {
+			return nil, err
+		}
+		defer stdin.Close()
+		spec.Stdin = stdin
+	}
+	p, err := process.Start(spec)
+	if err != nil {
+		return nil, err
+	}
+	return p.Wait(ctx)
+}
+
+func (c Command) exited(state *os.ProcessState) judge.Verdict {
+	code := process.ExitCode(state)
+	if slices.Contains(c.OKExit, code) || len(c.OKExit) == 0 && code == 0 {
+		return judge.Verdict{Status: judge.OK}
+	}
+	v := judge.Failure("exit_"+strconv.Itoa(code), state.String())
+	v.Permanent = code == exitPermanent
+	return v
 }
 
 // String returns the script, without any value of Hide.
@@ -112,18 +103,4 @@ func (c Command) String() string {
 	var secrets redact.Secrets
 	secrets.Add(c.Hide...)
 	return secrets.Scrub(c.Script)
-}
-
-// sharedWriter lets stdout and stderr take turns at one writer. It drops that
-// writer's errors, because an outcome must not depend on keeping the output.
-type sharedWriter struct {
-	mu sync.Mutex
-	to io.Writer
-}
-
-func (w *sharedWriter) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	_, _ = w.to.Write(p)
-	return len(p), nil
 }

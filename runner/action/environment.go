@@ -1,16 +1,17 @@
 package action
 
 import (
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/belfry-cron/belfry/internal/process"
 )
 
-// environment puts what must win last, since os/exec keeps the last value of a name.
-func (c Command) environment(inherited []string, in Input) []string {
-	env := slices.DeleteFunc(inherited, c.withholds)
+// variables returns Env and then the input, which wins.
+func (c Command) variables(in Input) []string {
+	var env []string
 	for name, value := range c.Env {
 		env = append(env, name+"="+value)
 	}
@@ -31,6 +32,14 @@ func (c Command) environment(inherited []string, in Input) []string {
 	return env
 }
 
+// withheld names the variables that the script lacks because of Hide, and that its author may expect.
+func (c Command) withheld() []string {
+	return slices.DeleteFunc(process.Withheld(c.Hide), func(name string) bool {
+		_, set := c.Env[name]
+		return set
+	})
+}
+
 func idText(n int64) string {
 	if n == 0 {
 		return ""
@@ -43,36 +52,4 @@ func variableRune(r rune) rune {
 		return unicode.ToUpper(r)
 	}
 	return '_'
-}
-
-// withholds reports whether an inherited NAME=value stays out of a command.
-func (c Command) withholds(variable string) bool {
-	name, value, _ := strings.Cut(variable, "=")
-	switch name {
-	case "PATH", "HOME", "PWD", "USER", "LOGNAME":
-		return false // a password such as "root" is in these by chance
-	case "BELFRY_CONFIG":
-		return false // lets the script call belfry itself
-	}
-	// The other BELFRY_* are Belfry's own settings, or the input of an outer
-	// run whose command started this process.
-	return strings.HasPrefix(name, "BELFRY_") ||
-		slices.ContainsFunc(c.Hide, func(secret string) bool { return holds(value, secret) })
-}
-
-// holds finds a long secret anywhere in value. A short one has to be the whole
-// value, or the password of an address.
-func holds(value, secret string) bool {
-	const long = 8
-	if secret == "" {
-		return false
-	}
-	if len(secret) < long {
-		if value == secret {
-			return true
-		}
-		secret = ":" + secret + "@"
-	}
-	unescaped, _ := url.PathUnescape(value)
-	return strings.Contains(value, secret) || strings.Contains(unescaped, secret)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+
+	"github.com/belfry-cron/belfry/internal/judge"
 )
 
 // Func is an action written in Go. It is ok when it returns nil. An error is
@@ -38,10 +40,12 @@ func (f resultFunc[T]) Do(ctx context.Context, in Input) Outcome {
 	if err != nil {
 		return failure(CodeError, "encode the result: "+err.Error())
 	}
-	if len(encoded) > maxResult {
-		return Outcome{Status: OK}.withOversizedResult(encoded, "", in.output())
+	j, _ := newJudge(in.output(), nil, nil) // only a condition can be faulty
+	out := outcomeOf(j.Answer(judge.ParseResult(encoded)))
+	if len(encoded) <= judge.MaxResult {
+		out.Result = encoded // also when it is no object
 	}
-	return Outcome{Status: OK, Result: encoded}.withResult(encoded, "")
+	return out
 }
 
 func (resultFunc[T]) String() string { return "a Go function" }
@@ -68,7 +72,7 @@ func (e skipError) Error() string { return "skipped: " + string(e) }
 
 func fromError(err error) Outcome {
 	if reason, ok := errors.AsType[skipError](err); ok {
-		return skipped(string(reason), "")
+		return outcomeOf(judge.Skip(string(reason), ""))
 	}
 	out := failure(CodeError, err.Error())
 	_, out.Permanent = errors.AsType[permanentError](err)

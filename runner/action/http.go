@@ -8,12 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/belfry-cron/belfry/internal/callbody"
+	"github.com/belfry-cron/belfry/internal/judge"
 	"github.com/belfry-cron/belfry/internal/redact"
 )
 
@@ -30,27 +31,22 @@ type HTTP struct {
 	URL     string
 	Method  string // POST by default; GET and HEAD send no body
 	Headers map[string]string
+	Body    Body
+
+	// A success is an error if any part of OKIf does not match, or any part of ErrorIf does.
+	OKIf, ErrorIf *Condition
 }
 
-// net/http silently sends a request again when a reused connection closes
-// before the answer, which would run the handler twice. A request whose body
-// cannot be rewound is spared that; one with no body needs a new connection.
-var (
-	reusing = newTransport(true)
-	oneShot = newTransport(false)
+// Body says what the body of a request holds.
+type Body string
+
+// The kinds of Body.
+const (
+	// InputBody is an object with the whole input, and the default.
+	InputBody Body = "input"
+	// PayloadBody is the payload alone, which does not change with the attempt.
+	PayloadBody Body = "payload"
 )
-
-func newTransport(keepAlive bool) *http.Transport {
-	return &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
-		TLSHandshakeTimeout: 30 * time.Second,
-		ForceAttemptHTTP2:   true,
-		DisableKeepAlives:   !keepAlive,
-		MaxIdleConnsPerHost: 100,
-		IdleConnTimeout:     time.Second, // before the server hangs up, perhaps just as we send
-	}
-}
 
 // Do makes one request and follows no redirect. When ctx ends it hangs up,
 // which need not stop the remote handler.
@@ -69,11 +65,11 @@ func (h HTTP) call(ctx context.Context, in Input) Outcome {
 	if err != nil {
 		return failure(codeRequest, err.Error())
 	}
-	transport := reusing
-	if req.Body == nil {
-		transport = oneShot
+	j, err := newJudge(in.output(), h.OKIf, h.ErrorIf)
+	if err != nil {
+		return failure(codeRequest, err.Error())
 	}
-	resp, err := transport.RoundTrip(req)
+	resp, err := send(transportFor(req), req)
 	if errors.Is(err, io.EOF) {
 		err = errors.New("the connection closed before an answer came")
 	}
@@ -82,27 +78,28 @@ func (h HTTP) call(ctx context.Context, in Input) Outcome {
 	}
 	defer func() { _ = resp.Body.Close() }()
 
-	output := &sharedWriter{to: in.output()}
-	head, err := io.ReadAll(io.TeeReader(io.LimitReader(resp.Body, maxResult), output))
-	var rest int64
-	if err == nil {
-		rest, err = io.Copy(output, resp.Body)
-	}
-
-	out := answered(resp)
+	_, err = io.CopyBuffer(j.Stdout(), resp.Body, make([]byte, bufferSize(resp)))
+	verdict := answered(resp)
 	switch {
 	case resp.StatusCode/100 == 3: // the message must name the target, whatever the body says
-	case err != nil && out.Status == OK:
-		out = failure(codeConnection, fmt.Sprintf("read the answer of %s: %v", req.URL.Host, err))
-	case rest > 0:
-		out = out.withOversizedResult(head, "", output)
+	case err != nil && verdict.Status == judge.OK:
+		verdict = judge.Failure(codeConnection, fmt.Sprintf("read the answer of %s: %v", req.URL.Host, err))
 	default:
-		out = out.withResult(head, "")
+		verdict = j.HTTP(verdict)
 	}
+	out := outcomeOf(verdict)
 	if out.Status == Failed {
 		out.RetryAfter = retryAfter(resp.Header)
 	}
 	return out
+}
+
+// bufferSize spares the usual short answer a large buffer.
+func bufferSize(resp *http.Response) int64 {
+	if resp.ContentLength < 0 {
+		return 4 << 10
+	}
+	return min(resp.ContentLength, 32<<10) + 1
 }
 
 func (h HTTP) method() string { return cmp.Or(strings.ToUpper(h.Method), http.MethodPost) }
@@ -118,11 +115,12 @@ func (h HTTP) request(ctx context.Context, in Input) (*http.Request, error) {
 	}
 	req.URL = target
 	if req.Method != http.MethodGet && req.Method != http.MethodHead {
-		body, err := requestBody(in)
+		body, err := h.body(in)
 		if err != nil {
 			return nil, fmt.Errorf("encode the payload: %w", err)
 		}
-		req.Body = io.NopCloser(bytes.NewReader(body))
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		req.Body, _ = req.GetBody()
 		req.ContentLength = int64(len(body))
 		req.Header.Set("Content-Type", "application/json")
 	}
@@ -143,52 +141,32 @@ func (h HTTP) request(ctx context.Context, in Input) (*http.Request, error) {
 	return req, nil
 }
 
-// requestBody has every field every time, as null where it does not apply.
-func requestBody(in Input) ([]byte, error) {
-	if in.Params == nil {
-		in.Params = map[string]string{}
+func (h HTTP) body(in Input) ([]byte, error) {
+	body := callbody.Call{
+		Task: in.Task, RunID: in.RunID, JobID: in.JobID, Date: in.Date, ItemID: in.ItemID,
+		Attempt: in.Attempt, Params: in.Params, Payload: in.Payload,
+	}.Body()
+	if h.Body == PayloadBody {
+		return json.Marshal(body.Payload)
 	}
-	if len(in.Payload) == 0 {
-		in.Payload = nil
-	}
-	return json.Marshal(struct {
-		Task    string            `json:"task"`
-		RunID   *int64            `json:"run_id"`
-		Date    *string           `json:"date"`
-		ItemID  *string           `json:"item_id"`
-		JobID   *int64            `json:"job_id"`
-		Attempt *int              `json:"attempt"`
-		Params  map[string]string `json:"params"`
-		Payload json.RawMessage   `json:"payload"`
-	}{
-		in.Task, orNull(in.RunID), orNull(in.Date), orNull(in.ItemID),
-		orNull(in.JobID), orNull(in.Attempt), in.Params, in.Payload,
-	})
+	return json.Marshal(body)
 }
 
-func orNull[T comparable](v T) *T {
-	var zero T
-	if v == zero {
-		return nil
-	}
-	return &v
-}
-
-func answered(resp *http.Response) Outcome {
+func answered(resp *http.Response) judge.Verdict {
 	code := resp.StatusCode
 	if code/100 == 2 {
-		return Outcome{Status: OK}
+		return judge.Verdict{Status: judge.OK}
 	}
-	out := failure("http_"+strconv.Itoa(code), strings.TrimSpace(fmt.Sprintf("HTTP %d %s", code, http.StatusText(code))))
-	out.Permanent = code == http.StatusGone || code == http.StatusUnprocessableEntity
+	v := judge.Failure("http_"+strconv.Itoa(code), strings.TrimSpace(fmt.Sprintf("HTTP %d %s", code, http.StatusText(code))))
+	v.Permanent = code == http.StatusGone || code == http.StatusUnprocessableEntity
 	if target, err := resp.Location(); err == nil && code/100 == 3 {
 		// A login page's query tends to repeat our URL, token and all.
 		target.User = nil
 		target.RawQuery = ""
 		target.Fragment = ""
-		out.Message += ": redirected to " + target.String()
+		v.Message += ": redirected to " + target.String()
 	}
-	return out
+	return v
 }
 
 // retryAfter measures a date by the server's own clock.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"regexp"
 	"slices"
@@ -26,8 +27,8 @@ func (h HTTP) Placeholders() []string {
 	return names
 }
 
-// Validate reports what would make every call fail: a bad URL, method or
-// header. Its errors repeat no secret.
+// Validate reports what would make every call fail: a bad URL, method, header,
+// body or condition. Its errors repeat no secret.
 func (h HTTP) Validate() error {
 	in := Input{ItemID: "1", JobID: 1, Date: "2000-01-01", Params: map[string]string{}}
 	for _, name := range h.Placeholders() {
@@ -40,6 +41,12 @@ func (h HTTP) Validate() error {
 		if !httpguts.ValidHeaderFieldValue(strings.TrimSpace(value)) {
 			return fmt.Errorf("the header %s holds a line break or another control character", name)
 		}
+	}
+	if !slices.Contains([]Body{"", InputBody, PayloadBody}, h.Body) {
+		return fmt.Errorf("the body is %s or %s", InputBody, PayloadBody)
+	}
+	if _, err := newJudge(io.Discard, h.OKIf, h.ErrorIf); err != nil {
+		return err
 	}
 	_, err := h.request(context.Background(), in)
 	return err

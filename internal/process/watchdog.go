@@ -1,4 +1,4 @@
-package action
+package process
 
 import (
 	"fmt"
@@ -58,6 +58,13 @@ func (w *watchdog) forget(g group) {
 	defer w.mu.Unlock()
 	delete(w.groups, g)
 	w.tell('-', g)
+}
+
+func (w *watchdog) watches(g group) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_, listed := w.groups[g]
+	return listed
 }
 
 func (w *watchdog) tell(sign rune, g group) {

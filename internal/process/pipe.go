@@ -1,4 +1,4 @@
-package action
+package process
 
 import (
 	"errors"

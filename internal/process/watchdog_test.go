@@ -1,13 +1,10 @@
-package action
+package process
 
 import (
-	"context"
 	"os"
 	"os/exec"
-	"strings"
 	"syscall"
 	"testing"
-	"time"
 )
 
 func TestADeadWatchdogIsReplacedAndToldOfEveryGroup(t *testing.T) {
@@ -41,25 +38,11 @@ func TestCommandRunsNothingIfBelfryDiesBeforeItIsWatched(t *testing.T) {
 			t.Fatal(err)
 		}
 		start.w.Close()
-		cmd := Command{Shell: shell, Script: "echo ran"}.command()
+		cmd := Spec{Shell: shell, Script: "echo ran"}.command()
 		cmd.ExtraFiles = []*os.File{start.r}
 		if output, err := cmd.Output(); err == nil || len(output) > 0 {
 			t.Errorf("with the shell %q it printed %q; %v", shell, output, err)
 		}
 		start.close()
-	}
-}
-
-func TestCommandHasItsPayloadIfBelfryDiesAsItStarts(t *testing.T) {
-	t.Parallel()
-	payload := strings.Repeat("x", pipeRoom-1) + "\n"
-	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "head", "-n", "1")
-	if _, err := preload(cmd, []byte(payload)); err != nil {
-		t.Fatal(err)
-	}
-	if got, err := cmd.Output(); err != nil || string(got) != payload {
-		t.Errorf("it read %d bytes of %d; %v", len(got), len(payload), err)
 	}
 }

@@ -1,0 +1,97 @@
+package judge
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+)
+
+// MaxResult is the size of the largest result that is kept.
+const MaxResult = 1 << 20
+
+// blanks are white space, and the BOM that a PHP file saved with one prints.
+const blanks = " \t\r\n\uFEFF"
+
+// Result is the JSON object with which an action answers. The zero Result stands for none.
+type Result struct {
+	// JSON is compact. It is nil for a result over MaxResult.
+	JSON json.RawMessage
+	// Fields are, for a result over MaxResult, those within that size: a long
+	// answer that begins with "status": "error" is not a success.
+	Fields map[string]json.RawMessage
+}
+
+// ParseResult returns the zero Result if text is not one JSON object.
+func ParseResult(text []byte) Result {
+	text = bytes.Trim(text, blanks)
+	if !bytes.HasPrefix(text, []byte("{")) {
+		return Result{}
+	}
+	if len(text) > MaxResult {
+		return parseStart(text[:MaxResult])
+	}
+	var compact bytes.Buffer
+	if json.Compact(&compact, bytes.ToValidUTF8(text, []byte("\uFFFD"))) != nil {
+		return Result{}
+	}
+	r := Result{JSON: compact.Bytes()}
+	if json.Unmarshal(r.JSON, &r.Fields) != nil {
+		return Result{}
+	}
+	return r
+}
+
+// parseStart reads the start of an object that goes on after text.
+func parseStart(text []byte) Result {
+	dec := json.NewDecoder(bytes.NewReader(text))
+	if open, err := dec.Token(); err != nil || open != json.Delim('{') {
+		return Result{}
+	}
+	fields := map[string]json.RawMessage{}
+	for {
+		name, value, err := nextField(dec)
+		switch {
+		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+			return Result{Fields: fields}
+		case err != nil:
+			return Result{}
+		}
+		fields[name] = value
+	}
+}
+
+var errObjectEnded = errors.New("the object has ended")
+
+func nextField(dec *json.Decoder) (name string, value json.RawMessage, err error) {
+	key, err := dec.Token()
+	if err != nil {
+		return "", nil, err
+	}
+	name, ok := key.(string)
+	if !ok {
+		return "", nil, errObjectEnded
+	}
+	err = dec.Decode(&value)
+	return name, value, err
+}
+
+func (r Result) exists() bool { return r.Fields != nil }
+
+// Text returns a string field's content, and any other value as it is written:
+// applications answer with "code": 42, or a list as the message.
+func (r Result) Text(name string) string {
+	value, ok := r.Fields[name]
+	if !ok {
+		return ""
+	}
+	var s string
+	if json.Unmarshal(value, &s) == nil {
+		return strings.TrimSpace(s)
+	}
+	return string(value)
+}
+
+// IsTrue reports whether a field is true.
+func (r Result) IsTrue(name string) bool { return string(r.Fields[name]) == "true" }

@@ -1,0 +1,97 @@
+package judge
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/belfry-cron/belfry/internal/errortext"
+)
+
+// stdoutTail keeps enough of stdout, or of an HTTP body, to find the result at its end.
+type stdoutTail struct {
+	window
+	// longStart is the first MaxResult bytes of the last object that began before the window.
+	longStart []byte
+	// earlierFatal is PHP's report of a fatal error before the window.
+	earlierFatal string
+}
+
+func (s *stdoutTail) write(p []byte) {
+	s.window.write(p, MaxResult, func(leaving int) {
+		if start := lastObjectStart(s.text[:leaving]); start >= 0 {
+			s.longStart = append(s.longStart[:0], s.text[start:start+MaxResult]...)
+		}
+		s.earlierFatal = cmp.Or(errortext.PHPFatal(s.text), s.earlierFatal)
+	})
+}
+
+func (s *stdoutTail) phpFatal() string { return cmp.Or(errortext.PHPFatal(s.text), s.earlierFatal) }
+
+// result returns the JSON object that starts a line and ends the text, and what came before it.
+func (s *stdoutTail) result() (r Result, before []byte) {
+	text := bytes.TrimRight(s.text, blanks)
+	if !bytes.HasSuffix(text, []byte("}")) {
+		return Result{}, s.text
+	}
+	start := openingBrace(text)
+	switch {
+	case start < 0 && s.longStart != nil:
+		start = 0
+		r = parseStart(s.longStart)
+	case start >= 0 && startsLine(text, start):
+		r = ParseResult(text[start:])
+	}
+	if !r.exists() {
+		return Result{}, s.text
+	}
+	return r, text[:start]
+}
+
+// openingBrace finds the match of the brace that ends text, or returns -1. It
+// reads backwards, so that no text before an object can mislead it.
+func openingBrace(text []byte) int {
+	depth := 0
+	inString := false
+	for i, c := range slices.Backward(text) {
+		switch {
+		case c == '"' && !isEscaped(text, i):
+			inString = !inString
+		case inString:
+		case c == '}':
+			depth++
+		case c == '{':
+			depth--
+			if depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+func isEscaped(text []byte, i int) bool {
+	backslashes := i - len(bytes.TrimRight(text[:i], `\`))
+	return backslashes%2 == 1
+}
+
+func startsLine(text []byte, i int) bool {
+	before := bytes.TrimRight(text[:i], " \t\uFEFF")
+	return len(before) == 0 || before[len(before)-1] == '\n' || before[len(before)-1] == '\r'
+}
+
+// lastObjectStart finds the last brace that starts a line and is no member of a list or an object, or returns -1.
+func lastObjectStart(text []byte) int {
+	for end := len(text); ; {
+		i := bytes.LastIndexByte(text[:end], '{')
+		if i < 0 || startsLine(text, i) && !isMember(text, i) {
+			return i
+		}
+		end = i
+	}
+}
+
+func isMember(text []byte, i int) bool {
+	before := bytes.TrimRight(text[:i], blanks)
+	return bytes.HasSuffix(before, []byte(",")) || bytes.HasSuffix(before, []byte("[")) || bytes.HasSuffix(before, []byte(`":`))
+}

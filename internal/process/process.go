@@ -1,0 +1,173 @@
+// Package process runs a shell script in a process group of its own, which
+// does not outlive Belfry.
+package process
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// lingerTime is how long output may trail the shell's exit, as it does behind a tee.
+const lingerTime = 200 * time.Millisecond
+
+// awaitStart holds a shell back until the watchdog knows of it. If Belfry dies
+// first, the read fails and nothing runs unwatched.
+const awaitStart = `read -r _ <&3 || exit; exec 3<&-; `
+
+// Spec describes a process.
+type Spec struct {
+	Script string
+	Shell  string // is given -c and the script; may carry options; /bin/sh by default
+	Dir    string
+
+	// Env has NAME=value pairs to add to the inherited environment. The last of a name wins.
+	Env []string
+	// Hide lists secrets. An inherited variable that holds one is left out.
+	Hide []string
+
+	// Stdin may be nil. The caller closes it once Start has returned.
+	Stdin *os.File
+	// Stdout and Stderr are each written to by one goroutine, until Wait returns.
+	Stdout, Stderr io.Writer
+}
+
+// Process is a script that has started. Its Wait must be called, once.
+type Process struct {
+	cmd            *exec.Cmd
+	group          group
+	stdout, stderr pipe
+	copying        sync.WaitGroup
+}
+
+// Start starts the script.
+func Start(spec Spec) (*Process, error) {
+	p := &Process{cmd: spec.command()}
+	if err := p.start(spec.Stdin); err != nil {
+		p.closePipes()
+		return nil, explain(err, spec.Dir)
+	}
+	p.copying.Go(func() { p.stdout.copyTo(spec.Stdout) })
+	p.copying.Go(func() { p.stderr.copyTo(spec.Stderr) })
+	return p, nil
+}
+
+// command returns a shell that runs nothing of the script until start lets it.
+func (s Spec) command() *exec.Cmd {
+	cmd := shellCommand(strings.Fields(s.Shell), s.Script)
+	cmd.Dir = s.Dir
+	cmd.Env = append(inherit(cmd.Environ(), s.Hide), s.Env...)
+	// A session is a process group with no terminal, which is what cron gives.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return cmd
+}
+
+func shellCommand(shell []string, script string) *exec.Cmd {
+	if len(shell) == 0 {
+		// On the script's first line, so that the shell's line numbers stay right.
+		return exec.Command("/bin/sh", "-c", awaitStart+script)
+	}
+	// Another shell may not understand awaitStart, so sh waits and then becomes that shell.
+	args := slices.Concat([]string{"-c", awaitStart + `exec "$@"`, "sh"}, shell, []string{"-c", script})
+	cmd := exec.Command("/bin/sh", args...)
+	if filepath.IsAbs(shell[0]) || !strings.Contains(shell[0], "/") {
+		_, cmd.Err = exec.LookPath(shell[0])
+	}
+	return cmd
+}
+
+func (p *Process) start(stdin *os.File) (err error) {
+	if p.stdout, err = newPipe(); err != nil {
+		return err
+	}
+	if p.stderr, err = newPipe(); err != nil {
+		return err
+	}
+	startPipe, err := newPipe()
+	if err != nil {
+		return err
+	}
+	defer startPipe.close()
+	if stdin != nil {
+		p.cmd.Stdin = stdin
+	}
+	p.cmd.Stdout = p.stdout.w
+	p.cmd.Stderr = p.stderr.w
+	p.cmd.ExtraFiles = []*os.File{startPipe.r}
+
+	starting.RLock()
+	defer starting.RUnlock()
+	if err := theWatchdog.ready(); err != nil {
+		return err
+	}
+	if err := p.cmd.Start(); err != nil {
+		return err
+	}
+	p.group = group(p.cmd.Process.Pid)
+	theWatchdog.watch(p.group)
+	_, _ = startPipe.w.WriteString("\n") // one byte into an empty pipe that we also read
+	return nil
+}
+
+// explain names a missing folder, which the system reports as a missing shell.
+func explain(err error, dir string) error {
+	if dir == "" {
+		return err
+	}
+	if info, statErr := os.Stat(dir); statErr != nil || !info.IsDir() {
+		return fmt.Errorf("there is no folder %s", dir)
+	}
+	return err
+}
+
+// ID is the id of the shell, and of its process group.
+func (p *Process) ID() int { return int(p.group) }
+
+// Wait waits for the shell's exit and for its output. If ctx ends first, the
+// whole group gets TERM, and KILL five seconds later; Wait then returns ctx's
+// error once the group is gone.
+func (p *Process) Wait(ctx context.Context) (*os.ProcessState, error) {
+	defer p.closePipes()
+	stopped := make(chan struct{})
+	unwatchContext := context.AfterFunc(ctx, func() {
+		p.group.stop()
+		close(stopped)
+	})
+	err := p.cmd.Wait()
+	if p.cmd.ProcessState != nil {
+		err = nil // the state says more
+	}
+	if !unwatchContext() {
+		<-stopped
+		p.group.reap()
+		err = ctx.Err()
+	}
+	theWatchdog.forget(p.group)
+
+	deadline := time.Now().Add(lingerTime)
+	_ = p.stdout.r.SetReadDeadline(deadline)
+	_ = p.stderr.r.SetReadDeadline(deadline)
+	p.copying.Wait()
+	return p.cmd.ProcessState, err
+}
+
+func (p *Process) closePipes() {
+	p.stdout.close()
+	p.stderr.close()
+}
+
+// ExitCode gives 128 plus the signal for a killed process, as a shell does for its own children.
+func ExitCode(state *os.ProcessState) int {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}
