@@ -16,6 +16,8 @@ import (
 type actionKeys struct {
 	command, http, sql     value
 	shell, dir, env, stdin value
+	okExit                 value
+	conditions             conditionKeys
 	sourceName             value
 	source                 *source.Source
 	fromPayload            []payloadField
@@ -28,7 +30,7 @@ type payloadField struct {
 }
 
 func (k *actionKeys) fields() []field {
-	return []field{
+	return append([]field{
 		{"command", keep(&k.command)},
 		{"http", keep(&k.http)},
 		{"sql", keep(&k.sql)},
@@ -40,7 +42,8 @@ func (k *actionKeys) fields() []field {
 		{"dir", keep(&k.dir)},
 		{"env", keep(&k.env)},
 		{"stdin", keep(&k.stdin)},
-	}
+		{"ok_exit", keep(&k.okExit)},
+	}, k.conditions.fields()...)
 }
 
 // action builds the one action of owner.
@@ -57,11 +60,14 @@ func (k *actionKeys) action(owner value, known placeholders) action.Action {
 	if k.command.given() {
 		return k.commandAction()
 	}
-	for _, v := range present(k.shell, k.dir, k.env, k.stdin) {
+	for _, v := range present(k.shell, k.dir, k.env, k.stdin, k.okExit) {
 		v.fail("this adjusts a `command`, and the action here is `%s`; remove it", actions[0].key)
 	}
 	if k.http.given() {
-		return k.http.httpAction(known)
+		return k.http.httpAction(known, k.conditions)
+	}
+	for _, v := range present(k.conditions.okIf, k.conditions.errorIf) {
+		v.fail("this judges an action's output, and `sql` has none; remove it")
 	}
 	return k.sqlAction(k.sql, known)
 }
@@ -87,6 +93,11 @@ func (k *actionKeys) commandAction() action.Action {
 	if k.stdin.given() {
 		c.Stdin = k.stdin.written()
 	}
+	if k.okExit.given() {
+		c.OKExit = each(value.exitCode)(k.okExit)
+	}
+	c.OKIf = k.conditions.okIf.condition()
+	c.ErrorIf = k.conditions.errorIf.condition()
 	if k.env.given() {
 		c.Env = map[string]string{}
 	}
@@ -99,11 +110,11 @@ func (k *actionKeys) commandAction() action.Action {
 	return c
 }
 
-var notHTTPKeys = map[string]string{"timeout": besideIt, "params": besideIt}
+var notHTTPKeys = map[string]string{"timeout": besideIt, "params": besideIt, "ok_if": besideIt, "error_if": besideIt}
 
 const besideIt = "one level up, directly under the task or job type"
 
-func (v value) httpAction(known placeholders) action.Action {
+func (v value) httpAction(known placeholders, conditions conditionKeys) action.Action {
 	var (
 		h                action.HTTP
 		address, headers value
@@ -123,6 +134,7 @@ func (v value) httpAction(known placeholders) action.Action {
 				headers = v
 				h.Headers = v.headers()
 			}},
+			{"body", func(v value) { h.Body = v.body(h.Method, known) }},
 		}, notHTTPKeys)
 	})
 	if read && !address.given() {
@@ -130,8 +142,20 @@ func (v value) httpAction(known placeholders) action.Action {
 	} else if err := h.Validate(); read && err != nil {
 		cmp.Or(headers, v).fail("%v", err)
 	}
+	h.OKIf = conditions.okIf.condition()
+	h.ErrorIf = conditions.errorIf.condition()
 	v.r.secret(h.Secrets()...)
 	return h
+}
+
+func (v value) body(method string, known placeholders) action.Body {
+	body := choice(action.InputBody, action.PayloadBody)(v)
+	if method == "GET" || method == "HEAD" {
+		v.fail("a %s request has no body; remove the key", method)
+	} else if body == action.PayloadBody && !known.payload {
+		v.fail("only an item or a job has a payload; remove the key")
+	}
+	return body
 }
 
 // url reads a web address with placeholders. No message quotes it.

@@ -7,7 +7,18 @@ import (
 	"os"
 	"regexp"
 	"strings"
+
+	"github.com/belfry-cron/belfry/internal/textfile"
 )
+
+// variable is an entry of env_file. The file is often the application's own, so
+// a line that cannot be read, or could be read in two ways, is a fault only
+// once Belfry uses its variable.
+type variable struct {
+	value string
+	line  int
+	fault *fault
+}
 
 func (v value) envFile() {
 	name, ok := v.tryText()
@@ -30,6 +41,7 @@ func (v value) envFile() {
 
 var (
 	envStart    = regexp.MustCompile(`^(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=`)
+	envName     = regexp.MustCompile(`[A-Za-z_]\w*`)
 	envQuoted   = regexp.MustCompile(`^[ \t]*(?:'([^']*)'|"((?:[^"\\]|\\(?s:.))*)")[ \t]*(?:[ \t]#.*)?\n`)
 	envComment  = regexp.MustCompile(`[ \t]#(?:[ \t].*)?$`)
 	envHash     = regexp.MustCompile(`[ \t]#`)
@@ -37,41 +49,81 @@ var (
 	envEscapes  = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\$`, `$`, `\n`, "\n")
 )
 
+// envReader is the state of one reading of an env_file.
+type envReader struct {
+	path      string
+	line      int
+	variables map[string]variable
+}
+
 // readEnv reads lines of NAME=value. Unlike the dotenv libraries it never
 // expands a $, which would silently cut a password short.
 func readEnv(path string) (map[string]variable, error) {
-	text, err := readText(path)
+	text, err := readLines(path)
 	if err != nil {
 		return nil, err
 	}
-	variables := map[string]variable{}
-	for line := 1; text != ""; line++ {
+	if i := strings.IndexByte(text, 0); i >= 0 {
+		return nil, faultAt(path, lineOf(text, i), notText) // no line of such a file can be trusted
+	}
+	e := envReader{path: path, line: 1, variables: map[string]variable{}}
+	for text != "" {
 		text = strings.TrimLeft(text, " \t")
-		first, rest, _ := strings.Cut(text, "\n")
-		if first == "" || first[0] == '#' {
-			text = rest
-			continue
-		}
-		start := envStart.FindStringSubmatch(first)
-		if start == nil {
-			return nil, faultAt(path, line, "write NAME=value, or start a comment with #")
-		}
-		name := start[1]
-		entry := variable{line: line, ambiguity: variables[name].ambiguity}
-		text = text[len(start[0]):]
-		size, ambiguity := entry.read(text, variables)
-		if earlier, ok := variables[name]; ok && earlier.value != entry.value {
-			ambiguity = fmt.Sprintf("has another value on line %d; keep one of the two", earlier.line)
-		}
-		if ambiguity != "" {
-			entry.ambiguity = new(faultAt(path, line, name+" "+ambiguity))
-		}
-		variables[name] = entry
-		line += strings.Count(text[:size], "\n") - 1
+		size := e.readEntry(text)
+		e.line += strings.Count(text[:size], "\n")
 		text = text[size:]
 	}
-	return variables, nil
+	return e.variables, nil
 }
+
+// readEntry reads the line or lines at the start of text, and returns how many bytes they have.
+func (e *envReader) readEntry(text string) (size int) {
+	first, _, _ := strings.Cut(text, "\n")
+	if first == "" || first[0] == '#' {
+		return len(first) + 1
+	}
+	start := envStart.FindStringSubmatch(first)
+	if start == nil {
+		e.passOver(first)
+		return len(first) + 1
+	}
+	name := start[1]
+	entry := variable{line: e.line}
+	size, ambiguity := entry.read(text[len(start[0]):], e.variables)
+	earlier := e.variables[name]
+	if earlier.line > 0 && earlier.value != entry.value {
+		ambiguity = fmt.Sprintf("has another value on line %d; keep one of the two", earlier.line)
+	}
+	switch {
+	case strings.ContainsFunc(entry.value, textfile.NotText):
+		entry.fault = e.faultHere(notText)
+	case ambiguity != "":
+		entry.fault = e.faultHere(name + " " + ambiguity)
+	case earlier.line > 0:
+		entry.fault = earlier.fault
+	}
+	e.variables[name] = entry
+	return len(start[0]) + size
+}
+
+// passOver leaves a fault with each variable that a line which is not NAME=value may have
+// meant to set. A line that only names a variable which is set, as `export NAME` does, changes nothing.
+func (e *envReader) passOver(line string) {
+	end := strings.IndexAny(line, "=:")
+	assigns := end >= 0
+	if assigns {
+		line = line[:end]
+	}
+	for _, name := range envName.FindAllString(line, -1) {
+		entry, set := e.variables[name]
+		if assigns || !set {
+			entry.fault = e.faultHere("write NAME=value, or start a comment with #")
+			e.variables[name] = entry
+		}
+	}
+}
+
+func (e *envReader) faultHere(text string) *fault { return new(faultAt(e.path, e.line, text)) }
 
 // read takes the value at the start of text, which ends in a newline. It
 // returns the bytes used, and why the value could be meant in another way.
@@ -93,7 +145,7 @@ func (e *variable) read(text string, earlier map[string]variable) (size int, amb
 		}
 	}
 	for _, m := range envVariable.FindAllStringSubmatch(expandable, -1) {
-		if _, known := earlier[m[1]]; known || m[1] == "{" || os.Getenv(m[1]) != "" {
+		if earlier[m[1]].line > 0 || m[1] == "{" || os.Getenv(m[1]) != "" {
 			return size, "seems to refer to another variable, which env_file does not expand; " +
 				"write the value out, or put it in single quotes to keep the $"
 		}

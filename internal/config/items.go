@@ -11,6 +11,7 @@ import (
 var notItemsKeys = map[string]string{
 	"command": besideIt, "http": besideIt, "sql": besideIt, "source": besideIt, "params": besideIt,
 	"max_batches": besideIt, "time_budget": besideIt, "lock": besideIt,
+	"ok_if": besideIt, "error_if": besideIt, "ok_exit": besideIt,
 }
 
 // selection is what Check needs to try out an items.select.

@@ -23,8 +23,19 @@ const (
 	nodeCost    = 32
 )
 
-// readText returns a file as UTF-8 with LF line ends and no byte order mark.
+const notText = "this line holds a control character or is not UTF-8; save the file as UTF-8 text"
+
+// readText is readLines for a file that must be text throughout.
 func readText(path string) (string, error) {
+	text, err := readLines(path)
+	if i := strings.IndexFunc(text, textfile.NotText); i >= 0 {
+		return "", faultAt(path, lineOf(text, i), notText)
+	}
+	return text, err
+}
+
+// readLines returns a file as UTF-8 with no byte order mark, and with LF at the end of each line.
+func readLines(path string) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return "", err
@@ -34,14 +45,7 @@ func readText(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if i := strings.IndexFunc(text, textfile.NotText); i >= 0 {
-		return "", faultAt(path, lineOf(text, i),
-			"this line holds a control character or is not UTF-8; save the file as UTF-8 text")
-	}
-	if !strings.HasSuffix(text, "\n") {
-		text += "\n" // or a block scalar at the end would lose its last newline
-	}
-	return text, nil
+	return strings.TrimSuffix(text, "\n") + "\n", nil
 }
 
 func lineOf(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }

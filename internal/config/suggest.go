@@ -19,7 +19,7 @@ func shown(name string) string {
 
 // suggest says what to write in place of a name that is not one of known.
 func suggest(name string, known []string) string {
-	const most = 24
+	const most = 32
 	if match, ok := closest(name, known); ok {
 		return "did you mean `" + match + "`?"
 	}

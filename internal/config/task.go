@@ -20,7 +20,7 @@ const (
 var notTaskKeys = map[string]string{
 	"select": "under the task's `items:`", "batch": underItems, "concurrency": underItems, "link": underItems,
 	"backoff": underItems, "exhausted_after": underItems, "done": underItems,
-	"url": underHTTP, "method": underHTTP, "headers": underHTTP,
+	"url": underHTTP, "method": underHTTP, "headers": underHTTP, "body": underHTTP,
 	"sources": atTheTop, "retention": atTheTop, "node_timeout": atTheTop, "shutdown_timeout": atTheTop,
 	"jobs": atTheTop, "workers": atTheTop, "alerts": atTheTop,
 	"priority": underAJobType, "unique": underAJobType, "payload": underAJobType,

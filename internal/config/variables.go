@@ -7,14 +7,6 @@ import (
 	"github.com/belfry-cron/belfry/internal/redact"
 )
 
-// variable is an entry of env_file. The file is often the application's own, so
-// a value that could be read in two ways is a fault only once Belfry uses it.
-type variable struct {
-	value     string
-	line      int
-	ambiguity *fault
-}
-
 var (
 	reference     = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)\})?`)
 	bareReference = regexp.MustCompile(`^\s*\$([A-Za-z_]\w*|\(\w+\))\s*$`)
@@ -68,8 +60,8 @@ func (v value) lookup(name string) (string, bool) {
 		return found, true
 	}
 	entry, ok := v.file.variables[name]
-	if entry.ambiguity != nil {
-		v.r.record(*entry.ambiguity)
+	if entry.fault != nil {
+		v.r.record(*entry.fault)
 	}
 	return entry.value, ok
 }

@@ -13,15 +13,19 @@ type stdoutTail struct {
 	window
 	// longStart is the first MaxResult bytes of the last object that began before the window.
 	longStart []byte
+	// startsInside is set if a brace at the very start of the window would not begin an object of its own.
+	startsInside bool
 	// earlierFatal is PHP's report of a fatal error before the window.
 	earlierFatal string
 }
 
 func (s *stdoutTail) write(p []byte) {
 	s.window.write(p, MaxResult, func(leaving int) {
-		if start := lastObjectStart(s.text[:leaving]); start >= 0 {
+		start := lastObjectStart(s.text[:leaving])
+		if start >= 0 && (!s.startsInside || len(bytes.TrimLeft(s.text[:start], blanks)) > 0) {
 			s.longStart = append(s.longStart[:0], s.text[start:start+MaxResult]...)
 		}
+		s.startsInside = !canStartObject(s.text, leaving)
 		s.earlierFatal = cmp.Or(errortext.PHPFatal(s.text), s.earlierFatal)
 	})
 }
@@ -80,18 +84,21 @@ func startsLine(text []byte, i int) bool {
 	return len(before) == 0 || before[len(before)-1] == '\n' || before[len(before)-1] == '\r'
 }
 
-// lastObjectStart finds the last brace that starts a line and is no member of a list or an object, or returns -1.
+// lastObjectStart finds the last brace at which a result could start, or returns -1.
 func lastObjectStart(text []byte) int {
 	for end := len(text); ; {
 		i := bytes.LastIndexByte(text[:end], '{')
-		if i < 0 || startsLine(text, i) && !isMember(text, i) {
+		if i < 0 || canStartObject(text, i) {
 			return i
 		}
 		end = i
 	}
 }
 
-func isMember(text []byte, i int) bool {
+// canStartObject reports whether i starts a line, and does not follow the opening of a list, a comma or a key.
+func canStartObject(text []byte, i int) bool {
 	before := bytes.TrimRight(text[:i], blanks)
-	return bytes.HasSuffix(before, []byte(",")) || bytes.HasSuffix(before, []byte("[")) || bytes.HasSuffix(before, []byte(`":`))
+	isMember := bytes.HasSuffix(before, []byte(",")) || bytes.HasSuffix(before, []byte("[")) ||
+		bytes.HasSuffix(before, []byte(`":`))
+	return startsLine(text, i) && !isMember
 }
