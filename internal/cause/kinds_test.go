@@ -4,7 +4,8 @@ import "testing"
 
 func TestErrorsOfOneKindShareACause(t *testing.T) {
 	for _, texts := range [][]string{
-		{"no customer named Alice", "no customer named Žofie O'Neil-Smith", "no customer named bob jones", "no customer named R2D2"},
+		{"no customer named Alice", "no customer named Žofie O'Neil-Smith",
+			"no customer named bob jones", "no customer named R2D2"},
 		{"no customer named Alice in shop 4", "no customer named Ludwig van Beethoven in shop 12"},
 		{"no customer named 'Alice'", `no customer named "d'Arc"`, "no customer named 'O'Neil'"},
 		{"Customer Jana Nováková has no address", "Customer Bob has no address"},

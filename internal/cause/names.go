@@ -21,8 +21,8 @@ var (
 	// quoted matches a quoted value with the word before it. JSON's quotes have no space there.
 	quoted = regexp.MustCompile(`(?:module named|\S+) (?:"[^"]*"|'(?:\pL'\pL|[^'])*'|“[^”]*”|‘[^’]*’)`)
 	// beforeConstant matches a word after which a quotation is part of the program, or another program's error.
-	beforeConstant = regexp.MustCompile(`(?i)(class|column|table|function|method|property|attribute|key|index|constraint|module|` +
-		`command|said|says|answered|returned|error|status|reason|message|exception):?$`)
+	beforeConstant = regexp.MustCompile(`(?i)(class|column|table|function|method|property|attribute|key|index|constraint|` +
+		`module|command|said|says|answered|returned|error|status|reason|message|exception):?$`)
 )
 
 // withoutNames puts # for each name of a person or a thing that text marks as one.

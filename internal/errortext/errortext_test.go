@@ -93,7 +93,8 @@ func TestPHPInEveryForm(t *testing.T) {
 					stderr, stdout := fail(t, "", "php", "-n",
 						"-d", "display_errors="+display, "-d", "log_errors="+log, "-d", "html_errors="+html, path)
 					if got := general(Pick(stderr, stdout), path); got != want {
-						t.Errorf("display %s, log %s, html %s: got %q, want %q\n%s%s", display, log, html, got, want, stderr, stdout)
+						t.Errorf("display %s, log %s, html %s: got %q, want %q\n%s%s",
+							display, log, html, got, want, stderr, stdout)
 					}
 				}
 			}
@@ -165,7 +166,8 @@ func TestPython(t *testing.T) {
 	for code, want := range map[string]string{
 		"try:\n  {}['zip']\nexcept KeyError as e:\n  raise ValueError('no zip\\nfor 7') from e":    "ValueError: no zip",
 		"import atexit, sys\natexit.register(print, 'bye', file=sys.stderr)\nprint({}['zip'] + 1)": "KeyError: 'zip'",
-		"raise ExceptionGroup('two failed', [OSError('a'), OSError('b')])":                         "ExceptionGroup: two failed (2 sub-exceptions)",
+
+		"raise ExceptionGroup('no', [OSError('a'), OSError('b')])": "ExceptionGroup: no (2 sub-exceptions)",
 		"print(": "SyntaxError: '(' was never closed",
 		"import sys\nsys.exit('" + noAddress + "')": noAddress,
 	} {

@@ -46,7 +46,7 @@ var (
 
 const (
 	phpLevel      = `((?:Fatal|Parse|Recoverable fatal) error)`
-	phpMessage    = `(Uncaught (?s:.*?)\n  thrown|(?:.*\n){0,10}?.*)`
+	phpMessage    = `((?s:.*?))`
 	phpReport     = phpLevel + `:  ?` + phpMessage + ` in (.+) on line (\d+)`
 	phpHTMLReport = `<b>` + phpLevel + `</b>:  ?` + phpMessage + ` in <b>(.+?)</b> on line <b>(\d+)</b>`
 )

@@ -52,8 +52,14 @@ func (s stream) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Stdout takes standard output, or the body of an HTTP answer.
+// Stdout takes standard output.
 func (j *Judge) Stdout() io.Writer { return stream{j, (*Judge).followStdout} }
+
+// Body takes the body of an HTTP answer, in place of both streams.
+func (j *Judge) Body() io.Writer {
+	j.stdout.isPage = true
+	return j.Stdout()
+}
 
 // Stderr takes standard error.
 func (j *Judge) Stderr() io.Writer { return stream{j, (*Judge).followStderr} }
@@ -110,7 +116,9 @@ func (j *Judge) decide(ended Verdict, result Result, errorText func() string) Ve
 		return v
 	}
 	if text := cmp.Or(j.forbidden(result), j.unmet(result)); text != "" {
-		return Verdict{Status: Failed, Code: codeUnexpected, Message: text, Result: v.Result, Permanent: result.IsTrue("permanent")}
+		v = Failure(codeUnexpected, text)
+		v.Result = result.JSON
+		v.Permanent = result.IsTrue("permanent")
 	}
 	return v
 }

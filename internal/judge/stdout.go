@@ -15,6 +15,8 @@ type stdoutTail struct {
 	longStart []byte
 	// startsInside is set if a brace at the very start of the window would not begin an object of its own.
 	startsInside bool
+	// isPage is set for an HTTP body, in which fatal errors are sought.
+	isPage bool
 	// earlierFatal is PHP's report of a fatal error before the window.
 	earlierFatal string
 }
@@ -26,7 +28,9 @@ func (s *stdoutTail) write(p []byte) {
 			s.longStart = append(s.longStart[:0], s.text[start:start+MaxResult]...)
 		}
 		s.startsInside = !canStartObject(s.text, leaving)
-		s.earlierFatal = cmp.Or(errortext.PHPFatal(s.text), s.earlierFatal)
+		if s.isPage {
+			s.earlierFatal = cmp.Or(errortext.PHPFatal(s.text), s.earlierFatal)
+		}
 	})
 }
 

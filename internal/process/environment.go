@@ -12,7 +12,7 @@ import (
 
 // placeName matches a variable that names a user, a database or a place. In a
 // small installation its value is often the same word as a password.
-var placeName = regexp.MustCompile(`(?i)(^|_|^PG)(USER|USERNAME|NAME|DBNAME|DATABASE|DB|SCHEMA|HOST|HOSTNAME|DIR|PATH|ROOT|HOME)$`)
+var placeName = regexp.MustCompile(`(?i)(^|_|^PG)((USER|DB|HOST)(NAME)?|NAME|DATABASE|SCHEMA|DIR|PATH|ROOT|HOME)$`)
 
 // inherit leaves out of env what a script must not see.
 func inherit(env, secrets []string) []string {

@@ -58,8 +58,8 @@ func (c Command) Do(ctx context.Context, in Input) Outcome {
 		return out
 	}
 	if names := c.withheld(); len(names) > 0 {
-		_, _ = fmt.Fprintf(in.output(), "\n[belfry: the command did not inherit %s, since a secret of Belfry's is in the value; "+
-			"if it needs one, set it under env]\n", strings.Join(names, ", "))
+		_, _ = fmt.Fprintf(in.output(), "\n[belfry: the command did not inherit %s, "+
+			"since a secret of Belfry's is in the value; if it needs one, set it under env]\n", strings.Join(names, ", "))
 	}
 	return out
 }

@@ -78,7 +78,7 @@ func (h HTTP) call(ctx context.Context, in Input) Outcome {
 	}
 	defer func() { _ = resp.Body.Close() }()
 
-	_, err = io.CopyBuffer(j.Stdout(), resp.Body, make([]byte, bufferSize(resp)))
+	_, err = io.CopyBuffer(j.Body(), resp.Body, make([]byte, bufferSize(resp)))
 	verdict := answered(resp)
 	switch {
 	case resp.StatusCode/100 == 3: // the message must name the target, whatever the body says

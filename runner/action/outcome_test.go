@@ -86,8 +86,11 @@ func TestAFailedCommandIsToldWhatItDidNotInherit(t *testing.T) {
 	for _, name := range []string{"DB_USER", "DB_PASSWORD", "TENANT", "BRAND"} {
 		t.Setenv(name, "shop")
 	}
-	a := action.Command{Script: `echo "$DB_USER,$TENANT"; false`, Hide: []string{"shop"}, Env: map[string]string{"BRAND": "shop"}}
-	if _, output := run(t, a, action.Input{}); !strings.HasPrefix(output, "shop,\n\n[belfry: the command did not inherit TENANT, since") {
+	a := action.Command{
+		Script: `echo "$DB_USER,$TENANT"; false`, Hide: []string{"shop"}, Env: map[string]string{"BRAND": "shop"},
+	}
+	_, output := run(t, a, action.Input{})
+	if !strings.HasPrefix(output, "shop,\n\n[belfry: the command did not inherit TENANT, since") {
 		t.Errorf("the output is %q", output)
 	}
 }
@@ -106,7 +109,9 @@ func TestAPayloadBodyIsTheSameOnEachAttempt(t *testing.T) {
 }
 
 func BenchmarkHTTP(b *testing.B) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"status":"ok"}`) }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"status":"ok"}`)
+	}))
 	defer server.Close()
 	b.ReportAllocs()
 	for b.Loop() {
