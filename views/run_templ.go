@@ -466,7 +466,7 @@ func (f Frame) output(p RunPage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			case p.Output != "":
-				templ_7745c5c3_Err = listing("Output", p.Output).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = outputPane("Output", p.Output).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

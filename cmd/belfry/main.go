@@ -12,6 +12,8 @@ import (
 	_ "time/tzdata" // time zones work on a host that has no files for them
 
 	"github.com/spf13/cobra"
+
+	"github.com/belfry-cron/belfry/internal/process"
 )
 
 const (
@@ -40,6 +42,11 @@ func execute() int {
 	defer stop()
 	// The first signal asks for an orderly end. The second one kills.
 	context.AfterFunc(ctx, stop)
+	if os.Getpid() == 1 {
+		reaping, stopReaping := context.WithCancel(context.Background())
+		defer stopReaping()
+		go process.ReapOrphans(reaping)
+	}
 
 	cmd, err := rootCommand().ExecuteContextC(ctx)
 	if err == nil {
