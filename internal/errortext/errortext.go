@@ -29,7 +29,9 @@ var (
 		`not found|timed out|invalid)\b|\wException\b`)
 	// noErrors matches a summary such as "0 failed".
 	noErrors = regexp.MustCompile(`(?i)\b(0|no) (error|fail)|(error|fail)\w*[:=] ?0\b`)
-	counter  = regexp.MustCompile(`\d ?%|\d ?(/|of) ?\d`)
+	// afterPercent matches what was printed straight after a progress bar, on its line.
+	afterPercent = regexp.MustCompile(`\d%(\pL.*)`)
+	counter      = regexp.MustCompile(`\d ?%|\d ?(/|of) ?\d`)
 )
 
 // Pick returns the error's text from the output of a program that failed, or
@@ -79,7 +81,11 @@ func linesOf(output []byte) []string {
 	output = output[max(len(output)-Scope, 0):]
 	var lines []string
 	for _, line := range terminal.Lines(string(output)) {
-		if !isProgress(line) {
+		if line.Replaced == "" && !progressBar.MatchString(line.Text) {
+			lines = append(lines, line.Text)
+		} else if match := afterPercent.FindStringSubmatch(line.Text); match != nil {
+			lines = append(lines, match[1])
+		} else if !isProgress(line) {
 			lines = append(lines, line.Text)
 		}
 	}

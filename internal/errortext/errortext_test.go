@@ -196,6 +196,7 @@ func TestOtherPrograms(t *testing.T) {
 		`printf 'bank is closed\n1 of 9\r2 of 9\r' >&2`:                   "bank is closed",
 		`printf 'bank is closed\n\rSent 100\rSent 200\n' >&2`:             "bank is closed",
 		`printf 'Sending 100 of 2000 mails\rbank is closed\n' >&2`:        "bank is closed",
+		`printf '\r1/9 [>----] 11%%\r5/9 [==>--] 55%%bank is closed' >&2`: "bank is closed",
 		`echo 'no day given' >&2; echo 'Usage: job DAY' >&2`:              "no day given",
 		`echo 'Error: bank is closed'; echo bye`:                          "Error: bank is closed",
 		`echo 'Error: bank is closed'; echo 'the disk is full' >&2`:       "the disk is full",
