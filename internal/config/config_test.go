@@ -135,7 +135,7 @@ func TestEveryKey(t *testing.T) {
 		URL: "https://shop.example.com/{item_id}/{days}?token=url-secret&lang=fast", Method: "PUT",
 		Headers: map[string]string{"Authorization": "Bearer header-secret", "Accept": "application/json"},
 	}, expire.Action.(action.HTTP))
-	secrets := append(own, "url-secret", "header-secret", "Bearer header-secret")
+	secrets := slices.Concat(own, []string{"url-secret", "header-secret", "Bearer header-secret"})
 	equal(t, "secrets", secrets, c.Secrets, cmpopts.SortSlices(strings.Compare))
 }
 

@@ -88,7 +88,17 @@ func (j *Judge) errorTextOf(stdout []byte) string {
 // Command judges a command whose exit code gave the verdict exited. Its result ends its stdout.
 func (j *Judge) Command(exited Verdict) Verdict {
 	result, before := j.stdout.result()
-	return j.decide(exited, result, func() string { return j.errorTextOf(before) })
+	return j.decide(exited, result, func() string {
+		text := j.errorTextOf(before)
+		if text != "" || exited.Status == OK || result.exists() {
+			return text
+		}
+		// Many scripts print their error on stdout, but the line may as well be the last thing that worked.
+		if line := errortext.LastLine(before); line != "" {
+			return exited.Message + "; last output: " + line
+		}
+		return ""
+	})
 }
 
 // Answer judges a call whose result came apart from its output.

@@ -74,6 +74,11 @@ func TestOKExitListsTheSuccesses(t *testing.T) {
 	}
 }
 
+func TestAnErrorOnStdoutIsQuotedWithTheExitStatus(t *testing.T) {
+	got, _ := run(t, action.Command{Script: "echo starting; echo bank is closed; exit 1"}, action.Input{})
+	wantOutcome(t, "plain stdout", got, failed("exit_1", "exit status 1; last output: bank is closed"))
+}
+
 func TestAFaultyConditionRunsNothing(t *testing.T) {
 	got, output := run(t, action.Command{Script: "echo ran", OKIf: &action.Condition{}}, action.Input{})
 	wantOutcome(t, "no pattern", got, failed("start", "ok_if: a condition needs output or json"))

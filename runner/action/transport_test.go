@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httptrace"
@@ -44,7 +45,7 @@ func wantEcho(ctx context.Context, t *testing.T, transport *http.Transport, url 
 }
 
 // goAway reads a whole request, and then says that it has taken none.
-func goAway(conn *tls.Conn) {
+func goAway(_ *http.Server, conn *tls.Conn, _ http.Handler) {
 	_, _ = io.ReadFull(conn, make([]byte, len(http2.ClientPreface)))
 	framer := http2.NewFramer(conn, conn)
 	_ = framer.WriteSettings()
@@ -63,17 +64,18 @@ func TestARequestThatGOAWAYTurnsDownIsSentAgain(t *testing.T) {
 	var taken, connections atomic.Int32
 	server := echoServer(t, &taken)
 	server.EnableHTTP2 = true
-	server.Config.TLSNextProto = map[string]func(*http.Server, *tls.Conn, http.Handler){
-		"h2": func(_ *http.Server, conn *tls.Conn, handler http.Handler) {
-			if connections.Add(1) == 1 {
-				goAway(conn)
-				return
-			}
-			new(http2.Server).ServeConn(conn, &http2.ServeConnOpts{Handler: handler})
-		},
-	}
 	server.StartTLS()
+	leaving := echoServer(t, &taken)
+	leaving.EnableHTTP2 = true
+	leaving.Config.TLSNextProto = map[string]func(*http.Server, *tls.Conn, http.Handler){"h2": goAway}
+	leaving.StartTLS()
 	transport := newTransport(true)
+	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		if connections.Add(1) == 1 {
+			address = leaving.Listener.Addr().String()
+		}
+		return new(net.Dialer).DialContext(ctx, network, address)
+	}
 	transport.TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig
 	defer transport.CloseIdleConnections()
 
