@@ -48,6 +48,10 @@ func (p *parser) entry(line, description string) (err error) {
 		return errors.New("there is no command after the schedule")
 	}
 	e.dir = p.folder(user)
+	if e.dir != "" && valueOf(e.variables, "HOME") == "" {
+		e.variables = withVariable(e.variables, variable{"HOME", e.dir})
+	}
+	p.reviewCommand(e)
 	p.entries = append(p.entries, e)
 	return nil
 }
@@ -70,6 +74,7 @@ func (p *parser) cutSchedule(line string) (expression, rest string, err error) {
 	_, err = schedule.Parse(expression)
 	switch {
 	case err == nil:
+		p.reviewSchedule(fields)
 		return expression, line, nil
 	case strings.EqualFold(expression, "@reboot"):
 		p.warn("@reboot has no counterpart, so this is a manual task; start it with `belfry run` from a systemd unit")

@@ -36,7 +36,8 @@ func (p *parser) assign(written, text string) error {
 		if _, err := time.LoadLocation(value); err != nil || value == "Local" || strings.TrimSpace(value) != value {
 			return fmt.Errorf("CRON_TZ: %.60q is not a time zone; write its IANA name, such as Europe/Prague or UTC", value)
 		}
-		p.warn("the tasks below are scheduled in %s, as by cronie; Debian's cron ignores CRON_TZ, so if that ran them, remove their `timezone`", value)
+		p.warn("the tasks below are scheduled in %s, as by cronie; "+
+			"Debian's cron ignores CRON_TZ, so if that ran them, remove their `timezone`", value)
 	case name == "TZ":
 		p.warn("TZ reaches the commands and, as under cron, does not move their schedules; `timezone` does")
 	case name == "MAILTO":
@@ -48,10 +49,14 @@ func (p *parser) assign(written, text string) error {
 	case value == text && lateComment.MatchString(value):
 		p.warn("to cron the # and what follows are part of the value of %s, so they stay", name)
 	}
-	// Earlier entries keep the slice that they have.
-	p.variables = slices.DeleteFunc(slices.Clone(p.variables), func(v variable) bool { return v.name == name })
-	p.variables = append(p.variables, variable{name, value})
+	p.variables = withVariable(p.variables, variable{name, value})
 	return nil
+}
+
+// withVariable returns a new slice, since earlier entries keep the one that they have.
+func withVariable(variables []variable, added variable) []variable {
+	others := slices.DeleteFunc(slices.Clone(variables), func(v variable) bool { return v.name == added.name })
+	return append(others, added)
 }
 
 // unquote drops a pair of quotes around the whole text.
