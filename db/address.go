@@ -4,14 +4,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
-	_ "modernc.org/sqlite" // registers the driver
 )
 
 // Engine is a kind of database.
@@ -23,90 +19,56 @@ const (
 	SQLite Engine = "sqlite"
 )
 
-const (
-	dialTimeout = 5 * time.Second
-	addressForm = "write sqlite:belfry.db or mysql://user:password@host:3306/name"
-)
+const addressForm = "write sqlite:belfry.db or mysql://user:password@host:3306/name"
+
+// engines has the schemes that Doctrine and other frameworks write, too.
+var engines = map[string]Engine{
+	"sqlite":    SQLite,
+	"mysql":     MySQL,
+	"mariadb":   MySQL,
+	"mysql2":    MySQL,
+	"mysqli":    MySQL,
+	"pdo-mysql": MySQL,
+}
 
 // Address says where a database is.
 type Address struct {
 	Engine Engine
 	// Path is the file of a SQLite database.
 	Path string
+	// ForeignKeys is "on" or "off" if a SQLite address has that option.
+	ForeignKeys string
 
 	server *mysql.Config
 }
 
-// ParseAddress reads "sqlite:PATH" or "mysql://user:password@host:port/name".
-// A MySQL address takes the driver's options as its query, and socket=PATH.
-// No error repeats the password.
+// ParseAddress reads "sqlite:PATH" or "mysql://user:password@host:port/name",
+// each with options after a "?". No error repeats the password.
 func ParseAddress(address string) (Address, error) {
 	scheme, rest, _ := strings.Cut(address, ":")
-	switch strings.ToLower(scheme) {
-	case "sqlite":
-		path := strings.TrimPrefix(rest, "//")
-		if path == "" || path == ":memory:" {
-			return Address{}, errors.New("a SQLite address needs a file: write sqlite:belfry.db")
-		}
-		return Address{Engine: SQLite, Path: path}, nil
-	case "mysql":
-		server, err := parseMySQL(address)
+	switch engines[strings.ToLower(scheme)] {
+	case SQLite:
+		return parseSQLite(rest)
+	case MySQL:
+		server, err := parseMySQL(rest)
 		return Address{Engine: MySQL, server: server}, err
 	default:
 		return Address{}, errors.New("not a database address: " + addressForm)
 	}
 }
 
-func parseMySQL(address string) (*mysql.Config, error) {
-	u, err := url.Parse(address)
-	// A bare / ? or # in a password ends the host early and leaves the @ behind it.
-	if err != nil || u.Opaque != "" || u.Fragment != "" || strings.Contains(u.Path+u.RawQuery, "@") {
-		return nil, errors.New("not a MySQL address: write mysql://user:password@host:3306/name, " +
-			"with / ? # % and spaces in the password as %2F %3F %23 %25 and %20")
-	}
-	options := u.Query()
-	socket := options.Get("socket")
-	options.Del("socket")
-	server, err := mysql.ParseDSN("/?" + options.Encode())
-	if err != nil {
-		return nil, fmt.Errorf("options of the MySQL address: %w", err)
-	}
-	server.User = u.User.Username()
-	server.Passwd, _ = u.User.Password()
-	server.DBName = strings.TrimPrefix(u.Path, "/")
-	switch {
-	case server.DBName == "":
-		return nil, errors.New("the MySQL address names no database: end it in /name")
-	case socket != "":
-		server.Net = "unix"
-		server.Addr = socket
-	case u.Hostname() == "":
-		return nil, errors.New("the MySQL address names no host: " + addressForm)
-	case u.Port() == "":
-		server.Addr = net.JoinHostPort(u.Hostname(), "3306")
-	default:
-		server.Addr = u.Host
-	}
-	// The driver has derived the certificate's name from its default host.
-	if server.TLS != nil && !server.TLS.InsecureSkipVerify {
-		server.TLS.ServerName = u.Hostname()
-	}
-	if server.Timeout == 0 {
-		server.Timeout = dialTimeout
-	}
-	// Every failure also reaches a caller as an error.
-	server.Logger = &mysql.NopLogger{}
-	return server, nil
-}
-
-// Resolve starts the relative path of a SQLite address at dir, and returns
-// any other address as it is.
+// Resolve starts the relative paths in an address at dir: the file of a SQLite
+// database, or the certificates for a MySQL server.
 func Resolve(address, dir string) string {
-	a, err := ParseAddress(address)
-	if err != nil || a.Engine != SQLite || filepath.IsAbs(a.Path) {
+	scheme, rest, _ := strings.Cut(address, ":")
+	switch engines[strings.ToLower(scheme)] {
+	case SQLite:
+		return scheme + ":" + resolveSQLite(rest, dir)
+	case MySQL:
+		return resolveTLSFiles(address, dir)
+	default:
 		return address
 	}
-	return "sqlite:" + filepath.Join(dir, a.Path)
 }
 
 // String leaves the password out.
@@ -129,18 +91,14 @@ func (a Address) Password() string {
 // It connects on first use and never creates a file.
 func (a Address) Pool() (*sql.DB, error) {
 	if a.Engine == SQLite {
-		return a.openFile("mode=rw&_txlock=immediate")
+		return a.openFile(fmt.Sprintf("mode=rw&_txlock=immediate&_pragma=foreign_keys(%t)", a.ForeignKeys == "on"))
 	}
-	connector, err := mysql.NewConnector(a.server)
+	connector, err := newConnector(a.server)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", a, err)
 	}
 	pool := sql.OpenDB(connector)
-	pool.SetConnMaxIdleTime(time.Minute)
+	// After a failover, a connection that only reads gets no error that would move it.
+	pool.SetConnMaxLifetime(time.Minute)
 	return pool, nil
-}
-
-func (a Address) openFile(options string) (*sql.DB, error) {
-	file := url.URL{Path: filepath.Clean(a.Path)}
-	return sql.Open("sqlite", "file:"+file.EscapedPath()+"?_pragma=busy_timeout(15000)&"+options)
 }

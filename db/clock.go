@@ -25,27 +25,38 @@ func (d *DB) hostTime() time.Time {
 }
 
 // SyncClock measures this host's offset from a MySQL server, so that a skewed
-// clock cannot steal a lease.
+// clock cannot steal a lease. It also leaves a server that has become read-only,
+// which an account with enough privileges would not learn from any error.
 func (d *DB) SyncClock(ctx context.Context) error {
 	if d.Address.Engine != MySQL {
 		return nil
 	}
+	readOnly, err := d.measureOffset(ctx)
+	if readOnly {
+		d.reconnect()
+	}
+	return err
+}
+
+func (d *DB) measureOffset(ctx context.Context) (readOnly bool, err error) {
 	conn, err := d.heartbeat.Conn(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer func() { _ = conn.Close() }()
 	var server time.Time
 	sent := d.hostTime()
-	if err := conn.QueryRowContext(ctx, "SELECT UTC_TIMESTAMP(6)").Scan(&server); err != nil {
-		return err
+	// Servers give read_only as a number or as a word.
+	row := conn.QueryRowContext(ctx, "SELECT UTC_TIMESTAMP(6), CONCAT(@@global.read_only) NOT IN ('0', 'OFF')")
+	if err := row.Scan(&server, &readOnly); err != nil {
+		return false, err
 	}
 	trip := d.hostTime().Sub(sent)
 	offset := server.Sub(sent.Add(trip / 2))
 	if (offset - time.Duration(d.offset.Load())).Abs() > trip+clockSlack {
 		d.offset.Store(int64(offset))
 	}
-	return nil
+	return readOnly, nil
 }
 
 // UpSince is when a MySQL server last started. SQLite is always up.

@@ -29,6 +29,7 @@ type DB struct {
 	Address   Address
 
 	pools
+	beats   *heartbeatPool
 	options Options
 	offset  atomic.Int64
 }
@@ -58,14 +59,9 @@ func Open(ctx context.Context, address string, options Options) (*DB, error) {
 		return nil, errors.Join(fmt.Errorf("cannot open the database %s: %w", a, err), d.Close())
 	}
 	d.Queries = New(d.pools)
-	d.Heartbeat = New(d.heartbeat)
+	d.beats = &heartbeatPool{DB: d.heartbeat, pools: d.pools}
+	d.Heartbeat = New(d.beats)
 	return d, nil
-}
-
-// Ping reports whether the database answers.
-func (d *DB) Ping(ctx context.Context) error {
-	var one int
-	return d.reader.QueryRowContext(ctx, "SELECT 1").Scan(&one)
 }
 
 // Close closes every connection.

@@ -23,8 +23,11 @@ var (
 	// Record changed, lock wait timeout, deadlock.
 	mysqlConflict = []uint16{1020, 1205, 1213}
 	// Disk or table full, too many connections, not ready, shutting down,
-	// killed, read-only, statement timeout, idle timeout.
-	mysqlUnavailable = []uint16{1021, 1114, 1040, 1203, 1226, 1047, 1053, 1317, 1927, 1290, 1792, 1836, 1969, 3024, 4031}
+	// killed, statement timeout, idle timeout.
+	mysqlUnavailable = []uint16{1021, 1114, 1040, 1203, 1226, 1047, 1053, 1317, 1927, 1969, 3024, 4031}
+	// The server, the transaction or InnoDB is read-only.
+	mysqlReadOnly = []uint16{1290, 1792, 1836, 1874}
+	mysqlSyntax   = []uint16{1064}
 	// No such column, syntax, denied, no such table, unsupported, no such function.
 	mysqlMissing = []uint16{1054, 1064, 1142, 1370, 1146, 1932, 1235, 1305}
 )
@@ -47,10 +50,14 @@ func IsUnavailable(err error) bool {
 		return true
 	}
 	_, network := errors.AsType[*net.OpError](err)
-	return network || isConflict(err) || isMySQL(err, mysqlUnavailable) ||
+	return network || isConflict(err) || IsReadOnly(err) || isMySQL(err, mysqlUnavailable) ||
 		isAny(err, driver.ErrBadConn, mysql.ErrInvalidConn, sql.ErrConnDone, sql.ErrTxDone,
 			context.DeadlineExceeded, io.EOF, io.ErrUnexpectedEOF)
 }
+
+// IsReadOnly reports that a MySQL server refused a write because it is read-only,
+// as the old writer is after a failover.
+func IsReadOnly(err error) bool { return isMySQL(err, mysqlReadOnly) }
 
 // IsMissing reports that a table, a function or file locking does not exist or
 // is denied, so trying again will not help.

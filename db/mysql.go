@@ -3,11 +3,7 @@ package db
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
-	"errors"
 	"time"
-
-	"github.com/go-sql-driver/mysql"
 )
 
 const (
@@ -18,6 +14,15 @@ const (
 	// transaction of a frozen node and frees its rows.
 	idleTime = 15 * time.Second
 )
+
+// sessionSettings are what the queries assume, whatever the server's defaults.
+var sessionSettings = []string{
+	"SET NAMES utf8mb4, autocommit = 1, wait_timeout = 20, innodb_lock_wait_timeout = 10, sql_mode = 'STRICT_ALL_TABLES', " +
+		// These three are the guards of safe-updates mode.
+		"sql_safe_updates = 0, sql_big_selects = 1, sql_select_limit = 18446744073709551615",
+	// Under REPEATABLE READ a poll that found nothing would block inserts.
+	"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
+}
 
 func (d *DB) openMySQL(ctx context.Context) (err error) {
 	if d.writer, err = d.mysqlPool(maxConnections, answerTimeout); err != nil {
@@ -44,34 +49,13 @@ func (d *DB) mysqlPool(size int, timeout time.Duration) (*sql.DB, error) {
 	server.ClientFoundRows = true
 	server.ReadTimeout = timeout
 	server.WriteTimeout = timeout
-	connector, err := mysql.NewConnector(server)
+	connector, err := newConnector(server, sessionSettings...)
 	if err != nil {
 		return nil, err
 	}
-	pool := sql.OpenDB(sessionConnector{connector})
+	pool := sql.OpenDB(connector)
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
 	pool.SetConnMaxIdleTime(idleTime)
 	return pool, nil
-}
-
-// sessionConnector gives each connection the settings that the queries
-// assume, whatever the server's defaults.
-type sessionConnector struct{ driver.Connector }
-
-func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := c.Connector.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, statement := range []string{
-		"SET NAMES utf8mb4, autocommit = 1, wait_timeout = 20, innodb_lock_wait_timeout = 10, sql_mode = 'STRICT_ALL_TABLES'",
-		// Under REPEATABLE READ a poll that found nothing would block inserts.
-		"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
-	} {
-		if _, err := conn.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
-			return nil, errors.Join(err, conn.Close())
-		}
-	}
-	return conn, nil
 }

@@ -43,7 +43,7 @@ func (p pools) write(ctx context.Context, try func() error) error {
 			return ctx.Err()
 		}
 	}
-	return retryConflicts(ctx, try)
+	return p.onWriter(func() error { return retryConflicts(ctx, try) })
 }
 
 func retryConflicts(ctx context.Context, try func() error) error {

@@ -51,7 +51,7 @@ func forSettings(settings map[string]string) (all []string) {
 		add("The server is TiDB, on which Belfry's locks and job claims are not tested; use MySQL, MariaDB or SQLite.")
 	case isTooOld(version):
 		add("The server is version %s, which is older than Belfry supports; "+
-			"upgrade to MySQL 8.0.1 or MariaDB 10.6, or later.", version)
+			"upgrade to MySQL 8.4 or MariaDB 10.11, on which it is tested.", version)
 	}
 	if on("wsrep_on") {
 		add("The server is part of a Galera cluster, where a lock holds on one member only; " +

@@ -14,32 +14,26 @@ import (
 type Proxy struct {
 	address string
 
-	mu    sync.Mutex
-	link  context.Context // ended while the link is cut
-	cut   context.CancelFunc
-	held  chan struct{} // closed by Restore; nil unless the link is held
-	delay time.Duration
+	mu     sync.Mutex
+	server string          // where new connections go
+	link   context.Context // ended while the link is cut
+	cut    context.CancelFunc
+	held   chan struct{} // closed by Restore; nil unless the link is held
+	delay  time.Duration
 }
 
 // StartProxy listens on loopback and forwards to the server of a mysql://
 // address until the test ends.
 func StartProxy(t testing.TB, address string) *Proxy {
 	t.Helper()
-	u, err := url.Parse(address)
-	if err != nil {
-		t.Fatalf("start a proxy: %v", err)
-	}
+	u, server := serverOf(t, address)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatalf("start a proxy: %v", err)
 	}
-	server := u.Host
-	if u.Port() == "" {
-		server += ":3306"
-	}
 	u.Host = listener.Addr().String()
 
-	p := &Proxy{address: u.String()}
+	p := &Proxy{address: u.String(), server: server}
 	p.Restore()
 
 	var running sync.WaitGroup
@@ -49,7 +43,7 @@ func StartProxy(t testing.TB, address string) *Proxy {
 			if err != nil {
 				return
 			}
-			running.Go(func() { p.forward(client, server) })
+			running.Go(func() { p.forward(client) })
 		}
 	})
 	t.Cleanup(func() {
@@ -58,6 +52,28 @@ func StartProxy(t testing.TB, address string) *Proxy {
 		running.Wait()
 	})
 	return p
+}
+
+// serverOf parses a mysql:// address, and returns its host and port too.
+func serverOf(t testing.TB, address string) (*url.URL, string) {
+	t.Helper()
+	u, err := url.Parse(address)
+	if err != nil {
+		t.Fatalf("the address behind a proxy: %v", err)
+	}
+	if u.Port() == "" {
+		return u, u.Host + ":3306"
+	}
+	return u, u.Host
+}
+
+// Redirect sends new connections to the server of another address. Open ones
+// stay where they are, as when a failover changes a DNS name.
+func (p *Proxy) Redirect(t testing.TB, address string) {
+	t.Helper()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_, p.server = serverOf(t, address)
 }
 
 // Address is the address given to StartProxy, leading through the proxy.
@@ -101,10 +117,11 @@ func (p *Proxy) Restore() {
 	}
 }
 
-func (p *Proxy) forward(client net.Conn, address string) {
+func (p *Proxy) forward(client net.Conn) {
 	defer client.Close()
 	p.mu.Lock()
 	link := p.link
+	address := p.server
 	p.mu.Unlock()
 
 	server, err := new(net.Dialer).DialContext(link, "tcp", address)
