@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-sql-driver/mysql"
 
@@ -16,8 +17,11 @@ import (
 )
 
 const (
-	killTimeout     = 5 * time.Second
-	errNoSuchThread = 1094
+	killTimeout = 5 * time.Second
+
+	errSyntax           = 1064
+	errNoSuchThread     = 1094
+	warnPartialRollback = 1196
 
 	// drainTime is how long the unwanted rest of a result may take to arrive. Up to
 	// then, reading it is cheaper than a KILL and a new connection.
@@ -32,7 +36,7 @@ const (
 type mysqlDialect struct{ address db.Address }
 
 func (mysqlDialect) syntax() syntax {
-	return syntax{backslashEscapes: true, hashComments: true, dashesNeedSpace: true}
+	return syntax{backslashEscapes: true, hashComments: true, dashesNeedSpace: true, codeComments: true}
 }
 
 func (mysqlDialect) bind(_ int, value any) (string, any) {
@@ -60,6 +64,26 @@ func (mysqlDialect) column(t *sql.ColumnType) column {
 		bits:    kind == "BIT",
 	}
 }
+
+func (mysqlDialect) exact(c *column) (any, bool) {
+	switch v := c.value.(type) {
+	case []byte:
+		return v, !c.bits && !utf8.Valid(v)
+	case float32:
+		return float64(v), true
+	case time.Time: // with parseTime=true in the address
+		if v.IsZero() {
+			return "0000-00-00", true
+		}
+		if c.date {
+			return v.Format(time.DateOnly), true
+		}
+		return v.Format(time.DateTime + ".999999"), true
+	}
+	return nil, false
+}
+
+func (mysqlDialect) advice(context.Context, *sql.Conn) ([]string, error) { return nil, nil }
 
 func (mysqlDialect) exists() error { return nil }
 
@@ -110,12 +134,61 @@ func (m mysqlDialect) kill(ctx context.Context, id uint64) error {
 	return fmt.Errorf("the statement may still be running on connection %d: %w", id, err)
 }
 
-func (mysqlDialect) exec(ctx context.Context, tx *sql.Tx, s boundStatement) (int64, error) {
-	result, err := tx.ExecContext(ctx, s.text, s.args...)
+func (mysqlDialect) exec(ctx context.Context, on executor, s boundStatement) (int64, error) {
+	if s.reportsInRows {
+		return 0, maintainTables(ctx, on, s)
+	}
+	result, err := on.ExecContext(ctx, s.text, s.args...)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+// maintainTables runs OPTIMIZE TABLE or its like, and makes an error of the rows that report one.
+func maintainTables(ctx context.Context, on executor, s boundStatement) error {
+	rows, err := on.QueryContext(ctx, s.text, s.args...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	var faults []string
+	for rows.Next() {
+		var table, operation, kind, message sql.NullString
+		if err := rows.Scan(&table, &operation, &kind, &message); err != nil {
+			return err
+		}
+		if strings.EqualFold(kind.String, "error") {
+			faults = append(faults, fmt.Sprintf("%s %s: %s", operation.String, table.String, message.String))
+		}
+	}
+	if len(faults) > 0 {
+		return errors.New(strings.Join(faults, "; "))
+	}
+	return rows.Err()
+}
+
+// committedBefore holds for all that the server could parse, since it commits first.
+func (mysqlDialect) committedBefore(err error) bool {
+	answer, ok := errors.AsType[*mysql.MySQLError](err)
+	return !ok || answer.Number != errSyntax
+}
+
+func (mysqlDialect) commitOpen(ctx context.Context, conn *sql.Conn) error {
+	_, err := conn.ExecContext(ctx, "COMMIT")
+	return err
+}
+
+func (mysqlDialect) rollbackWasPartial(ctx context.Context, conn *sql.Conn) bool {
+	var level, message string
+	var code int
+	err := conn.QueryRowContext(ctx, "SHOW WARNINGS").Scan(&level, &code, &message)
+	return err == nil && code == warnPartialRollback
+}
+
+func (mysqlDialect) query(ctx context.Context, conn *sql.Conn, s boundStatement) (*sql.Rows, []int, error) {
+	rows, err := conn.QueryContext(ctx, s.text, s.args...)
+	return rows, nil, err
 }
 
 // discard reads the rows, as Close would, but gives up after drainTime.

@@ -24,19 +24,16 @@ func placeholders(d dialect, query string) ([]string, error) {
 
 // A boundStatement is ready for the driver.
 type boundStatement struct {
+	traits
 	text string
 	args []any
 }
 
 // bind turns :name placeholders into the driver's own, and lists their values.
-func bind(d dialect, query string, values Values) (boundStatement, error) {
-	tokens, err := d.syntax().tokens(query)
-	if err != nil {
-		return boundStatement{}, err
-	}
+func bind(d dialect, s statement, values Values) (boundStatement, error) {
 	var text strings.Builder
 	var args []any
-	for _, t := range tokens {
+	for _, t := range s {
 		if t.kind != placeholderToken {
 			text.WriteString(t.text)
 			continue
@@ -50,5 +47,5 @@ func bind(d dialect, query string, values Values) (boundStatement, error) {
 		text.WriteString(marker)
 		args = append(args, arg)
 	}
-	return boundStatement{text: text.String(), args: args}, nil
+	return boundStatement{traits: d.classify(s.words()), text: text.String(), args: args}, nil
 }

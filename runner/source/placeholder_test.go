@@ -62,7 +62,7 @@ func FuzzBindKeepsValuesOutOfTheText(f *testing.F) {
 		if joined.String() != query {
 			t.Fatalf("the tokens of %q make %q", query, joined.String())
 		}
-		bound, err := bind(d, query, values)
+		bound, err := bind(d, tokens, values)
 		if err != nil || strings.Count(bound.text, "\x01") != strings.Count(query, "\x01") {
 			t.Fatalf("bound as %q, %v", bound.text, err)
 		}

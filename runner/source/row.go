@@ -22,6 +22,10 @@ type Row struct {
 	// digits, times are spelled as in SQL, and bytes that are not UTF-8 become
 	// {"base64": "…"}.
 	JSON json.RawMessage
+
+	// Exact has the columns that JSON cannot give back to the database as they
+	// were: bytes, times and floats. It is nil if the row has none.
+	Exact Values
 }
 
 const maxID = 191
@@ -31,6 +35,7 @@ var ErrBadID = errors.New("a row cannot be used")
 
 // A rowReader turns the rows of one result into Rows.
 type rowReader struct {
+	dialect dialect
 	rows    *sql.Rows
 	columns []column
 	targets []any
@@ -44,9 +49,10 @@ type column struct {
 	date    bool
 	bits    bool
 	value   any
+	stored  any // what value was before the driver parsed it, where the dialect has asked for that
 }
 
-func newRowReader(d dialect, rows *sql.Rows) (*rowReader, error) {
+func newRowReader(d dialect, rows *sql.Rows, stored []int) (*rowReader, error) {
 	types, err := rows.ColumnTypes()
 	if err != nil {
 		return nil, err
@@ -54,7 +60,8 @@ func newRowReader(d dialect, rows *sql.Rows) (*rowReader, error) {
 	if len(types) == 0 {
 		return nil, errors.New("the statement returns no columns; it must be a SELECT")
 	}
-	r := &rowReader{rows: rows, columns: make([]column, len(types))}
+	types = types[:len(types)-len(stored)]
+	r := &rowReader{dialect: d, rows: rows, columns: make([]column, len(types))}
 	seen := map[string]bool{}
 	for i, t := range types {
 		if seen[t.Name()] {
@@ -65,6 +72,9 @@ func newRowReader(d dialect, rows *sql.Rows) (*rowReader, error) {
 		r.columns[i].name = t.Name()
 		r.columns[i].key = appendString(nil, t.Name())
 		r.targets = append(r.targets, &r.columns[i].value)
+	}
+	for _, i := range stored {
+		r.targets = append(r.targets, &r.columns[i].stored)
 	}
 	return r, nil
 }
@@ -84,6 +94,12 @@ func (r *rowReader) read() (Row, error) {
 				return Row{}, fmt.Errorf("%w: the first column, %q, is the item id, but it %w", ErrBadID, c.name, err)
 			}
 			row.ID = text
+		}
+		if value, ok := r.dialect.exact(c); ok {
+			if row.Exact == nil {
+				row.Exact = Values{}
+			}
+			row.Exact[c.name] = value
 		}
 		object = append(object, separator)
 		object = append(object, c.key...)
@@ -158,8 +174,7 @@ func floatText(f float64, bits int) (string, valueKind) {
 	return strconv.FormatFloat(f, 'f', -1, bits), number
 }
 
-// timeText adds no zone to a time that was stored without one, so the text can
-// be compared with its column again.
+// timeText adds no zone to a time that was stored without one.
 func timeText(t time.Time, date bool) (string, valueKind) {
 	const layout = time.DateTime + ".999999999"
 	switch _, offset := t.Zone(); {

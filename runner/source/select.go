@@ -18,39 +18,67 @@ import (
 // WAL mode it keeps writers out, so write after the loop.
 func (s *Source) Select(ctx context.Context, query string, values Values) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		statement, err := bind(s.dialect, query, values)
-		if err != nil {
-			yield(Row{}, err)
-			return
-		}
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-
-		err = s.session(ctx, func(conn *sql.Conn) error {
-			rows, err := conn.QueryContext(ctx, statement.text, statement.args...)
-			if err != nil {
-				return err
-			}
-			defer func() { _ = rows.Close() }()
-			defer s.dialect.discard(rows, cancel)
-			return yieldRows(s.dialect, rows, yield)
-		})
+		err := s.query(ctx, query, values, func(reader *rowReader) error { return reader.yieldAll(yield) })
 		if err != nil && !errors.Is(err, errLoopLeft) {
 			yield(Row{}, err)
 		}
 	}
 }
 
-// errLoopLeft says that the caller wants no more rows.
-var errLoopLeft = errors.New("the loop was left")
+// Columns runs a query and returns the names of its columns, also if it finds no row.
+func (s *Source) Columns(ctx context.Context, query string, values Values) (names []string, err error) {
+	err = s.query(ctx, query, values, func(reader *rowReader) error {
+		for _, c := range reader.columns {
+			names = append(names, c.name)
+		}
+		return nil
+	})
+	return names, err
+}
 
-func yieldRows(d dialect, rows *sql.Rows, yield func(Row, error) bool) error {
-	reader, err := newRowReader(d, rows)
+func (s *Source) query(ctx context.Context, query string, values Values, read func(*rowReader) error) error {
+	statement, err := s.bindQuery(query, values)
 	if err != nil {
 		return err
 	}
-	for rows.Next() {
-		row, err := reader.read()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	return s.session(ctx, statement.usesSession, func(conn *sql.Conn) error {
+		rows, stored, err := s.dialect.query(ctx, conn, statement)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = rows.Close() }()
+		defer s.dialect.discard(rows, cancel)
+		reader, err := newRowReader(s.dialect, rows, stored)
+		if err != nil {
+			return err
+		}
+		return read(reader)
+	})
+}
+
+// bindQuery hands a text of several statements to the driver as one.
+func (s *Source) bindQuery(query string, values Values) (boundStatement, error) {
+	statements, err := s.dialect.syntax().split(query)
+	if err != nil {
+		return boundStatement{}, err
+	}
+	if len(statements) == 1 {
+		return bind(s.dialect, statements[0], values)
+	}
+	tokens, _ := s.dialect.syntax().tokens(query) // split has read them
+	bound, err := bind(s.dialect, tokens, values)
+	bound.traits = traits{usesSession: true}
+	return bound, err
+}
+
+// errLoopLeft says that the caller wants no more rows.
+var errLoopLeft = errors.New("the loop was left")
+
+func (r *rowReader) yieldAll(yield func(Row, error) bool) error {
+	for r.rows.Next() {
+		row, err := r.read()
 		if err != nil && !errors.Is(err, ErrBadID) {
 			return err
 		}
@@ -58,5 +86,5 @@ func yieldRows(d dialect, rows *sql.Rows, yield func(Row, error) bool) error {
 			return errLoopLeft
 		}
 	}
-	return rows.Err()
+	return r.rows.Err()
 }

@@ -6,6 +6,7 @@ package source
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 
 	"github.com/belfry-cron/belfry/db"
@@ -16,7 +17,10 @@ type Source struct {
 	name    string
 	address db.Address
 	dialect dialect
-	pool    *sql.DB
+	// shared keeps its connections. It serves statements that leave nothing in their session.
+	shared *sql.DB
+	// singleUse closes each connection after its use, since neither driver can reset a session.
+	singleUse *sql.DB
 }
 
 // maxIdle lets items that run side by side keep their connections.
@@ -29,19 +33,24 @@ func Open(name, address string) (*Source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("source %s: %w", name, err)
 	}
-	pool, err := parsed.Pool()
+	shared, err := parsed.Pool()
 	if err != nil {
 		return nil, fmt.Errorf("source %s: %w", name, err)
 	}
-	pool.SetMaxIdleConns(maxIdle)
-	return &Source{name: name, address: parsed, dialect: dialectOf(parsed), pool: pool}, nil
+	shared.SetMaxIdleConns(maxIdle)
+	singleUse, err := parsed.Pool()
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("source %s: %w", name, err), shared.Close())
+	}
+	singleUse.SetMaxIdleConns(0)
+	return &Source{name: name, address: parsed, dialect: dialectOf(parsed), shared: shared, singleUse: singleUse}, nil
 }
 
 func dialectOf(address db.Address) dialect {
 	if address.Engine == db.MySQL {
 		return mysqlDialect{address: address}
 	}
-	return sqliteDialect{path: address.Path}
+	return sqliteDialect{address: address}
 }
 
 // Name returns the name that was given to [Open].
@@ -50,13 +59,15 @@ func (s *Source) Name() string { return s.name }
 // IsMySQL reports whether the source is MySQL or MariaDB rather than SQLite.
 func (s *Source) IsMySQL() bool { return s.address.Engine == db.MySQL }
 
-// Conn returns a connection for the caller alone, who must close it. A missing
-// SQLite file is an error, and is not created.
-func (s *Source) Conn(ctx context.Context) (*sql.Conn, error) {
+// Conn returns a new connection for the caller alone, who must close it. A
+// missing SQLite file is an error, and is not created.
+func (s *Source) Conn(ctx context.Context) (*sql.Conn, error) { return s.connect(ctx, s.singleUse) }
+
+func (s *Source) connect(ctx context.Context, pool *sql.DB) (*sql.Conn, error) {
 	if err := s.dialect.exists(); err != nil {
 		return nil, fmt.Errorf("source %s: %w", s.name, err)
 	}
-	conn, err := s.pool.Conn(ctx)
+	conn, err := pool.Conn(ctx)
 	if err != nil {
 		return nil, s.unreachable(err)
 	}
@@ -77,8 +88,12 @@ func (s *Source) Ping(ctx context.Context) error {
 }
 
 // session calls use with a connection whose statement stops on the server when ctx ends.
-func (s *Source) session(ctx context.Context, use func(*sql.Conn) error) error {
-	conn, err := s.Conn(ctx)
+func (s *Source) session(ctx context.Context, usesSession bool, use func(*sql.Conn) error) error {
+	pool := s.shared
+	if usesSession {
+		pool = s.singleUse
+	}
+	conn, err := s.connect(ctx, pool)
 	if err != nil {
 		return err
 	}
@@ -91,4 +106,4 @@ func (s *Source) unreachable(err error) error {
 }
 
 // Close closes the idle connections at once, and the others as they come free.
-func (s *Source) Close() error { return s.pool.Close() }
+func (s *Source) Close() error { return errors.Join(s.shared.Close(), s.singleUse.Close()) }

@@ -12,6 +12,7 @@ type syntax struct {
 	bracketNames     bool // [a name] is quoted
 	hashComments     bool // # starts a comment
 	dashesNeedSpace  bool // 1--1 is a subtraction
+	codeComments     bool // the server runs what is inside /*! … */
 }
 
 type tokenKind int
@@ -21,6 +22,7 @@ const (
 	wordToken                         // a keyword or a bare name
 	quotedToken                       // a string or a quoted name
 	placeholderToken                  // :name
+	codeCommentToken                  // /*! … */
 	symbolToken                       // anything else
 )
 
@@ -61,6 +63,9 @@ func (x syntax) measure(s string) (tokenKind, int, error) {
 		end := strings.Index(s[2:], "*/")
 		if end < 0 {
 			return 0, 0, errors.New("the comment that opens with /* is not closed")
+		}
+		if x.codeComments && (strings.HasPrefix(s, "/*!") || strings.HasPrefix(s, "/*M!")) {
+			return codeCommentToken, end + 4, nil
 		}
 		return spaceToken, end + 4, nil
 	case c == '?':
