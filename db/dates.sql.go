@@ -6,6 +6,7 @@ package db
 import (
 	"context"
 	"database/sql"
+	"time"
 )
 
 const deleteBackfill = `-- name: DeleteBackfill :execrows
@@ -139,7 +140,7 @@ func (q *Queries) InsertDate(ctx context.Context, arg InsertDateParams) error {
 }
 
 const listBackfills = `-- name: ListBackfills :many
-SELECT b.id, b.task, b.first_date, b.last_date, b.total, b.days, b.params, b.forced, b.who, b.run_id, b.lock_token, l.name AS held_lock, r.status, r.message FROM belfry_backfills b
+SELECT b.id, b.task, b.first_date, b.last_date, b.total, b.days, b.params, b.forced, b.who, b.run_id, b.lock_token, l.name AS held_lock, r.status, r.message, r.cancelled_by FROM belfry_backfills b
 LEFT JOIN belfry_locks l ON l.token = b.lock_token
 LEFT JOIN belfry_runs r ON r.id = b.run_id
 ORDER BY b.id
@@ -150,6 +151,7 @@ type ListBackfillsRow struct {
 	HeldLock       sql.NullString
 	Status         sql.NullString
 	Message        sql.NullString
+	CancelledBy    sql.NullString
 }
 
 func (q *Queries) ListBackfills(ctx context.Context) ([]ListBackfillsRow, error) {
@@ -176,6 +178,7 @@ func (q *Queries) ListBackfills(ctx context.Context) ([]ListBackfillsRow, error)
 			&i.HeldLock,
 			&i.Status,
 			&i.Message,
+			&i.CancelledBy,
 		); err != nil {
 			return nil, err
 		}
@@ -258,6 +261,41 @@ func (q *Queries) ListDates(ctx context.Context, arg ListDatesParams) ([]BelfryD
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listFailedDatesSince = `-- name: ListFailedDatesSince :many
+SELECT d.business_date FROM belfry_dates d JOIN belfry_runs r ON r.id = d.run_id
+WHERE d.task = ? AND NOT d.done AND d.status = 'failed' AND r.started_at >= ?
+ORDER BY d.business_date
+`
+
+type ListFailedDatesSinceParams struct {
+	Task      string
+	StartedAt time.Time
+}
+
+// ListFailedDatesSince returns the dates that are not done and whose last run failed since a time, oldest first.
+func (q *Queries) ListFailedDatesSince(ctx context.Context, arg ListFailedDatesSinceParams) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listFailedDatesSince, arg.Task, arg.StartedAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var business_date string
+		if err := rows.Scan(&business_date); err != nil {
+			return nil, err
+		}
+		items = append(items, business_date)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err

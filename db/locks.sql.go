@@ -49,6 +49,23 @@ func (q *Queries) DeleteGuardOfRun(ctx context.Context, arg DeleteGuardOfRunPara
 	return err
 }
 
+const deleteGuardSince = `-- name: DeleteGuardSince :execrows
+DELETE FROM belfry_guards WHERE task = ? AND started_at = ?
+`
+
+type DeleteGuardSinceParams struct {
+	Task      string
+	StartedAt time.Time
+}
+
+func (q *Queries) DeleteGuardSince(ctx context.Context, arg DeleteGuardSinceParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, deleteGuardSince, arg.Task, arg.StartedAt)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const deleteLock = `-- name: DeleteLock :execrows
 DELETE FROM belfry_locks WHERE name = ? AND token = ?
 `

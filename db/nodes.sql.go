@@ -35,6 +35,15 @@ func (q *Queries) DeleteNode(ctx context.Context, id int64) error {
 	return err
 }
 
+const deleteOldLostNodes = `-- name: DeleteOldLostNodes :exec
+DELETE FROM belfry_lost_nodes WHERE lost_at <= ?
+`
+
+func (q *Queries) DeleteOldLostNodes(ctx context.Context, lostAt time.Time) error {
+	_, err := q.db.ExecContext(ctx, deleteOldLostNodes, lostAt)
+	return err
+}
+
 const deleteSilentNode = `-- name: DeleteSilentNode :execrows
 DELETE FROM belfry_nodes WHERE id = ? AND expires_at <= ?
 `
@@ -80,6 +89,46 @@ func (q *Queries) InsertNode(ctx context.Context, arg InsertNodeParams) (int64, 
 	return result.LastInsertId()
 }
 
+const listLostNodes = `-- name: ListLostNodes :many
+SELECT node_id, name, role, version, started_at, seen_at, lost_at FROM belfry_lost_nodes WHERE lost_at > ? ORDER BY lost_at DESC, node_id DESC LIMIT ?
+`
+
+type ListLostNodesParams struct {
+	LostAt time.Time
+	Limit  int32
+}
+
+func (q *Queries) ListLostNodes(ctx context.Context, arg ListLostNodesParams) ([]BelfryLostNode, error) {
+	rows, err := q.db.QueryContext(ctx, listLostNodes, arg.LostAt, arg.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BelfryLostNode
+	for rows.Next() {
+		var i BelfryLostNode
+		if err := rows.Scan(
+			&i.NodeID,
+			&i.Name,
+			&i.Role,
+			&i.Version,
+			&i.StartedAt,
+			&i.SeenAt,
+			&i.LostAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listNodes = `-- name: ListNodes :many
 SELECT id, name, role, version, started_at, seen_at, expires_at FROM belfry_nodes ORDER BY id
 `
@@ -113,4 +162,31 @@ func (q *Queries) ListNodes(ctx context.Context) ([]BelfryNode, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const saveLostNode = `-- name: SaveLostNode :exec
+REPLACE INTO belfry_lost_nodes (node_id, name, role, version, started_at, seen_at, lost_at) VALUES (?, ?, ?, ?, ?, ?, ?)
+`
+
+type SaveLostNodeParams struct {
+	NodeID    int64
+	Name      string
+	Role      string
+	Version   string
+	StartedAt time.Time
+	SeenAt    time.Time
+	LostAt    time.Time
+}
+
+func (q *Queries) SaveLostNode(ctx context.Context, arg SaveLostNodeParams) error {
+	_, err := q.db.ExecContext(ctx, saveLostNode,
+		arg.NodeID,
+		arg.Name,
+		arg.Role,
+		arg.Version,
+		arg.StartedAt,
+		arg.SeenAt,
+		arg.LostAt,
+	)
+	return err
 }

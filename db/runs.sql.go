@@ -45,6 +45,21 @@ func (q *Queries) AskToCancelRun(ctx context.Context, arg AskToCancelRunParams) 
 	return result.RowsAffected()
 }
 
+const askToStopAfterRun = `-- name: AskToStopAfterRun :exec
+UPDATE belfry_runs SET cancelled_by = ? WHERE id = ?
+`
+
+type AskToStopAfterRunParams struct {
+	CancelledBy string
+	ID          int64
+}
+
+// AskToStopAfterRun also marks a run that has ended, so that no later day of its request starts.
+func (q *Queries) AskToStopAfterRun(ctx context.Context, arg AskToStopAfterRunParams) error {
+	_, err := q.db.ExecContext(ctx, askToStopAfterRun, arg.CancelledBy, arg.ID)
+	return err
+}
+
 const deleteOldRunHours = `-- name: DeleteOldRunHours :exec
 DELETE FROM belfry_run_hours WHERE hour < ?
 `
@@ -79,6 +94,25 @@ DELETE FROM belfry_run_outputs WHERE run_id IN (/*SLICE:ids*/?)
 
 func (q *Queries) DeleteRunOutputs(ctx context.Context, ids []int64) error {
 	query := deleteRunOutputs
+	var queryParams []interface{}
+	if len(ids) > 0 {
+		for _, v := range ids {
+			queryParams = append(queryParams, v)
+		}
+		query = strings.Replace(query, "/*SLICE:ids*/?", strings.Repeat(",?", len(ids))[1:], 1)
+	} else {
+		query = strings.Replace(query, "/*SLICE:ids*/?", "NULL", 1)
+	}
+	_, err := q.db.ExecContext(ctx, query, queryParams...)
+	return err
+}
+
+const deleteRunSettings = `-- name: DeleteRunSettings :exec
+DELETE FROM belfry_run_settings WHERE run_id IN (/*SLICE:ids*/?)
+`
+
+func (q *Queries) DeleteRunSettings(ctx context.Context, ids []int64) error {
+	query := deleteRunSettings
 	var queryParams []interface{}
 	if len(ids) > 0 {
 		for _, v := range ids {
@@ -210,6 +244,17 @@ func (q *Queries) GetRunOutput(ctx context.Context, runID int64) ([]byte, error)
 	return output, err
 }
 
+const getRunSettings = `-- name: GetRunSettings :one
+SELECT run_id, alert_after, dated FROM belfry_run_settings WHERE run_id = ?
+`
+
+func (q *Queries) GetRunSettings(ctx context.Context, runID int64) (BelfryRunSetting, error) {
+	row := q.db.QueryRowContext(ctx, getRunSettings, runID)
+	var i BelfryRunSetting
+	err := row.Scan(&i.RunID, &i.AlertAfter, &i.Dated)
+	return i, err
+}
+
 const insertRun = `-- name: InsertRun :execlastid
 INSERT INTO belfry_runs (task, trigger_kind, who, node_id, node_name, business_date, params, forced,
   started_at, ended_at, status, reason, message, result, warning, retry_items)
@@ -270,6 +315,21 @@ type InsertRunHourParams struct {
 
 func (q *Queries) InsertRunHour(ctx context.Context, arg InsertRunHourParams) error {
 	_, err := q.db.ExecContext(ctx, insertRunHour, arg.Hour, arg.Task, arg.Status)
+	return err
+}
+
+const insertRunSettings = `-- name: InsertRunSettings :exec
+INSERT INTO belfry_run_settings (run_id, alert_after, dated) VALUES (?, ?, ?)
+`
+
+type InsertRunSettingsParams struct {
+	RunID      int64
+	AlertAfter int64
+	Dated      bool
+}
+
+func (q *Queries) InsertRunSettings(ctx context.Context, arg InsertRunSettingsParams) error {
+	_, err := q.db.ExecContext(ctx, insertRunSettings, arg.RunID, arg.AlertAfter, arg.Dated)
 	return err
 }
 

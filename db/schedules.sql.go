@@ -8,6 +8,20 @@ import (
 	"time"
 )
 
+const dropRetryOfRun = `-- name: DropRetryOfRun :exec
+UPDATE belfry_schedules SET version = version + 1, watched_run_id = 0 WHERE kind = 'task' AND name = ? AND watched_run_id = ?
+`
+
+type DropRetryOfRunParams struct {
+	Name         string
+	WatchedRunID int64
+}
+
+func (q *Queries) DropRetryOfRun(ctx context.Context, arg DropRetryOfRunParams) error {
+	_, err := q.db.ExecContext(ctx, dropRetryOfRun, arg.Name, arg.WatchedRunID)
+	return err
+}
+
 const getSchedule = `-- name: GetSchedule :one
 SELECT kind, name, version, enabled, timing, since, next_at, former_timing, former_next_at, blocked_at, last_at, last_id, missed, watched_run_id, retries FROM belfry_schedules WHERE kind = ? AND name = ?
 `
@@ -66,7 +80,7 @@ func (q *Queries) InsertSchedule(ctx context.Context, arg InsertScheduleParams) 
 const listRunsToRetry = `-- name: ListRunsToRetry :many
 SELECT r.id, r.business_date, r.ended_at
 FROM belfry_schedules s CROSS JOIN belfry_runs r
-WHERE r.id = s.watched_run_id
+WHERE r.id = s.watched_run_id AND r.cancelled_by = ''
   AND (r.status = 'error' OR (r.status = 'cancelled' AND r.code IN ('shutdown', 'lock_lost')))
   AND NOT EXISTS (
     SELECT 1 FROM belfry_runs good
@@ -80,7 +94,8 @@ type ListRunsToRetryRow struct {
 	EndedAt      *time.Time
 }
 
-// ListRunsToRetry leaves out a run whose date has since been run with success.
+// ListRunsToRetry leaves out a run whose date has since been run with success, and one
+// that a person asked to cancel, however it then ended.
 func (q *Queries) ListRunsToRetry(ctx context.Context) ([]ListRunsToRetryRow, error) {
 	rows, err := q.db.QueryContext(ctx, listRunsToRetry)
 	if err != nil {

@@ -30,7 +30,13 @@ SELECT * FROM belfry_backfills WHERE id = ?;
 SELECT * FROM belfry_backfills WHERE task = ? ORDER BY id;
 
 -- name: ListBackfills :many
-SELECT sqlc.embed(b), l.name AS held_lock, r.status, r.message FROM belfry_backfills b
+SELECT sqlc.embed(b), l.name AS held_lock, r.status, r.message, r.cancelled_by FROM belfry_backfills b
 LEFT JOIN belfry_locks l ON l.token = b.lock_token
 LEFT JOIN belfry_runs r ON r.id = b.run_id
 ORDER BY b.id;
+
+-- ListFailedDatesSince returns the dates that are not done and whose last run failed since a time, oldest first.
+-- name: ListFailedDatesSince :many
+SELECT d.business_date FROM belfry_dates d JOIN belfry_runs r ON r.id = d.run_id
+WHERE d.task = ? AND NOT d.done AND d.status = 'failed' AND r.started_at >= ?
+ORDER BY d.business_date;

@@ -34,3 +34,6 @@ DELETE FROM belfry_guards WHERE task = ?;
 
 -- name: DeleteGuardOfRun :exec
 DELETE FROM belfry_guards WHERE task = ? AND run_id = ?;
+
+-- name: DeleteGuardSince :execrows
+DELETE FROM belfry_guards WHERE task = ? AND started_at = ?;

@@ -12,3 +12,12 @@ DELETE FROM belfry_nodes WHERE id = ?;
 
 -- name: DeleteSilentNode :execrows
 DELETE FROM belfry_nodes WHERE id = ? AND expires_at <= ?;
+
+-- name: SaveLostNode :exec
+REPLACE INTO belfry_lost_nodes (node_id, name, role, version, started_at, seen_at, lost_at) VALUES (?, ?, ?, ?, ?, ?, ?);
+
+-- name: ListLostNodes :many
+SELECT * FROM belfry_lost_nodes WHERE lost_at > ? ORDER BY lost_at DESC, node_id DESC LIMIT ?;
+
+-- name: DeleteOldLostNodes :exec
+DELETE FROM belfry_lost_nodes WHERE lost_at <= ?;

@@ -75,3 +75,16 @@ SELECT * FROM belfry_run_hours WHERE hour >= ?;
 
 -- name: DeleteOldRunHours :exec
 DELETE FROM belfry_run_hours WHERE hour < ?;
+
+-- name: InsertRunSettings :exec
+INSERT INTO belfry_run_settings (run_id, alert_after, dated) VALUES (?, ?, ?);
+
+-- name: GetRunSettings :one
+SELECT * FROM belfry_run_settings WHERE run_id = ?;
+
+-- name: DeleteRunSettings :exec
+DELETE FROM belfry_run_settings WHERE run_id IN (sqlc.slice(ids));
+
+-- AskToStopAfterRun also marks a run that has ended, so that no later day of its request starts.
+-- name: AskToStopAfterRun :exec
+UPDATE belfry_runs SET cancelled_by = ? WHERE id = ?;

@@ -93,12 +93,20 @@ type TaskRecovered struct {
 	RunID     int64
 	WasMissed bool
 	Failures  int64
+	// Date is that of the run. NotDone has the dates that failed before it and are still not done.
+	Date    string
+	NotDone []string
 }
 
 // Notification implements Event.
 func (e TaskRecovered) Notification() Notification {
 	n := Notification{Kind: KindTaskRecovered, Subject: e.Task, Path: runPath(e.RunID)}
 	switch {
+	case len(e.NotDone) == 1:
+		n.Text = fmt.Sprintf("%s succeeded for %s, but %s is still not done.", e.Task, e.Date, e.NotDone[0])
+	case len(e.NotDone) > 1:
+		n.Text = fmt.Sprintf("%s succeeded for %s, but %d dates from %s on are still not done.",
+			e.Task, e.Date, len(e.NotDone), e.NotDone[0])
 	case e.WasMissed:
 		n.Text = e.Task + " has run again after it was missed."
 	case e.Failures == 1:

@@ -9,7 +9,9 @@ import (
 )
 
 // BeatInterval is the time between two heartbeats.
-func (n *Node) BeatInterval() time.Duration { return min(n.Timeout/5, 5*time.Second) }
+func (n *Node) BeatInterval() time.Duration { return beatInterval(n.Timeout) }
+
+func beatInterval(timeout time.Duration) time.Duration { return min(timeout/5, 5*time.Second) }
 
 // Run beats until ctx ends.
 func (n *Node) Run(ctx context.Context) {
@@ -97,11 +99,11 @@ func (n *Node) Evict(ctx context.Context) error {
 		if other.ID == n.Membership().ID || now.Before(other.ExpiresAt) || now.Sub(connectedSince) < timeout {
 			continue
 		}
-		evicted, err := n.DB.DeleteSilentNode(ctx, db.DeleteSilentNodeParams{ID: other.ID, ExpiresAt: now})
+		evicted, err := n.declareDead(ctx, other, now)
 		if err != nil {
 			return fmt.Errorf("evict node %s: %w", other.Name, err)
 		}
-		if evicted > 0 {
+		if evicted {
 			n.Log.Warn("node is dead", "node", other.Name, "last_seen", other.SeenAt)
 		}
 	}

@@ -3,6 +3,7 @@ package node
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -13,6 +14,8 @@ type Member struct {
 	StartedAt, SeenAt   time.Time
 	// DeadAt is when it counts as dead unless it beats again.
 	DeadAt time.Time
+	// Overdue is true once it has missed two heartbeats.
+	Overdue bool
 	// Silent is true once half of its timeout has passed without a heartbeat.
 	Silent, Self bool
 }
@@ -25,11 +28,24 @@ func (n *Node) Members(ctx context.Context) ([]Member, error) {
 	}
 	members := make([]Member, len(rows))
 	for i, r := range rows {
+		silence := n.DB.Now().Sub(r.SeenAt)
+		timeout := r.ExpiresAt.Sub(r.SeenAt)
 		members[i] = Member{
 			ID: r.ID, Name: r.Name, Role: r.Role, Version: r.Version,
 			StartedAt: r.StartedAt, SeenAt: r.SeenAt, DeadAt: r.ExpiresAt,
-			Silent: n.DB.Now().Sub(r.SeenAt) > r.ExpiresAt.Sub(r.SeenAt)/2, Self: r.ID == n.Membership().ID,
+			Overdue: silence > 2*beatInterval(timeout), Silent: silence > timeout/2, Self: r.ID == n.Membership().ID,
 		}
 	}
 	return members, nil
+}
+
+// StartedBy returns the index of the member that started some work, or -1. A restarted
+// container keeps its name, so the time of the start tells the two nodes apart.
+func StartedBy(members []Member, name string, started time.Time) int {
+	for i, m := range slices.Backward(members) {
+		if m.Name == name && !m.StartedAt.After(started) {
+			return i
+		}
+	}
+	return -1
 }

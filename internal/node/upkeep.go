@@ -37,6 +37,7 @@ func (n *Node) Recover(ctx context.Context) (err error) {
 // also after an error and once limit has passed.
 func (n *Node) Clean(ctx context.Context, before time.Time, limit time.Duration) (err error) {
 	cleaning := &Cleaning{Before: before, deadline: time.Now().Add(limit), restedAt: time.Now()}
+	err = n.forgetLost(ctx)
 	for _, part := range n.upkeep {
 		if part.Clean != nil {
 			err = errors.Join(err, part.Clean(ctx, cleaning))

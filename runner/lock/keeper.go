@@ -18,7 +18,6 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/node"
-	"github.com/belfry-cron/belfry/runner/source"
 )
 
 const (
@@ -45,12 +44,6 @@ func (e *HeldError) Error() string {
 		text += " on " + e.Node
 	}
 	return text
-}
-
-// AppLock is a GET_LOCK name that an application also takes, on its own MySQL server.
-type AppLock struct {
-	Source *source.Source
-	Name   string
 }
 
 // Request asks for a lock.

@@ -17,6 +17,8 @@ var (
 	ErrNotFound = errors.New("nobody holds that lock")
 	// ErrLive refuses to release a lock whose holder is alive.
 	ErrLive = errors.New("the lock's holder is alive: cancel its run instead")
+	// ErrRetaken refuses to release a lock that has been taken again since it was listed.
+	ErrRetaken = errors.New("that lock has been taken again since, so nothing was changed")
 )
 
 // Row shows a lock that is held.
@@ -83,6 +85,11 @@ func (k *Keeper) IsHeld(ctx context.Context, name string) (bool, error) {
 
 // ReleaseStale deletes the row of a lock that has no live holder.
 func (k *Keeper) ReleaseStale(ctx context.Context, name string) error {
+	return k.ReleaseStaleSince(ctx, name, time.Time{})
+}
+
+// ReleaseStaleSince is ReleaseStale only for the holder whose Row has this Since. The zero time means any.
+func (k *Keeper) ReleaseStaleSince(ctx context.Context, name string, since time.Time) error {
 	row, err := k.node.DB.GetLock(ctx, strings.ToLower(name))
 	if errors.Is(err, sql.ErrNoRows) {
 		return ErrNotFound
@@ -96,6 +103,9 @@ func (k *Keeper) ReleaseStale(ctx context.Context, name string) error {
 	}
 	if live {
 		return ErrLive
+	}
+	if !since.IsZero() && !since.Equal(row.AcquiredAt) {
+		return ErrRetaken
 	}
 	return k.deleteRow(ctx, row.Name, row.Token)
 }

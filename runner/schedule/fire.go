@@ -146,19 +146,26 @@ func (s *Scheduler) enqueue(ctx context.Context, schedule Schedule, row db.Belfr
 // its next time alone. While the previous job is pending or processing it
 // returns that one instead.
 func (s *Scheduler) EnqueueNow(ctx context.Context, jobType string) (jobID int64, err error) {
+	jobID, _, err = s.TryEnqueueNow(ctx, jobType)
+	return jobID, err
+}
+
+// TryEnqueueNow is EnqueueNow that also reports whether the job is a new one.
+func (s *Scheduler) TryEnqueueNow(ctx context.Context, jobType string) (jobID int64, added bool, err error) {
 	schedule, err := s.find(Job, jobType)
 	if err != nil {
-		return 0, err
+		return 0, false, err
 	}
 	err = s.withRow(ctx, schedule, func(row db.BelfrySchedule) error {
 		id, err := s.enqueue(ctx, schedule, row)
+		added = id != 0
 		jobID = cmp.Or(id, row.LastID)
 		return err
 	})
 	if err != nil {
-		return 0, fmt.Errorf("enqueue the job of the schedule of %s: %w", schedule.Name, err)
+		return 0, false, fmt.Errorf("enqueue the job of the schedule of %s: %w", schedule.Name, err)
 	}
-	return jobID, nil
+	return jobID, added, nil
 }
 
 func isDue(t *time.Time, now time.Time) bool { return t != nil && !t.After(now) }

@@ -23,6 +23,8 @@ type BackfillState struct {
 	Total         int
 	// Left has the days still to run, oldest first.
 	Left []string
+	// NeedForce has those of them that Resume would pass over although they are not done.
+	NeedForce []string
 	// Running is false once an error, a cancel or a crash has stopped it.
 	Running, Forced bool
 	Who             string
@@ -41,7 +43,25 @@ type Progress struct {
 
 // Backfills returns every node's requests with days left, oldest first.
 func (s *Set) Backfills(ctx context.Context) ([]BackfillState, error) {
-	rows, err := s.node.DB.ListBackfills(ctx)
+	states, err := listBackfills(ctx, s.node.DB.Queries)
+	if err != nil {
+		return nil, err
+	}
+	for i, b := range states {
+		t, defined := s.Get(b.Task)
+		if !defined || b.Running || b.Forced {
+			continue
+		}
+		states[i].NeedForce, err = s.needForce(ctx, t, b.Left)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return states, nil
+}
+
+func listBackfills(ctx context.Context, q *db.Queries) ([]BackfillState, error) {
+	rows, err := q.ListBackfills(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list backfills: %w", err)
 	}
@@ -53,39 +73,39 @@ func (s *Set) Backfills(ctx context.Context) ([]BackfillState, error) {
 			Running: r.HeldLock.Valid || r.Status.String == string(Running),
 			Forced:  b.Forced, Who: b.Who, RunID: b.RunID, Message: r.Message.String,
 		}
-		if r.Status.String == string(OK) && !states[i].Running {
+		switch {
+		case states[i].Running || r.Status.String != string(OK):
+		case r.CancelledBy.String != "":
+			states[i].Message = cancelledBy(r.CancelledBy.String).Error()
+		default:
 			states[i].Message = "it was stopped between two days, or a day has work left"
 		}
 	}
 	return states, nil
 }
 
-// Resume runs the days that a backfill has left, with its params.
-func (s *Set) Resume(ctx context.Context, id int64, who string) (*Ticket, error) {
+func (s *Set) getBackfill(ctx context.Context, id int64) (db.BelfryBackfill, error) {
 	b, err := s.node.DB.GetBackfill(ctx, id)
 	if errors.Is(err, sql.ErrNoRows) {
-		return nil, ErrBackfillNotFound
+		return b, ErrBackfillNotFound
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read backfill %d: %w", id, err)
+		return b, fmt.Errorf("read backfill %d: %w", id, err)
+	}
+	return b, nil
+}
+
+// Resume runs the days that a backfill has left, with its params.
+func (s *Set) Resume(ctx context.Context, id int64, who string) (*Ticket, error) {
+	b, err := s.getBackfill(ctx, id)
+	if err != nil {
+		return nil, err
 	}
 	req := Request{Task: b.Task, Trigger: Backfill, Who: who, Force: b.Forced}
 	if t, ok := s.Get(b.Task); ok {
 		req.Params = t.stillDeclared(paramsOf(b.Params))
 	}
 	return s.start(ctx, req, origin{resumes: &b})
-}
-
-// Discard forgets a backfill's remaining days. One that is running goes on.
-func (s *Set) Discard(ctx context.Context, id int64) error {
-	found, err := s.node.DB.DeleteBackfill(ctx, id)
-	if err != nil {
-		return fmt.Errorf("discard backfill %d: %w", id, err)
-	}
-	if found == 0 {
-		return ErrBackfillNotFound
-	}
-	return nil
 }
 
 func saveDays(ctx context.Context, tx *db.Tx, b db.BelfryBackfill, left []string) error {
@@ -98,7 +118,7 @@ func saveDays(ctx context.Context, tx *db.Tx, b db.BelfryBackfill, left []string
 }
 
 // removeFromBackfills takes the date of a run that has nothing left off its own backfill and,
-// if that date is done, off every other one with the same params.
+// if that date is done, off every other one.
 func removeFromBackfills(ctx context.Context, tx *db.Tx, run Run, done bool) error {
 	backfills, err := tx.ListBackfillsOfTask(ctx, run.Task)
 	if err != nil {
@@ -107,8 +127,7 @@ func removeFromBackfills(ctx context.Context, tx *db.Tx, run Run, done bool) err
 	for _, b := range backfills {
 		days := strings.Fields(b.Days)
 		i := slices.Index(days, run.Date)
-		covered := b.RunID == run.ID || done && b.Params == paramsText(run.Params)
-		if i < 0 || !covered {
+		if i < 0 || b.RunID != run.ID && !done {
 			continue
 		}
 		if err := saveDays(ctx, tx, b, slices.Delete(days, i, i+1)); err != nil {

@@ -60,9 +60,11 @@ func daysBetween(first, last time.Time) (days []string) {
 	return days
 }
 
+func (t Task) today(now time.Time) string { return now.In(t.Location).Format(time.DateOnly) }
+
 // daysOf checks a request's dates and returns the days that it runs.
 func (t Task) daysOf(req Request, now time.Time) ([]string, error) {
-	today := now.In(t.Location).Format(time.DateOnly)
+	today := t.today(now)
 	if req.Date == "" && req.Through == "" {
 		return t.DatesOn(today), nil
 	}

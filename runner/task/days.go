@@ -61,7 +61,8 @@ func (d *dayList) saveStart(ctx context.Context, tx *db.Tx, runID int64) (int64,
 		return 0, nil
 	}
 	if b.ID != 0 {
-		return b.ID, d.save(ctx, tx, runID, d.left)
+		running := db.BelfryBackfill{ID: b.ID, RunID: runID, LockToken: d.lockToken}
+		return b.ID, saveDays(ctx, tx, running, slices.Concat(d.unfinished, d.left))
 	}
 	return tx.InsertBackfill(ctx, db.InsertBackfillParams{
 		Task: b.Task, FirstDate: b.FirstDate, LastDate: b.LastDate, Total: b.Total, Days: strings.Join(d.left, " "),
@@ -75,20 +76,16 @@ func (d *dayList) noteStart(run Run, backfillID int64) {
 	if d.backfill != nil {
 		d.backfill.ID = backfillID
 		d.backfill.RunID = run.ID
+		d.backfill.LockToken = d.lockToken
 	}
 }
 
-// savePassedOver takes the day in hand off the record.
+// savePassedOver takes the day in hand off the record. A resumed backfill counts as running only once a day has started.
 func (d *dayList) savePassedOver(ctx context.Context, tx *db.Tx) error {
 	if d.backfill == nil || d.backfill.ID == 0 {
 		return nil
 	}
-	return d.save(ctx, tx, d.backfill.RunID, d.left[1:])
-}
-
-func (d *dayList) save(ctx context.Context, tx *db.Tx, runID int64, left []string) error {
-	b := db.BelfryBackfill{ID: d.backfill.ID, RunID: runID, LockToken: d.lockToken}
-	return saveDays(ctx, tx, b, slices.Concat(d.unfinished, left))
+	return saveDays(ctx, tx, *d.backfill, slices.Concat(d.unfinished, d.left[1:]))
 }
 
 // finishDay moves on from the day in hand, which run has dealt with.

@@ -6,7 +6,7 @@
 //	   │ plan.go    checks it, and fixes its task, params and days in a plan that never changes
 //	   │ gates.go   the gates before the lock: the pause
 //	   │ path.go    takes the lock, and then for each day:
-//	   │   start.go   one transaction asks the other gates (the guard, the date) and records the start
+//	   │   start.go   one transaction asks the other gates, such as the guard, and records the start
 //	   │   active.go  runs the action, or the item loop of itemloop.go
 //	   │   end.go     one transaction records the end and calls afterEnd
 //	   ▼ path.go    releases the lock and answers the [Ticket]

@@ -10,8 +10,8 @@ import (
 type endStep func(ctx context.Context, tx *db.Tx, run Run) error
 
 // afterEnd runs in the transaction that ends a run, on whichever node ends it. An error undoes the end.
-func (s *Set) afterEnd(ctx context.Context, tx *db.Tx, run Run) error {
-	for _, step := range []endStep{returnGuard, endDate, countRun, s.noteStreak} {
+func afterEnd(ctx context.Context, tx *db.Tx, run Run) error {
+	for _, step := range []endStep{returnGuard, endDate, countRun, noteStreak} {
 		if err := step(ctx, tx, run); err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (s *Set) recordEnd(ctx context.Context, run Run) (stored Run, err error) {
 			return err
 		}
 		stored = run
-		return s.afterEnd(ctx, tx, run)
+		return afterEnd(ctx, tx, run)
 	})
 	return stored, err
 }

@@ -26,7 +26,7 @@ var (
 	// gatesBeforeLock are asked once for a request, outside any transaction.
 	gatesBeforeLock = []gate{pauseGate}
 	// gatesAtStart are asked for each day, under the lock, in the transaction that records the start.
-	gatesAtStart = []gate{guardGate, dateGate}
+	gatesAtStart = []gate{discardGate, guardGate, dateGate}
 )
 
 // A gate decides whether a run may start. It only reads; its writes go into the verdict.
@@ -84,6 +84,18 @@ func pauseGate(ctx context.Context, next nextRun) (verdict, error) {
 	return verdict{reason: Paused, message: "the task is paused", record: next.noteTrigger}, nil
 }
 
+// discardGate skips a Resume whose backfill was discarded while it took the lock.
+func discardGate(ctx context.Context, next nextRun) (verdict, error) {
+	if next.resumes == nil || !next.firstStart.IsZero() {
+		return verdict{}, nil
+	}
+	_, err := next.queries.GetBackfill(ctx, next.resumes.ID)
+	if errors.Is(err, sql.ErrNoRows) {
+		return verdict{reason: AlreadyRan, message: "no day is left"}, nil
+	}
+	return verdict{}, err
+}
+
 // guardGate skips a run while another's guard is fresh, and otherwise takes the guard.
 func guardGate(ctx context.Context, next nextRun) (verdict, error) {
 	if next.task.AtMostOncePer == 0 || next.retriesItems() {
@@ -93,10 +105,17 @@ func guardGate(ctx context.Context, next nextRun) (verdict, error) {
 	since := cmp.Or(next.firstStart, next.now)
 	take := verdict{record: next.takeGuard(since)}
 	row, err := next.queries.GetGuard(ctx, next.task.Name)
-	if errors.Is(err, sql.ErrNoRows) {
+	switch {
+	case errors.Is(err, sql.ErrNoRows) && next.firstStart.IsZero():
 		return take, nil
-	}
-	if err != nil {
+	case errors.Is(err, sql.ErrNoRows):
+		previous, err := next.queries.GetRun(ctx, next.previousRunID)
+		if err != nil || Status(previous.Status) == OK {
+			// That run did not give the guard back, so a person has reset it, and it stays reset.
+			return verdict{}, err
+		}
+		return take, nil
+	case err != nil:
 		return verdict{}, err
 	}
 	until := next.task.guardEnd(row)

@@ -2,12 +2,16 @@ package task
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/node"
 )
+
+// ErrGuardChanged refuses to reset a guard that has ended, or that another run has taken, since it was listed.
+var ErrGuardChanged = errors.New("that guard has ended or been taken by another run since, so nothing was changed")
 
 // Guard keeps a task from running again too soon.
 type Guard struct {
@@ -46,6 +50,22 @@ func (s *Set) ResetGuard(ctx context.Context, name string) error {
 	}
 	if err := s.node.DB.DeleteGuard(ctx, t.Name); err != nil {
 		return fmt.Errorf("reset the guard of %s: %w", name, err)
+	}
+	return nil
+}
+
+// ResetGuardSince is ResetGuard only for the Guard that has this Since.
+func (s *Set) ResetGuardSince(ctx context.Context, name string, since time.Time) error {
+	t, err := s.find(name)
+	if err != nil {
+		return err
+	}
+	found, err := s.node.DB.DeleteGuardSince(ctx, db.DeleteGuardSinceParams{Task: t.Name, StartedAt: since.UTC()})
+	if err != nil {
+		return fmt.Errorf("reset the guard of %s: %w", name, err)
+	}
+	if found == 0 {
+		return ErrGuardChanged
 	}
 	return nil
 }

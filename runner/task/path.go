@@ -108,10 +108,13 @@ func (e *execution) runDays(ctx, work context.Context, days *dayList) (last Run,
 	for _, date := range all {
 		stopped := cmp.Or(context.Cause(work), context.Cause(e.ticket.wanted), context.Cause(e.set.open))
 		if stopped != nil && last.ID != 0 {
-			return last, fmt.Errorf("%w: %s stopped before %s: %w", ErrUnavailable, e.task.Name, date, stopped)
+			return last, e.stoppedBefore(date, stopped)
 		}
 		next := days.next(e.plan)
 		run, refusal, err := e.recordStart(ctx, next, days)
+		if _, stopped := errors.AsType[*stoppedError](err); stopped {
+			return last, e.stoppedBefore(date, err)
+		}
 		if err != nil {
 			return Run{}, e.unavailable(fmt.Errorf("record the start: %w", err))
 		}
@@ -137,6 +140,10 @@ func (e *execution) runDays(ctx, work context.Context, days *dayList) (last Run,
 		}
 	}
 	return last, nil
+}
+
+func (e *execution) stoppedBefore(date string, cause error) error {
+	return fmt.Errorf("%w: %s stopped before %s: %w", ErrUnavailable, e.task.Name, date, cause)
 }
 
 // runDay runs a run whose start is recorded, and returns it as it ended.

@@ -42,7 +42,10 @@ func (h *History) remove(ctx context.Context, ids []int64) error {
 		return nil
 	}
 	return h.db.Tx(ctx, func(tx *db.Tx) error {
-		for _, remove := range []func(context.Context, []int64) error{tx.DeleteRunOutputs, tx.DeleteRunItems, tx.DeleteRuns} {
+		removers := []func(context.Context, []int64) error{
+			tx.DeleteRunOutputs, tx.DeleteRunItems, tx.DeleteRunSettings, tx.DeleteRuns,
+		}
+		for _, remove := range removers {
 			if err := remove(ctx, ids); err != nil {
 				return err
 			}

@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 
 	"github.com/belfry-cron/belfry/db"
@@ -65,5 +66,7 @@ func (e *execution) saveSkip(ctx context.Context, tx *db.Tx, run *Run) error {
 }
 
 func isSameSkip(a, b Run) bool {
-	return a.Status == b.Status && a.Reason == b.Reason && a.Trigger == b.Trigger && a.Date == b.Date
+	sameRequest := a.Trigger == b.Trigger && a.Who == b.Who && a.Date == b.Date && a.Forced == b.Forced
+	sameOutcome := a.Status == b.Status && a.Reason == b.Reason && a.Warning == b.Warning
+	return sameRequest && sameOutcome && maps.Equal(a.Params, b.Params)
 }

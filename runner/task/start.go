@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -22,6 +23,9 @@ func (e *execution) recordStart(ctx context.Context, next nextRun, days *dayList
 		}
 		next.queries = tx.Queries
 		next.now = tx.Now
+		if err := next.checkNotStopped(ctx); err != nil {
+			return err
+		}
 		var records []node.Step
 		refusal, records, err = askGates(ctx, gatesAtStart, next)
 		if err != nil {
@@ -34,14 +38,12 @@ func (e *execution) recordStart(ctx context.Context, next nextRun, days *dayList
 		if refusal.refuses() {
 			return nil
 		}
-		if err := e.lock.Broken(); err != nil {
-			run.Warning = e.set.node.Secrets.Summary("ran unlocked: "+err.Error(), maxMessage)
-		}
+		run.Warning = cmp.Or(e.startWarning(next), run.Warning)
 		run.ID, err = e.insertRun(ctx, tx, run)
 		if err != nil {
 			return err
 		}
-		for _, step := range slices.Concat([]node.Step{next.advanceSchedule, next.noteTrigger}, records) {
+		for _, step := range slices.Concat([]node.Step{next.advanceSchedule, next.noteTrigger, next.saveSettings}, records) {
 			if err := step(ctx, tx, run.ID); err != nil {
 				return err
 			}
@@ -53,6 +55,17 @@ func (e *execution) recordStart(ctx context.Context, next nextRun, days *dayList
 		days.noteStart(run, backfillID)
 	}
 	return run, refusal, err
+}
+
+func (e *execution) startWarning(next nextRun) string {
+	if err := e.lock.Broken(); err != nil {
+		return e.set.node.Secrets.Summary("ran unlocked: "+err.Error(), maxMessage)
+	}
+	ahead := next.date > e.task.today(next.now)
+	if ahead && e.task.OncePerDate != "" && e.due == nil && !e.retriesItems() {
+		return next.date + " has not come yet, and once_per_date may skip its own run when it does"
+	}
+	return ""
 }
 
 // newRun returns a running run, or a skip if v refuses.

@@ -3,6 +3,9 @@ package task
 import (
 	"cmp"
 	"context"
+	"database/sql"
+	"errors"
+	"time"
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/event"
@@ -11,7 +14,7 @@ import (
 
 // noteStreak counts a run that has just ended, and notifies once when its task
 // starts to fail and once when it works again.
-func (s *Set) noteStreak(ctx context.Context, tx *db.Tx, run Run) error {
+func noteStreak(ctx context.Context, tx *db.Tx, run Run) error {
 	// A run that Belfry cancelled counts as failed. One that a person cancelled does not.
 	failed := run.Status == Failed || run.Status == Cancelled && run.Code != action.CodeCancelled
 	if !failed && run.Status != OK {
@@ -21,16 +24,19 @@ func (s *Set) noteStreak(ctx context.Context, tx *db.Tx, run Run) error {
 	if err != nil {
 		return err
 	}
-	t, _ := s.Get(run.Task)
 	if failed {
-		return extendStreak(ctx, tx, t, run, row)
+		return extendStreak(ctx, tx, run, row)
 	}
 	return endStreak(ctx, tx, run, row)
 }
 
-func extendStreak(ctx context.Context, tx *db.Tx, t Task, run Run, row db.BelfryTask) error {
+func extendStreak(ctx context.Context, tx *db.Tx, run Run, row db.BelfryTask) error {
+	settings, err := settingsOf(ctx, tx, run)
+	if err != nil {
+		return err
+	}
 	streak := db.SaveTaskStreakParams{Name: row.Name, Failures: row.Failures + 1, Alerted: row.Alerted, LastOkAt: row.LastOkAt}
-	if streak.Failures < int64(t.AlertAfter) || row.Alerted == string(event.KindTaskFailed) {
+	if streak.Failures < settings.AlertAfter || row.Alerted == string(event.KindTaskFailed) {
 		return tx.SaveTaskStreak(ctx, streak)
 	}
 	streak.Alerted = string(event.KindTaskFailed)
@@ -38,7 +44,7 @@ func extendStreak(ctx context.Context, tx *db.Tx, t Task, run Run, row db.Belfry
 		return err
 	}
 	failed := event.TaskFailed{Task: run.Task, RunID: run.ID, Failures: streak.Failures, Error: cmp.Or(run.Message, run.Code)}
-	if t.IsDated() || run.Trigger == Backfill {
+	if settings.Dated {
 		failed.Date = run.Date
 	}
 	return event.Write(ctx, tx, failed)
@@ -51,10 +57,45 @@ func endStreak(ctx context.Context, tx *db.Tx, run Run, row db.BelfryTask) error
 	if row.Alerted == "" {
 		return nil
 	}
+	notDone, err := datesLeftFailed(ctx, tx, run, row)
+	if err != nil {
+		return err
+	}
 	return event.Write(ctx, tx, event.TaskRecovered{
 		Task:      run.Task,
 		RunID:     run.ID,
 		WasMissed: row.Alerted == string(event.KindTaskMissed),
 		Failures:  row.Failures,
+		Date:      run.Date,
+		NotDone:   notDone,
 	})
+}
+
+// datesLeftFailed returns the dates of the streak that are still not done when run ends it.
+func datesLeftFailed(ctx context.Context, tx *db.Tx, run Run, row db.BelfryTask) ([]string, error) {
+	settings, err := settingsOf(ctx, tx, run)
+	if err != nil || !settings.Dated {
+		return nil, err
+	}
+	since := cmp.Or(row.LastOkAt, new(time.Unix(0, 0).UTC()))
+	return tx.ListFailedDatesSince(ctx, db.ListFailedDatesSinceParams{Task: run.Task, StartedAt: *since})
+}
+
+// saveSettings stores what noteStreak needs of the task, since the node that ends the run may have other settings or none.
+func (p plan) saveSettings(ctx context.Context, tx *db.Tx, runID int64) error {
+	dated := p.task.IsDated() || p.req.Trigger == Backfill
+	if p.task.AlertAfter <= 1 && !dated {
+		return nil
+	}
+	return tx.InsertRunSettings(ctx, db.InsertRunSettingsParams{
+		RunID: runID, AlertAfter: int64(p.task.AlertAfter), Dated: dated,
+	})
+}
+
+func settingsOf(ctx context.Context, tx *db.Tx, run Run) (db.BelfryRunSetting, error) {
+	settings, err := tx.GetRunSettings(ctx, run.ID)
+	if errors.Is(err, sql.ErrNoRows) {
+		return db.BelfryRunSetting{}, nil
+	}
+	return settings, err
 }

@@ -1,0 +1,249 @@
+package task_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/belfry-cron/belfry/internal/dbtest"
+	"github.com/belfry-cron/belfry/internal/runnertest"
+	"github.com/belfry-cron/belfry/runner/action"
+	"github.com/belfry-cron/belfry/runner/task"
+)
+
+func wantError(t *testing.T, what string, want, got error) {
+	t.Helper()
+	if !errors.Is(got, want) {
+		t.Errorf("%s: %v, want %v", what, got, want)
+	}
+}
+
+// bellTexts has the notifications, oldest first.
+func bellTexts(t *testing.T, n *runnertest.Node) (texts []string) {
+	list, err := n.Bell.List(t.Context(), 0, 0, 100)
+	n.Must(err)
+	for _, note := range slices.Backward(list) {
+		texts = append(texts, note.Text)
+	}
+	return texts
+}
+
+func TestStopFromAnotherNodeHoldsBetweenTwoDays(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		var l dateLog
+		n.Define(task.Task{Name: "pay", Action: &l})
+		other := runnertest.Open(t, n.Address)
+		req := task.Request{Task: "pay", Date: monday, Through: sunday}
+		req.Progress = func(p task.Progress) {
+			if p.Done == 2 {
+				_, err := other.Tasks.StopBackfill(t.Context(), 1, "vera")
+				wantError(t, "Stop", nil, err)
+			}
+		}
+
+		_, err := n.Tasks.Run(t.Context(), req)
+
+		contains(t, "the answer", fmt.Sprint(err), "stopped before 2026-02-25: cancelled by vera")
+		equal(t, "days", "23 24", l.days())
+		equal(t, "the cause in the list", "cancelled by vera", backfills(t, n)[0].Message)
+		_, err = other.Tasks.StopBackfill(t.Context(), 1, "vera")
+		wantError(t, "a second Stop", task.ErrBackfillStopped, err)
+
+		ticket, err := n.Tasks.Resume(t.Context(), 1, "vera")
+		n.Must(err)
+		n.Wait(ticket)
+		equal(t, "days after Resume", "25 26 27 28 01", l.days())
+	})
+}
+
+func TestCancelThatComesTooLateForItsDayStopsTheRest(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		other := runnertest.Open(t, n.Address)
+		n.Define(task.Task{Name: "pay", Action: action.Func(func(ctx context.Context, in action.Input) error {
+			return other.Tasks.Cancel(context.WithoutCancel(ctx), in.RunID, "vera")
+		})})
+
+		last, _ := n.Tasks.Run(t.Context(), task.Request{Task: "pay", Date: monday, Through: sunday})
+
+		equal(t, "the last day that ran", monday, last.Date)
+	})
+}
+
+func TestOnlyAStoppedBackfillIsDiscarded(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		n.Define(task.Task{Name: "pay", Dates: task.PreviousWeek, Action: make(runnertest.Gate)})
+		_, ticket := n.Start("pay")
+
+		_, err := n.Tasks.DiscardStopped(t.Context(), 1)
+		wantError(t, "while it runs", task.ErrBackfillRunning, err)
+
+		_, err = n.Tasks.StopBackfill(t.Context(), 1, "vera")
+		n.Must(err)
+		equal(t, "the day in hand", task.Cancelled, n.Wait(ticket).Status)
+		b, err := n.Tasks.DiscardStopped(t.Context(), 1)
+		n.Must(err)
+		equal(t, "days discarded", 7, len(b.Left))
+		equal(t, "backfills", 0, len(backfills(t, n)))
+	})
+}
+
+func TestDiscardStopsAResumeThatHasNotStartedADay(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		l := dateLog{broken: monday}
+		n.Define(task.Task{Name: "pay", OncePerDate: task.OnceAny, Action: &l})
+		n.Request(task.Request{Task: "pay", Date: monday, Through: sunday})
+		l.days()
+		// This stands in for a Discard that commits after Resume has read its days, just before it locks the task.
+		n.Exec("CREATE TRIGGER discard BEFORE UPDATE ON belfry_tasks FOR EACH ROW BEGIN DELETE FROM belfry_backfills; END")
+
+		ticket, err := n.Tasks.Resume(t.Context(), 1, "vera")
+		n.Must(err)
+
+		equal(t, "answer", "no day is left", n.Wait(ticket).Message)
+		equal(t, "days", "", l.days())
+	})
+}
+
+func TestDaysThatGetDoneWithOtherParamsLeaveTheList(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		l := dateLog{broken: wednesday}
+		n.Define(task.Task{Name: "pay", Params: map[string]task.Param{"rates": {Default: "bank"}}, Action: &l})
+		n.Request(task.Request{Task: "pay", Date: monday, Through: sunday})
+		l.broken = ""
+		cached := map[string]string{"rates": "cache"}
+
+		n.Request(task.Request{Task: "pay", Date: wednesday, Through: "2026-02-28", Params: cached})
+		equal(t, "left", []string{sunday}, backfills(t, n)[0].Left)
+
+		n.Request(task.Request{Task: "pay", Date: sunday, Params: cached})
+		equal(t, "backfills", 0, len(backfills(t, n)))
+	})
+}
+
+func TestAFailedDayThatIsPassedOverIsNotReportedAsRecovered(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		n.Define(task.Task{Name: "pay", OncePerDate: task.OnceAny, Action: &dateLog{broken: wednesday}})
+		week := task.Request{Task: "pay", Date: monday, Through: sunday}
+		n.Request(week)
+		equal(t, "days that need force", []string{wednesday}, backfills(t, n)[0].NeedForce)
+
+		n.Request(week)
+
+		equal(t, "notifications", []string{
+			"pay failed for 2026-02-25: no rates", "pay succeeded for 2026-02-26, but 2026-02-25 is still not done.",
+		}, bellTexts(t, n))
+	})
+}
+
+func TestPreviewNamesTheDaysThatWouldRunEarly(t *testing.T) {
+	n := runnertest.Open(t, dbtest.SQLite(t))
+	const today, tomorrow = "2026-03-02", "2026-03-03"
+	for _, c := range []struct {
+		once          task.Once
+		dates         task.Span
+		date, through string
+		want          []string
+	}{
+		{task.OnceSuccess, "", tomorrow, "", []string{tomorrow}},
+		{task.OnceSuccess, "", today, "", nil},
+		{task.OnceAny, task.Yesterday, "", "", nil},
+		{task.OnceAny, task.Yesterday, monday, today, []string{today}},
+		{task.OnceAny, task.PreviousMonth, "2026-02-28", today, []string{sunday, today}},
+		{"", task.Yesterday, today, "", nil},
+		{"", task.Yesterday, tomorrow, "", []string{tomorrow}},
+		{"", "", tomorrow, "", nil},
+	} {
+		n.Define(task.Task{Name: "pay", OncePerDate: c.once, Dates: c.dates, Action: runnertest.Nothing})
+		preview, err := n.Tasks.Preview(t.Context(), task.Request{Task: "pay", Date: c.date, Through: c.through})
+		n.Must(err)
+		equal(t, fmt.Sprint(c), fmt.Sprint(c.want), fmt.Sprint(preview.Early))
+	}
+
+	n.Define(task.Task{Name: "pay", OncePerDate: task.OnceSuccess, Action: runnertest.Nothing})
+	contains(t, "the warning of a run that is not asked about", n.Request(task.Request{Task: "pay", Date: tomorrow}).Warning,
+		"2026-03-03 has not come yet")
+}
+
+func TestSkipsShareARowOnlyIfTheRequestsWereTheSame(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		n.Define(task.Task{Name: "a", Params: map[string]task.Param{"shop": {Default: "1"}}, Action: runnertest.Nothing})
+		n.Must(n.Tasks.SetPaused(t.Context(), "a", true))
+		second := map[string]string{"shop": "2"}
+		for _, req := range []task.Request{
+			{}, {}, {Params: second}, {Params: second, Who: "deploy"}, {Params: second, Who: "deploy", Force: true},
+		} {
+			req.Task = "a"
+			n.Request(req)
+		}
+
+		runs, err := n.Runs.List(t.Context(), task.Filter{})
+		n.Must(err)
+		var rows []string
+		for _, run := range slices.Backward(runs) {
+			rows = append(rows, fmt.Sprintf("%dx shop=%s by %q forced=%v", run.Count, run.Params["shop"], run.Who, run.Forced))
+		}
+		equal(t, "history", []string{
+			`2x shop=1 by "" forced=false`, `1x shop=2 by "" forced=false`,
+			`1x shop=2 by "deploy" forced=false`, `1x shop=2 by "deploy" forced=true`,
+		}, rows)
+	})
+}
+
+func TestARecoveredRunIsReportedByItsOwnSettings(t *testing.T) {
+	const died = "died or fell silent"
+	for name, c := range map[string]struct {
+		own       task.Task
+		recoverer []task.Task
+		want      string
+	}{
+		"a higher alert_after": {task.Task{}, []task.Task{{Name: "a", AlertAfter: 3, Action: runnertest.Nothing}}, "a failed: "},
+		"a lower alert_after":  {task.Task{AlertAfter: 2}, []task.Task{{Name: "a", Action: runnertest.Nothing}}, ""},
+		"no such task":         {task.Task{AlertAfter: 2}, nil, ""},
+		"no such dated task":   {task.Task{Dates: task.Yesterday}, nil, "a failed for 2026-03-01: "},
+	} {
+		t.Run(name, func(t *testing.T) {
+			runnertest.Each(t, func(t *testing.T, dying *runnertest.Node) {
+				own := c.own
+				own.Name = "a"
+				own.Action = make(runnertest.Gate)
+				dying.Define(own)
+				run, _ := dying.Start("a")
+				other := runnertest.Open(t, dying.Address, c.recoverer...)
+
+				other.After(time.Minute)
+
+				message := other.Stored(run.ID).Message
+				contains(t, "the run's message", message, died)
+				var want []string
+				if c.want != "" {
+					want = []string{c.want + message}
+				}
+				equal(t, "notifications", want, bellTexts(t, other))
+			})
+		})
+	}
+}
+
+func TestResetAppliesToTheGuardThatWasListedAndHolds(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		n.Define(task.Task{Name: "pay", AtMostOncePer: time.Hour, Action: runnertest.Nothing})
+		listed := n.Run("pay").StartedAt
+		n.Clock.Advance(2 * time.Hour)
+		n.Run("pay")
+		wantError(t, "resetting an earlier guard", task.ErrGuardChanged, n.Tasks.ResetGuardSince(t.Context(), "pay", listed))
+		equal(t, "the next trigger", task.RanRecently, n.Run("pay").Reason)
+
+		n.Clock.Advance(2 * time.Hour)
+		req := task.Request{Task: "pay", Date: monday, Through: sunday}
+		req.Progress = func(p task.Progress) {
+			if p.Done == 2 {
+				wantError(t, "resetting during a backfill", nil, n.Tasks.ResetGuardSince(t.Context(), "pay", n.Clock.Now()))
+			}
+		}
+		n.Request(req)
+		equal(t, "the trigger after the backfill", task.OK, n.Run("pay").Status)
+	})
+}
