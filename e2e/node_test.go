@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"os"
+	"os/exec"
 	"regexp"
 	"strings"
 	"syscall"
@@ -28,11 +29,16 @@ var listening = regexp.MustCompile(`Belfry is listening on (http://[\d.]+:\d+)\S
 // must stop cleanly, with no secret in its log, which a failed test shows.
 func (s *site) serve() *node {
 	s.t.Helper()
+	return s.serveCommand(s.command(context.Background(), "serve"))
+}
+
+// serveCommand is serve for a command that the test has adjusted.
+func (s *site) serveCommand(cmd *exec.Cmd) *node {
+	s.t.Helper()
 	log, err := os.CreateTemp(s.t.TempDir(), "log")
 	check(s.t, err)
 	defer log.Close()
 
-	cmd := s.command(context.Background(), "serve")
 	cmd.Stdout, cmd.Stderr = log, log
 	check(s.t, cmd.Start())
 	n := &node{site: s, logFile: log.Name(), process: cmd.Process, exited: make(chan struct{})}

@@ -45,5 +45,9 @@
     form.requestSubmit();
   });
 
+  // A page that answers a POST takes the address of one that Back and Reload can fetch without posting again.
+  const address = document.querySelector("[data-address]")?.dataset.address;
+  if (address) history.replaceState(null, "", address);
+
   addEventListener("pageshow", countChoices);
 })();

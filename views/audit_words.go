@@ -21,6 +21,7 @@ var auditActions = []auditAction{
 	{"task.pause", "Pause a task", "Paused", taskTarget},
 	{"task.resume", "Resume a task", "Resumed", taskTarget},
 	{"run.cancel", "Cancel a run", "Cancelled", runTarget},
+	{"backfill.stop", "Stop a backfill", "Stopped the backfill of", taskTarget},
 	{"backfill.resume", "Resume a backfill", "Resumed the backfill of", taskTarget},
 	{"backfill.discard", "Discard a backfill", "Discarded the backfill of", taskTarget},
 	{"guard.reset", "Reset a guard", "Reset the guard of", taskTarget},

@@ -6,6 +6,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/node"
 )
 
 // Frame is what every page knows about the request that it answers.
@@ -18,6 +19,7 @@ type Frame struct {
 	MayAct  bool // false hides every control that changes something, and output and results
 	Unread  int
 	Flash   Flash
+	Overdue []node.Member // the other nodes that have missed heartbeats
 	Now     time.Time
 	Zone    *time.Location // nil means UTC
 }

@@ -48,7 +48,7 @@ type plan struct {
 func (p HomePage) plans() (found []plan) {
 	for _, s := range p.Schedules {
 		switch {
-		case !s.Enabled || s.Paused || s.NextAt == nil:
+		case !s.inForce() || s.NextAt == nil:
 		case s.RetryAt != nil && s.RetryAt.Before(*s.NextAt):
 			found = append(found, plan{s, *s.RetryAt, "Another try after a failed run"})
 		default:

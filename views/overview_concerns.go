@@ -194,7 +194,7 @@ func (f Frame) staleLocks(p HomePage) (found []concern) {
 				},
 				note:  "Its tasks cannot start until it is released, or expires " + relative(row.ExpiresAt, f.Now) + ".",
 				shape: glyphLock,
-				fix:   fix{label: "Release", action: PathReleaseLock, fields: []field{{FieldName, row.Name}}},
+				fix:   fix{label: "Release", action: PathReleaseLock, fields: []field{{FieldName, row.Name}, sinceField(row.Since)}},
 			})
 		}
 	}

@@ -3,6 +3,7 @@ package views
 import (
 	"net/url"
 	"strconv"
+	"time"
 
 	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/runner/failure"
@@ -28,7 +29,7 @@ const (
 // Form actions, all POST. Every form also carries FieldBack.
 const (
 	PathLogout      = "/logout"
-	PathReleaseLock = "/locks/release" // FieldName
+	PathReleaseLock = "/locks/release" // FieldName, FieldSince
 	PathTestAlert   = "/notifications/test"
 	PathMarkAllRead = "/notifications/read" // FieldThrough
 
@@ -63,6 +64,7 @@ const (
 	FieldCause    = "cause"
 	FieldSearch   = "q"
 	FieldConfirm  = "confirm" // "1" or absent
+	FieldSince    = "since"   // when the lock or the guard that was shown was taken, in Unix microseconds
 	FieldThrough  = "through" // the last day of a range, or the newest notification that the user was shown
 
 	FieldOldPassword = "old_password"
@@ -81,6 +83,7 @@ const RefreshHeader = "X-Belfry-Refresh"
 func TaskPath(name string) string { return PathTasks + "/" + url.PathEscape(name) }
 
 // RunNowPath starts a run, with FieldDate, FieldThrough, FieldForce and FieldParam, all optional.
+// A day whose turn has not come is first answered with EarlyRunQuestion, unless FieldConfirm is set.
 func RunNowPath(name string) string { return TaskPath(name) + "/run" }
 
 // PausePath pauses a task.
@@ -89,10 +92,15 @@ func PausePath(name string) string { return TaskPath(name) + "/pause" }
 // ResumePath ends a task's pause.
 func ResumePath(name string) string { return TaskPath(name) + "/resume" }
 
-// ResetGuardPath resets a task's guard.
+// ResetGuardPath resets a task's guard, with FieldSince.
 func ResetGuardPath(name string) string { return TaskPath(name) + "/reset-guard" }
 
 func backfillPath(id int64, action string) string { return "/backfills/" + itoa(id) + "/" + action }
+
+// DiscardQuestionPath asks whether to discard a backfill.
+func DiscardQuestionPath(id int64, back string) string {
+	return withQuery(backfillPath(id, "discard"), field{FieldBack, back})
+}
 
 // RunPath is a run's page.
 func RunPath(id int64) string { return PathRuns + "/" + itoa(id) }
@@ -145,6 +153,8 @@ func afterField(id int64) field {
 	}
 	return field{FieldAfter, itoa(id)}
 }
+
+func sinceField(t time.Time) field { return field{FieldSince, itoa(t.UnixMicro())} }
 
 func idFields(ids []int64) []field {
 	fields := make([]field, len(ids))

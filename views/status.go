@@ -15,6 +15,7 @@ type status struct {
 
 var (
 	statusRunning   = status{"Running", glyphSpinner, Busy}
+	statusInDoubt   = status{"In doubt", glyphWarning, Warning}
 	statusOK        = status{"OK", glyphOK, Good}
 	statusPartly    = status{"Items failed", glyphWarning, Warning}
 	statusFailed    = status{"Failed", glyphFailed, Bad}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ import (
 	"github.com/belfry-cron/belfry/views"
 )
 
+var errBackfillGone = problem.NotFound("that backfill has finished or was discarded")
+
 // stoppedBackfill finds the backfill in the path, unless it is running.
 func (s *server) stoppedBackfill(c echo.Context) (b task.BackfillState, err error) {
 	id, err := form.PathID(c)
@@ -29,11 +32,28 @@ func (s *server) stoppedBackfill(c echo.Context) (b task.BackfillState, err erro
 	i := slices.IndexFunc(all, func(b task.BackfillState) bool { return b.ID == id })
 	switch {
 	case i < 0:
-		return b, problem.NotFound("that backfill has finished or was discarded")
+		return b, errBackfillGone
 	case all[i].Running:
-		return b, problem.InvalidParam("that backfill is running, so nothing was changed")
+		return b, task.ErrBackfillRunning
 	}
 	return all[i], nil
+}
+
+func (s *server) stopBackfill(c echo.Context) error {
+	id, err := form.PathID(c)
+	if err != nil {
+		return err
+	}
+	b, err := s.runner.Tasks.StopBackfill(c.Request().Context(), id, route.Caller(c).Name)
+	if errors.Is(err, task.ErrBackfillNotFound) {
+		return errBackfillGone
+	}
+	if err != nil {
+		return err
+	}
+	s.note(c, "backfill.stop", b.Task, audit.BackfillDetails(b))
+	flash := goodNews("The backfill of %s is being stopped. No further day starts.", b.Task)
+	return s.report(c, back(c, views.TaskPath(b.Task)), flash)
 }
 
 func (s *server) resumeBackfill(c echo.Context) error {
@@ -46,17 +66,43 @@ func (s *server) resumeBackfill(c echo.Context) error {
 		return err
 	}
 	s.note(c, "backfill.resume", b.Task, audit.BackfillDetails(b))
-	return s.reportDays(c, ticket, func() views.Flash {
-		return goodNews("The backfill of %s has reached its last day.", b.Task)
+	_, flash, err := s.awaitDays(c, ticket, b.NeedForce, func() views.Flash {
+		flash := goodNews("The backfill of %s has reached its last day.", b.Task)
+		if rest, err := s.stoppedBackfill(c); err == nil {
+			warn(&flash, "It left "+count(len(rest.Left), "day")+" unfinished.")
+		}
+		return flash
 	})
+	if err != nil {
+		return err
+	}
+	return s.report(c, back(c, views.TaskPath(b.Task)), flash)
 }
 
+// discardQuestion asks before Discard. Once the backfill is gone or running, it leads back.
+func (s *server) discardQuestion(c echo.Context) error {
+	b, err := s.stoppedBackfill(c)
+	if errors.Is(err, errBackfillGone) || errors.Is(err, task.ErrBackfillRunning) {
+		return s.redirect(c, back(c, views.PathHome))
+	}
+	if err != nil {
+		return err
+	}
+	page := views.DiscardPage{Backfill: b, Back: back(c, views.TaskPath(b.Task))}
+	return show(s, c, views.SectionTasks, views.DiscardQuestion, page)
+}
+
+// discardBackfill takes no more than its question showed, since a backfill never gains days.
 func (s *server) discardBackfill(c echo.Context) error {
 	b, err := s.stoppedBackfill(c)
 	if err != nil {
 		return err
 	}
-	if err := s.runner.Tasks.Discard(c.Request().Context(), b.ID); err != nil {
+	if form.Value(c, views.FieldConfirm) != "1" {
+		return s.redirect(c, views.DiscardQuestionPath(b.ID, back(c, "")))
+	}
+	b, err = s.runner.Tasks.DiscardStopped(c.Request().Context(), b.ID)
+	if err != nil {
 		return err
 	}
 	s.note(c, "backfill.discard", b.Task, audit.BackfillDetails(b))
@@ -65,12 +111,13 @@ func (s *server) discardBackfill(c echo.Context) error {
 			b.Task, count(len(b.Left), "day")))
 }
 
-// runDays is Run now for a request of several days.
-func (s *server) runDays(c echo.Context, request task.Request) error {
+// runDays is Run now for a request of several days. No run's page shows them all, so it leads back to the form's page.
+func (s *server) runDays(c echo.Context, t task.Task, request task.Request, needForce []string) error {
 	// These are read only once the ticket has ended.
 	var ran, unfinished, passed int
 	request.Progress = func(p task.Progress) {
 		switch {
+		case slices.Contains(needForce, p.Run.Date):
 		case p.Run.ID == 0:
 			passed++
 		case p.Run.Unfinished || p.Run.Status == task.Skipped:
@@ -83,28 +130,35 @@ func (s *server) runDays(c echo.Context, request task.Request) error {
 	if err != nil {
 		return err
 	}
-	return s.reportDays(c, ticket, func() views.Flash {
+	run, flash, err := s.awaitDays(c, ticket, needForce, func() views.Flash {
 		flash := goodNews("%s finished %s.", request.Task, count(ran, "day"))
 		if unfinished > 0 {
-			flash.Tone = views.Warning
-			flash.Text += fmt.Sprintf(" It left %s unfinished.", count(unfinished, "day"))
+			warn(&flash, "It left "+count(unfinished, "day")+" unfinished.")
 		}
 		if passed > 0 {
 			flash.Text += fmt.Sprintf(" It passed over %s that had already run.", count(passed, "day"))
 		}
 		return flash
 	})
-}
-
-// reportDays reports a request of several days. No run's page shows them all, so it
-// leads back to the form's page. finished gives the flash if the last day ended well.
-func (s *server) reportDays(c echo.Context, ticket *task.Ticket, finished func() views.Flash) error {
-	run, err := s.awaitMoment(c, ticket)
 	if err != nil {
 		return err
 	}
+	return s.reportRun(c, t, run, flash)
+}
+
+// awaitDays words how a request of several days stands after a moment. finished gives the flash if its last day ended well.
+func (s *server) awaitDays(
+	c echo.Context, ticket *task.Ticket, needForce []string, finished func() views.Flash,
+) (task.Run, views.Flash, error) {
+	run, err := s.awaitMoment(c, ticket)
+	if err != nil && run.ID == 0 {
+		return run, views.Flash{}, err
+	}
 	flash := runFlash(run)
 	switch {
+	case err != nil:
+		flash.Tone = views.Warning
+		flash.Text = fmt.Sprintf("%s was stopped after %s.", run.Task, run.Date)
 	case run.Status == task.Running:
 		flash = views.Flash{Tone: views.Busy, Text: fmt.Sprintf("The backfill of %s has started at %s.", run.Task, run.Date)}
 	case run.Status == task.Failed || run.Status == task.Cancelled:
@@ -112,6 +166,11 @@ func (s *server) reportDays(c echo.Context, ticket *task.Ticket, finished func()
 		flash.Text = fmt.Sprintf("%s stopped at %s: %s.", run.Task, run.Date, why)
 	case run.Status == task.OK && !run.Unfinished:
 		flash = finished()
+	case run.Reason == task.AlreadyRan && len(needForce) > 0:
+		flash.Text = run.Task + " had no day to run."
 	}
-	return s.report(c, back(c, views.TaskPath(run.Task)), flash)
+	if len(needForce) > 0 {
+		warn(&flash, views.NeedForceWords(needForce))
+	}
+	return run, flash, nil
 }

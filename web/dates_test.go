@@ -114,7 +114,7 @@ func TestAStoppedBackfillIsResumedOrDiscarded(t *testing.T) {
 			want(200, "2 days left", "<time>2026-02-25</time> to <time>2026-02-26</time>", "no <rates>", "1 of 3 days").
 			without("<rates>")
 		ops.post("/tasks/pay/run", "date", "2026-02-25", "through", "2026-02-28").says("/backfills/2/discard")
-		ops.post("/backfills/2/discard", "back", "/").redirectsTo("/").
+		ops.post("/backfills/2/discard", "back", "/", "confirm", "1").redirectsTo("/").
 			says("discarded, with 4 days left").without("/backfills/2/")
 		s.wantAudit("operator", "backfill.discard", "pay")
 
@@ -126,8 +126,8 @@ func TestAStoppedBackfillIsResumedOrDiscarded(t *testing.T) {
 			says("pay finished 1 day. It passed over 3 days")
 		s.wantDates("02-24 02-25 02-25 02-25 02-26 02-27")
 
-		ops.post("/tasks/pay/run", "through", "2026-02-27").says("needs its first day")
-		ops.post("/tasks/pay/run", "date", "2026-03-01", "through", "2026-03-03").says("in the future")
+		ops.post("/tasks/pay/run", "through", "2026-02-27").want(200, "needs its first day")
+		ops.post("/tasks/pay/run", "date", "2026-03-01", "through", "2026-03-03").want(200, "in the future")
 	})
 }
 
@@ -141,7 +141,8 @@ func TestARunningBackfillShowsItsProgress(t *testing.T) {
 		ops := s.signedIn(auth.Operator)
 
 		ops.post("/tasks/pay/run").redirectsTo("/tasks/pay").
-			says("is running, with 7 days left", "0 of 7 days", "/runs/1/cancel").without("/backfills/")
+			says("is running, with 7 days left", "0 of 7 days", "/backfills/1/stop").
+			without("/backfills/1/resume", "/backfills/1/discard")
 		ops.get("/tasks/pay?month=2026-02").want(200, "Monday 23 February: Running")
 		ops.post("/backfills/1/discard").says("is running, so nothing was changed")
 	})

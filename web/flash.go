@@ -16,6 +16,14 @@ func goodNews(format string, args ...any) views.Flash {
 	return views.Flash{Tone: views.Good, Text: fmt.Sprintf(format, args...)}
 }
 
+// warn adds a sentence to a flash, which then is no longer good news.
+func warn(flash *views.Flash, text string) {
+	flash.Text += " " + text
+	if flash.Tone == views.Good {
+		flash.Tone = views.Warning
+	}
+}
+
 // count gives "1 item" or "1,200 items".
 func count(n int, noun string) string {
 	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")

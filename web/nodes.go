@@ -1,11 +1,9 @@
 package web
 
 import (
-	"slices"
-	"time"
-
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
@@ -33,29 +31,22 @@ func (s *server) nodesPage(c echo.Context) error {
 		nodes[i] = views.Node{Member: member, Jobs: map[string]int{}}
 	}
 	for _, run := range runs {
-		if n := startedBy(nodes, run.Node, run.StartedAt); n != nil {
-			n.Runs = append(n.Runs, run)
+		if i := node.StartedBy(members, run.Node, run.StartedAt); i >= 0 {
+			nodes[i].Runs = append(nodes[i].Runs, run)
 		}
 	}
 	for _, j := range jobs {
 		if j.StartedAt == nil {
 			continue
 		}
-		if n := startedBy(nodes, j.Node, *j.StartedAt); n != nil {
-			n.Jobs[j.Type]++
+		if i := node.StartedBy(members, j.Node, *j.StartedAt); i >= 0 {
+			nodes[i].Jobs[j.Type]++
 		}
 	}
-	page := views.NodesPage{Nodes: nodes, Partial: max(len(runs), len(jobs)) == maxNodeWork}
+	lost, err := s.node.Lost(ctx)
+	if err != nil {
+		return err
+	}
+	page := views.NodesPage{Nodes: nodes, Lost: lost, Partial: max(len(runs), len(jobs)) == maxNodeWork}
 	return show(s, c, views.SectionNodes, views.Nodes, page)
-}
-
-// startedBy finds the node that started some work. A restarted container keeps
-// its name, so the time of the start tells the two nodes apart.
-func startedBy(nodes []views.Node, name string, started time.Time) *views.Node {
-	for i, n := range slices.Backward(nodes) {
-		if n.Name == name && !n.StartedAt.After(started) {
-			return &nodes[i]
-		}
-	}
-	return nil
 }

@@ -33,13 +33,14 @@ func (s *server) overviewPage(c echo.Context) (err error) {
 	if page.Locks, err = s.runner.Locks.List(ctx); err != nil {
 		return err
 	}
-	if page.Nodes, err = s.node.Members(ctx); err != nil {
-		return err
-	}
 	if page.Running, err = s.runner.Runs.List(ctx, task.Filter{Status: task.Running, Limit: views.HomeRows + 1}); err != nil {
 		return err
 	}
 	if page.Processing, err = s.runner.Jobs.List(ctx, job.Filter{Status: job.Processing}, 0, views.HomeRows); err != nil {
+		return err
+	}
+	// The nodes come after the work, so that none which has just joined is missing.
+	if page.Nodes, err = s.node.Members(ctx); err != nil {
 		return err
 	}
 	if page.Hours, err = s.runner.Runs.Hours(ctx, 24); err != nil {

@@ -50,6 +50,8 @@ func (s *server) pageRoutes() []route.Route {
 		post("/tasks/:name/resume", mayOperate, s.resumeTask),
 		post("/tasks/:name/reset-guard", mayOperate, s.resetGuard),
 		post("/backfills/:id/resume", mayRun, s.resumeBackfill),
+		post("/backfills/:id/stop", mayOperate, s.stopBackfill),
+		get("/backfills/:id/discard", mayOperate, s.discardQuestion),
 		post("/backfills/:id/discard", mayOperate, s.discardBackfill),
 		get("/runs", mayRead, s.runsPage),
 		get("/runs/:id", mayRead, s.runPage),

@@ -70,12 +70,23 @@ func (s *server) runSchedule(c echo.Context) error {
 		return problem.ErrNotFound
 	}
 	name := c.Param("name")
-	id, err := s.runner.Schedules.EnqueueNow(c.Request().Context(), name)
+	ctx := c.Request().Context()
+	types, err := s.runner.Jobs.Stats(ctx)
 	if err != nil {
 		return err
 	}
-	s.note(c, "schedule.run", name, audit.Details{JobID: id})
-	flash := goodNews("A job of %s is queued.", name)
+	id, added, err := s.runner.Schedules.TryEnqueueNow(ctx, name)
+	if err != nil {
+		return err
+	}
+	flash := views.Flash{Tone: views.Warning, Text: "No job was added: the previous job of " + name + " has not ended."}
+	if added {
+		s.note(c, "schedule.run", name, audit.Details{JobID: id})
+		flash = goodNews("A job of %s is queued.", name)
+	}
+	if statsOf(types, name).Paused {
+		warn(&flash, "It waits until the type is resumed.")
+	}
 	flash.Link = views.JobPath(id)
 	flash.LinkText = fmt.Sprintf("See job #%d", id)
 	return s.report(c, back(c, views.PathSchedules), flash)

@@ -39,7 +39,7 @@ func TestRunNowReportsAShortRun(t *testing.T) {
 		started.says("clean finished")
 		started.says().without("clean finished")
 
-		browser.post("/tasks/clean/run", "date", "2021-02-29").says("YYYY-MM-DD")
+		browser.post("/tasks/clean/run", "date", "2021-02-29").want(200, "write a day that exists as YYYY-MM-DD")
 		browser.post("/tasks/gone/run").says(`"gone"`)
 		browser.post("/tasks/broken/run").redirectsTo("/tasks/broken").says("broken failed: <<<").without("<<")
 		browser.get("/tasks/gone").want(404)
@@ -169,7 +169,7 @@ func TestASecretInAParamIsNotShownAndStillReachesTheAction(t *testing.T) {
 		api := s.withToken(apiSecret)
 
 		shown := ops.get("/tasks/ping").want(200).without(cronSecret).capture(`name="param.key" value="(.*?)"`)
-		ops.post("/tasks/ping/run", "param.key", shown+"!").says("in place of a secret")
+		ops.post("/tasks/ping/run", "param.key", shown+"!").want(200, "in place of a secret")
 		ops.post("/tasks/ping/run", "param.key", shown)
 
 		if key := <-got; key != "Bearer "+cronSecret {

@@ -86,6 +86,9 @@ func Of(err error) *Error {
 		return New(http.StatusBadRequest, "invalid_job", err.Error())
 	case errors.Is(err, lock.ErrLive):
 		return New(http.StatusConflict, "lock_live", err.Error())
+	case errors.Is(err, lock.ErrRetaken), errors.Is(err, task.ErrGuardChanged),
+		errors.Is(err, task.ErrBackfillRunning), errors.Is(err, task.ErrBackfillStopped):
+		return New(http.StatusConflict, "changed", err.Error())
 	case errors.Is(err, echo.ErrNotFound):
 		return ErrNotFound
 	case errors.Is(err, echo.ErrMethodNotAllowed):

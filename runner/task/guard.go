@@ -54,8 +54,11 @@ func (s *Set) ResetGuard(ctx context.Context, name string) error {
 	return nil
 }
 
-// ResetGuardSince is ResetGuard only for the Guard that has this Since.
+// ResetGuardSince is ResetGuard only for the Guard that has this Since. The zero time means any.
 func (s *Set) ResetGuardSince(ctx context.Context, name string, since time.Time) error {
+	if since.IsZero() {
+		return s.ResetGuard(ctx, name)
+	}
 	t, err := s.find(name)
 	if err != nil {
 		return err
