@@ -203,6 +203,16 @@ type BelfryLock struct {
 	ExpiresAt  time.Time
 }
 
+type BelfryLostNode struct {
+	NodeID    int64
+	Name      string
+	Role      string
+	Version   string
+	StartedAt time.Time
+	SeenAt    time.Time
+	LostAt    time.Time
+}
+
 type BelfryNode struct {
 	ID        int64
 	Name      string
@@ -255,6 +265,12 @@ type BelfryRunHour struct {
 	Task   string
 	Status string
 	Total  int64
+}
+
+type BelfryRunSetting struct {
+	RunID      int64
+	AlertAfter int64
+	Dated      bool
 }
 
 type BelfrySchedule struct {

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"slices"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/node"
@@ -49,4 +51,15 @@ func (s *server) nodesPage(c echo.Context) error {
 	}
 	page := views.NodesPage{Nodes: nodes, Lost: lost, Partial: max(len(runs), len(jobs)) == maxNodeWork}
 	return show(s, c, views.SectionNodes, views.Nodes, page)
+}
+
+// overdueNodes returns the other nodes that have missed heartbeats, for a section whose pages show work as running.
+// The overview and the list of nodes say more about them, and so get none.
+func (s *server) overdueNodes(c echo.Context, section views.Section) ([]node.Member, error) {
+	showsWork := []views.Section{views.SectionTasks, views.SectionRuns, views.SectionJobs, views.SectionLocks}
+	if !slices.Contains(showsWork, section) {
+		return nil, nil
+	}
+	members, err := s.node.Members(c.Request().Context())
+	return slices.DeleteFunc(members, func(m node.Member) bool { return m.Self || !m.Overdue }), err
 }
