@@ -26,8 +26,6 @@ type TasksPage struct {
 
 // TaskPage is the argument of [Task].
 type TaskPage struct {
-	// Defaults are those of the task's params, fit to show.
-	Defaults     map[string]string
 	State        task.State
 	Parked       []failure.Group // those of other queues are ignored
 	Guard        *task.Guard     // nil unless the task's guard is fresh
@@ -35,7 +33,8 @@ type TaskPage struct {
 	BaseURL      string          // scheme, host and prefix, with no final slash
 	HasCronToken bool
 	Calendar     *Calendar // nil leaves it out
-	Pick         Pick
+	Form         RunForm
+	Posted       bool                 // the page answers a POST of its form, so it does not fetch itself again
 	Backfills    []task.BackfillState // the task's own
 	Advice       []string
 }
@@ -58,9 +57,12 @@ type RunPage struct {
 
 // LocksPage is the argument of [Locks].
 type LocksPage struct {
-	Locks  []lock.Row
-	Guards []task.Guard
-	Tasks  []task.Task // to show which of them share a lock
+	Locks     []lock.Row
+	Guards    []task.Guard
+	Tasks     []task.Task // to show which of them share a lock
+	AppLocks  []task.AppLockState
+	Schedules []Schedule           // to show which tasks wait
+	Backfills []task.BackfillState // one that is running holds its locks between two runs too
 }
 
 // ParkedPage is the argument of [Parked].

@@ -78,7 +78,7 @@ func everyPage(f Frame, text string) map[string]templ.Component {
 		"login": Login(f, LoginPage{Username: text, Next: text, Error: text}),
 		"tasks": Tasks(f, TasksPage{States: []task.State{state}, Parked: groups}),
 		"task":  Task(f, TaskPage{State: state, Parked: groups, Guard: &task.Guard{}, Advice: []string{text}}),
-		"dated": Task(f, TaskPage{State: state, Calendar: month, Pick: Pick{text, text}, Backfills: backfills}),
+		"dated": Task(f, TaskPage{State: state, Calendar: month, Form: RunForm{Pick: Pick{text, text}}, Backfills: backfills}),
 		"home":  Home(f, HomePage{Backfills: backfills}),
 		"runs":  Runs(f, RunsPage{Runs: state.Recent, Filter: task.Filter{Task: text, After: 9}, Next: 7}),
 		"run": Run(f, RunPage{
@@ -88,9 +88,10 @@ func everyPage(f Frame, text string) map[string]templ.Component {
 			Items:   []task.TriedItem{{ItemID: text, Status: action.Failed, ParkedID: 3}},
 		}),
 		"locks": Locks(f, LocksPage{
-			Locks:  []lock.Row{{Name: text, Holder: text}},
-			Guards: []task.Guard{{Task: expire.Name, RunID: 7}},
-			Tasks:  []task.Task{expire, expire},
+			Locks:    []lock.Row{{Name: text, Holder: text}},
+			Guards:   []task.Guard{{Task: expire.Name, RunID: 7}},
+			Tasks:    []task.Task{expire, expire},
+			AppLocks: []task.AppLockState{{Source: text, Name: text, Error: text}},
 		}),
 		"parked": Parked(f, ParkedPage{Groups: groups, Items: []failure.Item{item}, Total: 2, Next: 3}),
 		"item":   ParkedItem(f, ParkedItemPage{Item: item, Defined: true}),
