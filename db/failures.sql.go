@@ -642,6 +642,86 @@ func (q *Queries) ListFailuresByState(ctx context.Context, arg ListFailuresBySta
 	return items, nil
 }
 
+const listGroupsOfCause = `-- name: ListGroupsOfCause :many
+SELECT queue, state, cause, total, example FROM belfry_causes WHERE cause = ? ORDER BY total DESC, queue, state
+`
+
+func (q *Queries) ListGroupsOfCause(ctx context.Context, cause string) ([]BelfryCause, error) {
+	rows, err := q.db.QueryContext(ctx, listGroupsOfCause, cause)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BelfryCause
+	for rows.Next() {
+		var i BelfryCause
+		if err := rows.Scan(
+			&i.Queue,
+			&i.State,
+			&i.Cause,
+			&i.Total,
+			&i.Example,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listLargestCauses = `-- name: ListLargestCauses :many
+SELECT queue, state, cause, total, example FROM belfry_causes
+WHERE (queue = ? OR ? = '') AND (state = ? OR ? = '')
+ORDER BY total DESC, queue, state, cause LIMIT ?
+`
+
+type ListLargestCausesParams struct {
+	Queue string
+	State string
+	Limit int32
+}
+
+func (q *Queries) ListLargestCauses(ctx context.Context, arg ListLargestCausesParams) ([]BelfryCause, error) {
+	rows, err := q.db.QueryContext(ctx, listLargestCauses,
+		arg.Queue,
+		arg.Queue,
+		arg.State,
+		arg.State,
+		arg.Limit,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BelfryCause
+	for rows.Next() {
+		var i BelfryCause
+		if err := rows.Scan(
+			&i.Queue,
+			&i.State,
+			&i.Cause,
+			&i.Total,
+			&i.Example,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listParkedOfQueue = `-- name: ListParkedOfQueue :many
 SELECT id, item_id, state, attempts, epoch, run_date, updated_at, next_attempt_at FROM belfry_failures WHERE queue = ?
 `
@@ -751,6 +831,46 @@ type SetQueueEpochParams struct {
 func (q *Queries) SetQueueEpoch(ctx context.Context, arg SetQueueEpochParams) error {
 	_, err := q.db.ExecContext(ctx, setQueueEpoch, arg.Epoch, arg.Name)
 	return err
+}
+
+const sumCauses = `-- name: SumCauses :many
+SELECT queue, state, COUNT(*) AS causes, CAST(SUM(total) AS SIGNED) AS total
+FROM belfry_causes GROUP BY queue, state ORDER BY queue, state
+`
+
+type SumCausesRow struct {
+	Queue  string
+	State  string
+	Causes int64
+	Total  int64
+}
+
+func (q *Queries) SumCauses(ctx context.Context) ([]SumCausesRow, error) {
+	rows, err := q.db.QueryContext(ctx, sumCauses)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SumCausesRow
+	for rows.Next() {
+		var i SumCausesRow
+		if err := rows.Scan(
+			&i.Queue,
+			&i.State,
+			&i.Causes,
+			&i.Total,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const updateFailure = `-- name: UpdateFailure :exec

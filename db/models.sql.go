@@ -234,6 +234,20 @@ type BelfryNotification struct {
 	Alerted   bool
 }
 
+type BelfryRetry struct {
+	ID         int64
+	Queue      string
+	RunDate    string
+	RunParams  string
+	Who        string
+	RequestKey string
+	NodeID     int64
+	RunID      int64
+	Starts     int64
+	CreatedAt  time.Time
+	UpdatedAt  time.Time
+}
+
 type BelfryRun struct {
 	ID           int64
 	Task         string

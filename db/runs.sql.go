@@ -404,14 +404,21 @@ func (q *Queries) ListRunHours(ctx context.Context, hour int64) ([]BelfryRunHour
 }
 
 const listRunItems = `-- name: ListRunItems :many
-SELECT i.item_id, i.status, i.code, i.message, f.id AS failure_id
+SELECT i.seq, i.item_id, i.status, i.code, i.message, f.id AS failure_id
 FROM belfry_run_items i
 JOIN belfry_runs r ON r.id = i.run_id
 LEFT JOIN belfry_failures f ON f.queue = r.task AND f.item_id = i.item_id
-WHERE i.run_id = ? ORDER BY i.seq
+WHERE i.run_id = ? AND i.seq > ? ORDER BY i.seq LIMIT ?
 `
 
+type ListRunItemsParams struct {
+	RunID int64
+	Seq   int64
+	Limit int32
+}
+
 type ListRunItemsRow struct {
+	Seq       int64
 	ItemID    []byte
 	Status    string
 	Code      string
@@ -419,8 +426,8 @@ type ListRunItemsRow struct {
 	FailureID sql.NullInt64
 }
 
-func (q *Queries) ListRunItems(ctx context.Context, runID int64) ([]ListRunItemsRow, error) {
-	rows, err := q.db.QueryContext(ctx, listRunItems, runID)
+func (q *Queries) ListRunItems(ctx context.Context, arg ListRunItemsParams) ([]ListRunItemsRow, error) {
+	rows, err := q.db.QueryContext(ctx, listRunItems, arg.RunID, arg.Seq, arg.Limit)
 	if err != nil {
 		return nil, err
 	}
@@ -429,6 +436,7 @@ func (q *Queries) ListRunItems(ctx context.Context, runID int64) ([]ListRunItems
 	for rows.Next() {
 		var i ListRunItemsRow
 		if err := rows.Scan(
+			&i.Seq,
 			&i.ItemID,
 			&i.Status,
 			&i.Code,

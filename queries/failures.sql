@@ -77,3 +77,15 @@ DELETE FROM belfry_causes WHERE queue = ? AND state = ? AND cause = ?;
 
 -- name: ListCauses :many
 SELECT * FROM belfry_causes ORDER BY total DESC, queue, state, cause;
+
+-- name: ListLargestCauses :many
+SELECT * FROM belfry_causes
+WHERE (queue = sqlc.arg(queue) OR sqlc.arg(queue) = '') AND (state = sqlc.arg(state) OR sqlc.arg(state) = '')
+ORDER BY total DESC, queue, state, cause LIMIT ?;
+
+-- name: ListGroupsOfCause :many
+SELECT * FROM belfry_causes WHERE cause = ? ORDER BY total DESC, queue, state;
+
+-- name: SumCauses :many
+SELECT queue, state, COUNT(*) AS causes, CAST(SUM(total) AS SIGNED) AS total
+FROM belfry_causes GROUP BY queue, state ORDER BY queue, state;

@@ -58,11 +58,11 @@ SELECT output FROM belfry_run_outputs WHERE run_id = ?;
 REPLACE INTO belfry_run_items (run_id, seq, item_id, status, code, message) VALUES (?, ?, ?, ?, ?, ?);
 
 -- name: ListRunItems :many
-SELECT i.item_id, i.status, i.code, i.message, f.id AS failure_id
+SELECT i.seq, i.item_id, i.status, i.code, i.message, f.id AS failure_id
 FROM belfry_run_items i
 JOIN belfry_runs r ON r.id = i.run_id
 LEFT JOIN belfry_failures f ON f.queue = r.task AND f.item_id = i.item_id
-WHERE i.run_id = ? ORDER BY i.seq;
+WHERE i.run_id = ? AND i.seq > ? ORDER BY i.seq LIMIT ?;
 
 -- name: AddToRunHour :execrows
 UPDATE belfry_run_hours SET total = total + 1 WHERE hour = ? AND task = ? AND status = ?;

@@ -16,6 +16,12 @@ func (r *Runner) Serve(ctx context.Context) error {
 	loops.Go(func() {
 		r.node.Every(ctx, cleanInterval, "clean-up", func(ctx context.Context) error { return r.clean(ctx, cleanInterval) })
 	})
+	loops.Go(func() {
+		r.node.Every(ctx, r.node.BeatInterval(), "resuming retries", func(ctx context.Context) error {
+			_, err := r.Tasks.ResumeRetries(ctx)
+			return err
+		})
+	})
 	loops.Go(func() { r.Schedules.Serve(ctx) })
 	loops.Go(func() { r.Jobs.Serve(ctx) })
 	loops.Go(func() { bulk.Of(r).Serve(ctx) })

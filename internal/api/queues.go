@@ -109,18 +109,17 @@ func (a *API) recordResults(c echo.Context) error {
 		return err
 	}
 
-	// A caller that hangs up must not leave half a batch.
+	// A caller that hangs up has still done the work, so its results are recorded.
 	ctx := context.WithoutCancel(c.Request().Context())
 	pass, err := a.Runner.Failures.Begin(ctx, queue, policy, failure.Origin{})
 	if err != nil {
 		return err
 	}
-	for _, r := range results {
-		if err := pass.Record(ctx, r.id, r.outcome); err != nil {
-			return err
-		}
+	outcomes := make([]failure.Result, len(results))
+	for i, r := range results {
+		outcomes[i] = failure.Result{ItemID: r.id, Outcome: r.outcome}
 	}
-	if err := pass.End(ctx); err != nil {
+	if err := pass.EndWith(ctx, outcomes); err != nil {
 		return err
 	}
 	return c.JSON(http.StatusOK, batchAnswer{

@@ -2,10 +2,10 @@ package bulk
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/runner/failure"
-	"github.com/belfry-cron/belfry/runner/task"
 )
 
 const itemsPerRead = 5 * BatchSize
@@ -49,13 +49,14 @@ func (a *Actions) itemCauseText(ctx context.Context, req Request) (string, error
 	return newest[0].LastError, nil
 }
 
-func (a *Actions) changeItems(ctx context.Context, req Request, state string, ids []int64) (err error) {
+func (a *Actions) changeItems(ctx context.Context, action Action, state string, ids []int64) (err error) {
+	req := action.Request
 	f := failure.Filter{
 		IDs: ids, Queue: req.Filter.Group, State: failure.State(state), Cause: req.Filter.Cause, Search: req.Filter.Search,
 	}
 	switch req.Verb {
 	case RetryItems:
-		_, err = a.failures.MakeDue(ctx, f)
+		_, err = a.tasks.PrepareRetry(ctx, f, action.Who, retryKey(action))
 	case DismissItems:
 		_, err = a.failures.Dismiss(ctx, f)
 	default:
@@ -64,21 +65,5 @@ func (a *Actions) changeItems(ctx context.Context, req Request, state string, id
 	return err
 }
 
-// startRetries starts the runs for the items that an action has made due.
-func (a *Actions) startRetries(ctx context.Context, action Action) ([]*task.Ticket, error) {
-	ids := []int64{}
-	for after := int64(0); ; after = ids[len(ids)-1] {
-		records, err := a.audit.Records(ctx, action.entryID, after, itemsPerRead)
-		if err != nil {
-			return nil, err
-		}
-		for _, record := range records {
-			ids = append(ids, record.ID)
-		}
-		if len(records) < itemsPerRead {
-			break
-		}
-	}
-	_, tickets, err := a.tasks.Retry(ctx, failure.Filter{IDs: ids}, action.Who)
-	return tickets, err
-}
+// retryKey ties the batches of an action together, so that they share their runs.
+func retryKey(action Action) string { return fmt.Sprint("bulk-", action.ID) }

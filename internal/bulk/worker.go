@@ -58,7 +58,7 @@ func (w *worker) finish(ctx context.Context) (result Result, err error) {
 		if err != nil || action.Verb != RetryItems || action.Changed == 0 {
 			return err
 		}
-		result.Tickets, err = w.startRetries(ctx, action)
+		result.Tickets, err = w.tasks.StartRetries(ctx, retryKey(action))
 		return err
 	})
 	if err != nil {
@@ -123,7 +123,7 @@ func (w *worker) change(ctx context.Context, status string, ids []int64) error {
 	ids = slices.DeleteFunc(ids, func(id int64) bool { return slices.Contains(changed, id) })
 	ctx = changehook.With(ctx, w.record)
 	if action.Verb.OnItems() {
-		return w.changeItems(ctx, action.Request, status, ids)
+		return w.changeItems(ctx, action, status, ids)
 	}
 	return w.changeJobs(ctx, action.Request, status, ids)
 }

@@ -62,16 +62,6 @@ type Origin struct {
 	Params map[string]string `json:"-"`
 }
 
-// Group counts the items of a queue that share a state and a cause.
-type Group struct {
-	Queue string
-	State State
-	Cause string
-	// Example is the error of the newest of them.
-	Example string
-	Count   int
-}
-
 // Book holds the parked items of every queue.
 type Book struct{ node *node.Node }
 
@@ -94,21 +84,6 @@ func (b *Book) Get(ctx context.Context, id int64) (Item, error) {
 		return Item{}, fmt.Errorf("read parked item %d: %w", id, err)
 	}
 	return itemOf(row), nil
-}
-
-// Groups returns every group, largest first, without reading the items.
-func (b *Book) Groups(ctx context.Context) ([]Group, error) {
-	rows, err := b.node.DB.ListCauses(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("count parked items: %w", err)
-	}
-	groups := make([]Group, len(rows))
-	for i, row := range rows {
-		groups[i] = Group{
-			Queue: row.Queue, State: State(row.State), Cause: row.Cause, Example: row.Example, Count: int(row.Total),
-		}
-	}
-	return groups, nil
 }
 
 func itemOf(row db.BelfryFailure) Item {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/changehook"
@@ -15,20 +14,19 @@ import (
 // returns them. Their attempts stay, so one more failure puts an exhausted
 // item back on the long delay.
 func (b *Book) MakeDue(ctx context.Context, f Filter) ([]Item, error) {
-	rows, err := b.change(ctx, f, func(tx *queueTx, old db.BelfryFailure) error {
-		row := old
-		row.State = string(Waiting)
-		row.NextAttemptAt = &tx.Now
-		if strings.Contains(row.HasRung, string(Exhausted)) {
-			row.State = string(Exhausted)
-		}
-		return tx.update(ctx, old, row)
-	})
+	rows, err := b.change(ctx, f, func(tx *queueTx, row db.BelfryFailure) error { return tx.makeDue(ctx, row) })
 	items := make([]Item, len(rows))
 	for i, row := range rows {
 		items[i] = itemOf(row)
 	}
 	return items, err
+}
+
+func (tx *queueTx) makeDue(ctx context.Context, old db.BelfryFailure) error {
+	row := old
+	row.State = string(retriedState(old))
+	row.NextAttemptAt = &tx.Now
+	return tx.update(ctx, old, row)
 }
 
 // Clear forgets the matching items, which start afresh in the next batch, and counts them.
@@ -37,13 +35,17 @@ func (b *Book) Clear(ctx context.Context, f Filter) (int, error) {
 	return len(rows), err
 }
 
-// Dismiss leaves the matching items out for good, and counts them.
+// Dismiss leaves the matching items out for good, also out of a batch or a retry
+// that has yet to reach them, and counts them.
 func (b *Book) Dismiss(ctx context.Context, f Filter) (int, error) {
 	rows, err := b.change(ctx, f, func(tx *queueTx, old db.BelfryFailure) error {
 		row := old
 		row.State = string(Dismissed)
 		row.NextAttemptAt = nil
 		row.MustRing = ""
+		if err := tx.DeleteRetryItem(ctx, row.ID); err != nil {
+			return err
+		}
 		return tx.update(ctx, old, row)
 	})
 	return len(rows), err

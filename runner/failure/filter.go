@@ -26,11 +26,16 @@ type Filter struct {
 	Cause string
 	// Search is looked for in the item's id and its error, in any letter case.
 	Search string
+	// ExceptDismissed leaves dismissed items out.
+	ExceptDismissed bool
 	// Progress, if set, is told after each batch of an action how many items it matched. Its error ends the action.
 	Progress func(met int) error
 }
 
 func (f Filter) allows(queue string, state State, cause string) bool {
+	if f.ExceptDismissed && state == Dismissed {
+		return false
+	}
 	return (f.Queue == "" || f.Queue == queue) && (f.State == "" || f.State == state) && (f.Cause == "" || f.Cause == cause)
 }
 
@@ -75,7 +80,7 @@ func (b *Book) Count(ctx context.Context, f Filter) (int, error) {
 		}
 		return total, nil
 	}
-	groups, err := b.Groups(ctx)
+	groups, err := b.Summary(ctx, f, 0)
 	for _, g := range groups {
 		if f.allows(g.Queue, g.State, g.Cause) {
 			total += g.Count
@@ -139,7 +144,7 @@ func (b *Book) page(ctx context.Context, f Filter, before int64, size int) (rows
 
 // pageOfCause merges a page of each group that f allows.
 func (b *Book) pageOfCause(ctx context.Context, f Filter, before int64, size int) (rows []db.BelfryFailure, err error) {
-	groups, err := b.Groups(ctx)
+	groups, err := b.largestGroups(ctx, f, 0)
 	for _, g := range groups {
 		if !f.allows(g.Queue, g.State, g.Cause) {
 			continue
@@ -191,7 +196,7 @@ func (b *Book) Search(ctx context.Context, f Filter, after int64, depth int) (id
 
 // withItemID looks f.Search up as an item's id in each queue.
 func (b *Book) withItemID(ctx context.Context, f Filter) (ids []int64, err error) {
-	groups, err := b.Groups(ctx)
+	groups, err := b.Summary(ctx, Filter{}, 0)
 	asked := map[string]bool{}
 	for _, g := range groups {
 		if asked[g.Queue] {

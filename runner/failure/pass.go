@@ -18,8 +18,8 @@ import (
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
-// Pass is one run through a queue: Begin, Look at each row, Record what became
-// of those that were tried, and End. It is safe for concurrent use.
+// Pass is one run through a queue: Begin, Look at each row, ask MayTry before
+// working on one, Record what became of it, and End. It is safe for concurrent use.
 type Pass struct {
 	book   *Book
 	queue  string
@@ -29,6 +29,10 @@ type Pass struct {
 	// attempt was cut short by a crash gets the same key again.
 	epoch string
 	began time.Time
+	// retryID is the retry that the run carries out, or 0.
+	retryID int64
+	// loaded is false if Begin could not read the records.
+	loaded bool
 
 	mu      sync.Mutex
 	records map[string]record
@@ -65,6 +69,7 @@ func (b *Book) Begin(ctx context.Context, queue string, policy Policy, origin Or
 	if err := p.load(ctx); err != nil {
 		return p, fmt.Errorf("read the parked items of %s: %w", queue, err)
 	}
+	p.loaded = true
 	return p, nil
 }
 
@@ -82,6 +87,13 @@ func (p *Pass) load(ctx context.Context) error {
 		return err
 	}
 	p.epoch = epoch
+	if p.origin.RunID != 0 {
+		retry, err := database.GetRetryOfRun(ctx, p.origin.RunID)
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+			return err
+		}
+		p.retryID = retry.ID
+	}
 	rows, err := database.ListParkedOfQueue(ctx, p.queue)
 	p.records = make(map[string]record, len(rows))
 	for _, row := range rows {
@@ -139,18 +151,24 @@ func (p *Pass) Record(ctx context.Context, itemID string, outcome action.Outcome
 	if err != nil {
 		return fmt.Errorf("record item %q of %s: %w", itemID, p.queue, err)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if outcome.Status == action.OK {
-		delete(p.records, itemID)
-		return nil
-	}
-	p.records[itemID] = record{seen: true, ListParkedOfQueueRow: db.ListParkedOfQueueRow{
-		ID: after.ID, State: after.State, Attempts: after.Attempts, Epoch: after.Epoch, NextAttemptAt: after.NextAttemptAt,
-	}}
+	p.remember(itemID, after)
 	return nil
 }
 
+// remember notes an item's record as it is now. The zero row stands for none.
+func (p *Pass) remember(itemID string, row db.BelfryFailure) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if row.ID == 0 {
+		delete(p.records, itemID)
+		return
+	}
+	p.records[itemID] = record{seen: true, ListParkedOfQueueRow: db.ListParkedOfQueueRow{
+		ID: row.ID, State: row.State, Attempts: row.Attempts, Epoch: row.Epoch, NextAttemptAt: row.NextAttemptAt,
+	}}
+}
+
+// record returns the item's record after the outcome, which is the zero row after a success.
 func (p *Pass) record(ctx context.Context, tx *queueTx, itemID string, outcome action.Outcome) (db.BelfryFailure, error) {
 	key := db.GetFailureOfItemParams{Queue: p.queue, ItemID: []byte(itemID)}
 	old, err := tx.GetFailureOfItem(ctx, key)
@@ -159,11 +177,22 @@ func (p *Pass) record(ctx context.Context, tx *queueTx, itemID string, outcome a
 	case err != nil && !fresh:
 		return old, err
 	case outcome.Status == action.OK && fresh:
-		return old, nil
+		return db.BelfryFailure{}, nil
 	case outcome.Status == action.OK:
-		return old, tx.remove(ctx, old)
+		return db.BelfryFailure{}, tx.remove(ctx, old)
 	}
-	row := p.policy.park(old, outcome, tx.Now)
+	row := old
+	retried, err := p.retries(ctx, tx.Queries, old)
+	if err != nil {
+		return old, err
+	}
+	if retried {
+		row.State = string(retriedState(old))
+		if err := tx.DeleteRetryItem(ctx, old.ID); err != nil {
+			return old, err
+		}
+	}
+	row = p.policy.park(row, outcome, tx.Now)
 	secrets := p.book.node.Secrets
 	if outcome.Status == action.Failed {
 		row.Code = secrets.Summary(outcome.Code, 64)
@@ -191,52 +220,50 @@ func (p *Pass) record(ctx context.Context, tx *queueTx, itemID string, outcome a
 	return row, err
 }
 
-// Sweep forgets the waiting and exhausted items that were untouched for seven
-// days and that Look was not asked about. Call it only after a whole selection
-// was looked at. If that selection is of one date, byDate keeps the items of other dates.
-func (p *Pass) Sweep(ctx context.Context, byDate bool) error {
-	var gone []string
-	p.mu.Lock()
-	for itemID, r := range p.records {
-		stale := r.NextAttemptAt != nil && p.began.Sub(r.UpdatedAt) >= forgetAfter
-		if stale && !r.seen && (!byDate || r.RunDate == p.origin.Date) {
-			gone = append(gone, itemID)
-		}
-	}
-	p.mu.Unlock()
-	return p.Forget(ctx, gone...)
-}
-
-// Forget removes the records of items that have left the queue.
-func (p *Pass) Forget(ctx context.Context, itemIDs ...string) error {
-	ids := []int64{}
-	p.mu.Lock()
-	for _, itemID := range itemIDs {
-		if r, ok := p.records[itemID]; ok {
-			ids = append(ids, r.ID)
-			delete(p.records, itemID)
-		}
-	}
-	p.mu.Unlock()
-	if len(ids) == 0 {
-		return nil
-	}
-	_, err := p.book.Clear(ctx, Filter{IDs: ids})
-	return err
-}
-
 // End makes one notification for the items that became exhausted, and one for those that were rejected.
 func (p *Pass) End(ctx context.Context) error {
-	err := p.write(ctx, func(tx *queueTx) error {
-		if err := tx.SetQueueEpoch(ctx, db.SetQueueEpochParams{Name: p.queue, Epoch: rand.Text()}); err != nil {
-			return err
-		}
-		return tx.notify(ctx)
-	})
-	if err != nil {
+	if err := p.write(ctx, func(tx *queueTx) error { return p.end(ctx, tx) }); err != nil {
 		return fmt.Errorf("notify of the parked items of %s: %w", p.queue, err)
 	}
 	return nil
+}
+
+// Result is what became of one item.
+type Result struct {
+	ItemID  string
+	Outcome action.Outcome
+}
+
+// EndWith is Record for each result and then End, in one transaction: after an error none is recorded.
+func (p *Pass) EndWith(ctx context.Context, results []Result) error {
+	for _, r := range results {
+		if err := CheckItemID(r.ItemID); err != nil {
+			return err
+		}
+	}
+	after := make([]db.BelfryFailure, len(results))
+	err := p.write(ctx, func(tx *queueTx) (err error) {
+		for i, r := range results {
+			if after[i], err = p.record(ctx, tx, r.ItemID, r.Outcome); err != nil {
+				return fmt.Errorf("item %q: %w", r.ItemID, err)
+			}
+		}
+		return p.end(ctx, tx)
+	})
+	if err != nil {
+		return fmt.Errorf("record the results of %s: %w", p.queue, err)
+	}
+	for i, r := range results {
+		p.remember(r.ItemID, after[i])
+	}
+	return nil
+}
+
+func (p *Pass) end(ctx context.Context, tx *queueTx) error {
+	if err := tx.SetQueueEpoch(ctx, db.SetQueueEpochParams{Name: p.queue, Epoch: rand.Text()}); err != nil {
+		return err
+	}
+	return tx.notify(ctx)
 }
 
 // write refuses a pass whose run another node has ended, as after an eviction.

@@ -45,7 +45,8 @@ func (p Policy) park(row db.BelfryFailure, outcome action.Outcome, now time.Time
 		row.Attempts++
 		delay = p.delay(row.Attempts)
 		switch {
-		case state == Dismissed:
+		case state == Dismissed || state == Permanent:
+			// Only a person lifts these.
 		case outcome.Permanent:
 			state = Permanent
 		case row.Attempts >= int64(p.ExhaustedAfter):

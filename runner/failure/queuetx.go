@@ -13,6 +13,8 @@ type queueTx struct {
 	*db.Tx
 	queue  string
 	deltas map[group]int64
+	// openRetries saves looking a retry up again for each of its items.
+	openRetries map[db.FindOpenRetryParams]int64
 }
 
 type group struct{ state, cause string }
@@ -23,7 +25,7 @@ func (b *Book) write(ctx context.Context, queue string, fn func(*queueTx) error)
 		if err := tx.LockQueue(ctx, queue); err != nil {
 			return err
 		}
-		locked := &queueTx{Tx: tx, queue: queue, deltas: map[group]int64{}}
+		locked := &queueTx{Tx: tx, queue: queue, deltas: map[group]int64{}, openRetries: map[db.FindOpenRetryParams]int64{}}
 		if err := fn(locked); err != nil {
 			return err
 		}
@@ -52,6 +54,9 @@ func (tx *queueTx) update(ctx context.Context, old, r db.BelfryFailure) error {
 
 func (tx *queueTx) remove(ctx context.Context, r db.BelfryFailure) error {
 	tx.count(r, -1)
+	if err := tx.DeleteRetryItem(ctx, r.ID); err != nil {
+		return err
+	}
 	return tx.DeleteFailure(ctx, r.ID)
 }
 

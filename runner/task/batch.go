@@ -31,6 +31,10 @@ type selection struct {
 	rows, triedRows int
 	// eligible counts the rows that could be tried now, and waiting those that will be later.
 	eligible, waiting int
+	// unworkedID is an id that has succeeded in this run, and has a row left that may not have been worked.
+	unworkedID string
+	// seen has the ids of the rows that are due or were tried.
+	seen map[string]bool
 	// whole is true when the select returned less than its limit.
 	whole bool
 }
@@ -40,7 +44,7 @@ func (l *itemLoop) nextBatch(ctx context.Context) (selection, error) {
 	size := l.task.Items.Batch
 	// One row more than needed tells whether this batch is the last.
 	for limit := l.pass.Parked() + l.triedRows + size + 1; ; limit *= 2 {
-		s := selection{size: size}
+		s := selection{size: size, seen: map[string]bool{}}
 		rows, err := l.selectRows(ctx, limit, func(item Item) bool {
 			l.consider(&s, item)
 			return true
@@ -88,22 +92,31 @@ func (l *itemLoop) consider(s *selection, item Item) {
 	s.rows++
 	standing := l.pass.Look(item.ID)
 	c := candidate{Item: item, position: s.rows, dueAt: standing.DueAt}
-	same := func(other candidate) bool { return other.ID == item.ID }
+	_, tried := l.tried[item.ID]
+	repeated := s.seen[item.ID]
+	if repeated {
+		l.noteRepeatedID(item.ID)
+	}
+	if tried || standing.Due {
+		s.seen[item.ID] = true
+	}
 	switch {
-	case l.tried[item.ID] || !standing.Due:
-		if standing.ID == 0 {
-			s.triedRows++
-		} else if standing.State == failure.Waiting || standing.State == failure.Exhausted {
+	case tried && standing.ID == 0:
+		s.triedRows++
+		if l.mayBeAnotherRow(item) {
+			s.unworkedID = item.ID
+		}
+	case tried || !standing.Due:
+		if standing.State == failure.Waiting || standing.State == failure.Exhausted {
 			s.waiting++
 		}
+	case repeated:
 	case standing.ID == 0:
-		if !slices.ContainsFunc(s.fresh, same) {
-			s.eligible++
-			if len(s.fresh) < s.size {
-				s.fresh = append(s.fresh, c)
-			}
+		s.eligible++
+		if len(s.fresh) < s.size {
+			s.fresh = append(s.fresh, c)
 		}
-	case !slices.ContainsFunc(s.due, same):
+	default:
 		// The longest overdue go first, or those at the head would take every turn.
 		s.eligible++
 		at := len(s.due)

@@ -11,7 +11,7 @@ type endStep func(ctx context.Context, tx *db.Tx, run Run) error
 
 // afterEnd runs in the transaction that ends a run, on whichever node ends it. An error undoes the end.
 func afterEnd(ctx context.Context, tx *db.Tx, run Run) error {
-	for _, step := range []endStep{returnGuard, endDate, countRun, noteStreak} {
+	for _, step := range []endStep{returnGuard, endDate, endRetry, countRun, noteStreak} {
 		if err := step(ctx, tx, run); err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ var (
 	// gatesBeforeLock are asked once for a request, outside any transaction.
 	gatesBeforeLock = []gate{pauseGate}
 	// gatesAtStart are asked for each day, under the lock, in the transaction that records the start.
-	gatesAtStart = []gate{discardGate, guardGate, dateGate}
+	gatesAtStart = []gate{discardGate, retryGate, guardGate, dateGate}
 )
 
 // A gate decides whether a run may start. It only reads; its writes go into the verdict.

@@ -9,7 +9,6 @@ import (
 	"math"
 
 	"github.com/belfry-cron/belfry/db"
-	"github.com/belfry-cron/belfry/runner/action"
 )
 
 // ErrRunNotFound says that there is no such run, or no longer.
@@ -31,15 +30,6 @@ type Filter struct {
 	After int64
 	// Limit is 100 unless set.
 	Limit int
-}
-
-// TriedItem is what became of an item in a run.
-type TriedItem struct {
-	ItemID        string
-	Status        action.Status
-	Code, Message string
-	// ParkedID is the item's record if it is parked now.
-	ParkedID int64
 }
 
 // List returns runs, newest first.
@@ -90,20 +80,4 @@ func (h *History) Output(ctx context.Context, id int64) (string, error) {
 		return "", fmt.Errorf("read the output of run %d: %w", id, err)
 	}
 	return string(output), nil
-}
-
-// Items returns the first 1,000 items that a run tried.
-func (h *History) Items(ctx context.Context, id int64) ([]TriedItem, error) {
-	rows, err := h.db.ListRunItems(ctx, id)
-	if err != nil {
-		return nil, fmt.Errorf("read the items of run %d: %w", id, err)
-	}
-	items := make([]TriedItem, len(rows))
-	for i, row := range rows {
-		items[i] = TriedItem{
-			ItemID: string(row.ItemID), Status: action.Status(row.Status),
-			Code: row.Code, Message: row.Message, ParkedID: row.FailureID.Int64,
-		}
-	}
-	return items, nil
 }

@@ -10,21 +10,20 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/redact"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/failure"
 )
 
-// maxListedItems bounds the list of tried items that a run keeps.
-const maxListedItems = 1000
-
 // itemLoop is the action of a task with items.
 type itemLoop struct {
 	*activeRun
-	in    action.Input
-	pass  *failure.Pass
-	tried map[string]bool
+	in   action.Input
+	pass *failure.Pass
+	// tried has, for each id that had its turn, the payloadHash of its row.
+	tried map[string]uint64
+	// repeated has the ids that one select returned on several rows.
+	repeated map[string]bool
 	// unusable has what is wrong with the rows that have no usable id.
 	unusable map[string]bool
 
@@ -40,13 +39,19 @@ type itemLoop struct {
 
 func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
 	l.in = in
-	l.tried = map[string]bool{}
+	l.tried = map[string]uint64{}
+	l.repeated = map[string]bool{}
 	l.unusable = map[string]bool{}
-	l.recordOrWarn(ctx, func(ctx context.Context) (err error) {
+	var beginErr error
+	l.recordOrWarn(ctx, func(ctx context.Context) error {
 		from := failure.Origin{RunID: in.RunID, Date: in.Date, Params: in.Params}
-		l.pass, err = l.set.failures.Begin(ctx, in.Task, l.task.Items.policy(), from)
-		return err
+		l.pass, beginErr = l.set.failures.Begin(ctx, in.Task, l.task.Items.policy(), from)
+		return beginErr
 	})
+	if beginErr != nil && l.retriesItems() {
+		// A batch can go on without the records, but a retry consists of them.
+		return action.Outcome{Status: action.Failed, Code: action.CodeError, Message: beginErr.Error()}
+	}
 	defer l.recordOrWarn(ctx, l.pass.End)
 
 	work := l.workBatches
@@ -62,8 +67,11 @@ func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
 	if err != nil {
 		return action.Outcome{Status: action.Failed, Code: "select", Message: "selecting the items failed: " + err.Error()}
 	}
+	if rest.unworkedID != "" {
+		l.warnOfUnworkedRow(rest.unworkedID)
+	}
 	outcome := l.outcome()
-	outcome.More = rest.eligible+rest.waiting > 0 || l.unparked.Load()
+	outcome.More = rest.eligible+rest.waiting > 0 || rest.unworkedID != "" || l.unparked.Load()
 	return outcome
 }
 
@@ -93,52 +101,25 @@ func (l *itemLoop) work(ctx context.Context, items []Item) {
 	var group errgroup.Group
 	group.SetLimit(l.task.Items.Concurrency)
 	for i, item := range items {
-		l.tried[item.ID] = true
+		l.tried[item.ID] = payloadHash(item)
 		group.Go(func() error {
-			if ctx.Err() == nil {
+			if ctx.Err() == nil && l.mayTry(ctx, item) {
 				outcomes[i] = l.try(ctx, item)
 			}
 			return nil
 		})
 	}
 	_ = group.Wait()
-
-	var list []db.SaveRunItemParams
-	for i, outcome := range outcomes {
-		switch outcome.Status {
-		case action.OK:
-			l.processed++
-		case action.Skipped:
-			l.skipped++
-		case action.Failed:
-			l.run.FailedItems++
-		default:
-			continue
-		}
-		l.run.TriedItems++
-		if l.run.TriedItems <= maxListedItems {
-			secrets := l.set.node.Secrets
-			list = append(list, db.SaveRunItemParams{
-				RunID: l.in.RunID, Seq: int64(l.run.TriedItems), ItemID: []byte(items[i].ID), Status: string(outcome.Status),
-				Code: secrets.Summary(outcome.Code, 64), Message: secrets.Summary(cmp.Or(outcome.Message, outcome.Reason), 255),
-			})
-		}
-	}
-	l.recordOrWarn(ctx, func(ctx context.Context) error { return l.list(ctx, list) })
+	l.recordOrWarn(ctx, func(ctx context.Context) error { return l.listTried(ctx, items, outcomes) })
 }
 
-func (l *itemLoop) list(ctx context.Context, rows []db.SaveRunItemParams) error {
-	if l.run.TriedItems == 0 {
-		return nil
-	}
-	return l.set.node.DB.Tx(ctx, func(tx *db.Tx) error {
-		for _, row := range rows {
-			if err := tx.SaveRunItem(ctx, row); err != nil {
-				return fmt.Errorf("list the items tried: %w", err)
-			}
-		}
-		return tx.SetTriedItems(ctx, db.SetTriedItemsParams{ID: l.in.RunID, TriedItems: int64(l.run.TriedItems)})
+// mayTry is false for an item that a person has dismissed since it was selected.
+func (l *itemLoop) mayTry(ctx context.Context, item Item) (may bool) {
+	l.recordOrWarn(ctx, func(ctx context.Context) (err error) {
+		may, err = l.pass.MayTry(ctx, item.ID)
+		return err
 	})
+	return may
 }
 
 // try does one item and records the outcome at once, so that a crash loses no failure.
@@ -161,6 +142,7 @@ func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
 			outcome.Message = "done: " + done.Message
 		}
 	}
+	interrupted := false
 	switch {
 	case outcome.Status != action.Failed:
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
@@ -169,9 +151,14 @@ func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
 	case ctx.Err() != nil:
 		// A cancel is not the item's fault, and costs it no attempt.
 		outcome = action.Outcome{Status: action.Skipped, Reason: outcome.Message}
+		interrupted = true
 	}
 	line := fmt.Sprintf("item %s: %s %s", redact.Text([]byte(item.ID)), outcome.Status, cmp.Or(outcome.Message, outcome.Reason))
 	_, _ = fmt.Fprintf(&l.output, "%s%s\n", own.Bytes(), l.set.node.Secrets.Summary(line, maxMessage))
+	if interrupted && l.retriesItems() {
+		// Its record stays as it was before the retry, like those of the items behind it.
+		return outcome
+	}
 	l.recordOrWarn(ctx, func(ctx context.Context) error {
 		err := l.pass.Record(ctx, item.ID, outcome)
 		if err != nil && outcome.Status != action.OK {
@@ -211,6 +198,9 @@ func (l *itemLoop) outcome() action.Outcome {
 	if l.retriesItems() {
 		result = fmt.Appendf(result, `,"gone":%d`, l.gone)
 		message += fmt.Sprintf(", %d no longer in the queue", l.gone)
+		if left := l.retry.items - l.run.TriedItems - l.gone; left > 0 {
+			message += fmt.Sprintf(", %d dismissed or dealt with meanwhile", left)
+		}
 	} else if len(l.tried)+len(l.unusable) == 0 {
 		message = "nothing to do"
 	}

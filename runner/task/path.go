@@ -173,8 +173,7 @@ func (e *execution) takeLock(ctx context.Context) (verdict, error) {
 	}
 	var err error
 	if e.retriesItems() {
-		req.Holder = fmt.Sprintf("a retry of parked items of %s (%s)", e.task.Name, e.req.Who)
-		e.lock, err = e.set.locks.Await(e.set.open, req)
+		e.lock, err = e.awaitLock(req)
 	} else {
 		e.lock, err = e.set.locks.Acquire(ctx, req)
 	}
@@ -182,6 +181,9 @@ func (e *execution) takeLock(ctx context.Context) (verdict, error) {
 	if held, ok := errors.AsType[*lock.HeldError](err); ok {
 		waits, err := e.waitsFor(ctx, held)
 		return verdict{reason: AlreadyRunning, message: held.Error(), staysDue: waits}, err
+	}
+	if errors.Is(err, errRetryWithdrawn) {
+		return e.retry.withdrawn(), nil
 	}
 	if errors.Is(err, lock.ErrBroken) {
 		return verdict{reason: LockError, message: err.Error()}, nil
@@ -215,6 +217,9 @@ func (e *execution) workContext(ctx context.Context) (context.Context, func()) {
 func (e *execution) unavailable(err error) error {
 	if errors.Is(err, node.ErrNotDue) {
 		return err
+	}
+	if e.retriesItems() && errors.Is(err, errShutdown) {
+		return fmt.Errorf("%w: %w, and the retry waits for the next one", ErrUnavailable, err)
 	}
 	err = fmt.Errorf("%w: %s did not run: %s", ErrUnavailable, e.task.Name, e.set.node.Secrets.Summary(err.Error(), maxMessage))
 	e.log.Error("the task did not run", "critical", true, "trigger", e.req.Trigger, "error", err)

@@ -15,8 +15,8 @@ import (
 type origin struct {
 	// due is set when a schedule asks.
 	due *node.Due
-	// retryItems has the ids of the parked items that a person asked to retry.
-	retryItems []string
+	// retry is set when a person asked to retry parked items.
+	retry itemRetry
 	// resumes is the stopped backfill that a person asked to resume.
 	resumes *db.BelfryBackfill
 }
@@ -72,7 +72,7 @@ func planDays(t Task, req Request, from origin, now time.Time) ([]string, error)
 }
 
 // retriesItems reports whether the run tries only chosen parked items.
-func (o origin) retriesItems() bool { return o.retryItems != nil }
+func (o origin) retriesItems() bool { return o.retry.id != 0 }
 
 // retriedRun is the failed run that a schedule runs again, or 0.
 func (o origin) retriedRun() int64 {

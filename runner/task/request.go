@@ -32,7 +32,7 @@ func ErrorCode(err error) string {
 		return "invalid_date"
 	case errors.Is(err, ErrInvalidParam):
 		return "invalid_param"
-	case errors.Is(err, ErrRunNotFound), errors.Is(err, ErrBackfillNotFound):
+	case errors.Is(err, ErrRunNotFound), errors.Is(err, ErrBackfillNotFound), errors.Is(err, ErrRetryNotFound):
 		return "not_found"
 	case errors.Is(err, ErrNotRunning):
 		return "not_running"

@@ -38,6 +38,8 @@ type Set struct {
 	tasks map[string]Task
 	// active has, by task, the execution that holds its lock in this process.
 	active map[string]*execution
+	// retries has the tickets of the retries that this process has taken on.
+	retries map[int64]*Ticket
 	// unrecorded has the runs whose end is still to be written.
 	unrecorded map[int64]Run
 }
@@ -49,6 +51,7 @@ func New(n *node.Node, locks *lock.Keeper, failures *failure.Book, location *tim
 	s := &Set{
 		node: n, locks: locks, failures: failures, location: location, history: &History{n.DB},
 		tasks: map[string]Task{}, active: map[string]*execution{}, unrecorded: map[int64]Run{},
+		retries: map[int64]*Ticket{},
 	}
 	s.open, s.close = context.WithCancelCause(context.Background())
 	s.working, s.abort = context.WithCancelCause(context.Background())

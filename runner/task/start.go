@@ -72,7 +72,7 @@ func (e *execution) startWarning(next nextRun) string {
 func (e *execution) newRun(next nextRun, v verdict) Run {
 	run := Run{
 		Task: e.task.Name, Trigger: e.req.Trigger, Who: e.req.Who, Node: e.set.node.Name, Date: next.date,
-		Params: e.req.Params, Forced: e.req.Force, StartedAt: next.now, Status: Running, Count: 1, RetryItems: len(e.retryItems),
+		Params: e.req.Params, Forced: e.req.Force, StartedAt: next.now, Status: Running, Count: 1, RetryItems: e.retry.items,
 	}
 	if e.due != nil {
 		run.Warning = e.due.Warning

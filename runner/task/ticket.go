@@ -39,6 +39,15 @@ func (t *Ticket) Started(ctx context.Context) (Run, error) { return t.started.aw
 // or that a request of several days stopped between two.
 func (t *Ticket) Wait(ctx context.Context) (Run, error) { return t.ended.await(ctx) }
 
+func (t *Ticket) hasEnded() bool {
+	select {
+	case <-t.ended.given:
+		return true
+	default:
+		return false
+	}
+}
+
 func (t *Ticket) end(run Run, err error) {
 	t.started.give(run, err)
 	t.ended.give(run, err)
