@@ -53,7 +53,16 @@ func Pick(stderr, stdout []byte) string {
 func Report(output []byte) string { return shorten(report(linesOf(output))) }
 
 // LastLine returns the last line that is no stack frame, progress bar or the like.
-func LastLine(output []byte) string { return shorten(last(linesOf(output), isMessage)) }
+func LastLine(output []byte) string {
+	// It is called all through a long output, and the last few lines nearly always have the answer.
+	const few = 1 << 10
+	if start := bytes.LastIndexByte(output[:max(len(output)-few, 0)], '\n'); start >= 0 {
+		if line := last(linesOf(output[start:]), isMessage); line != "" {
+			return shorten(line)
+		}
+	}
+	return shorten(last(linesOf(output), isMessage))
+}
 
 // PHPFatal returns the text of PHP's report of a fatal or parse error anywhere in a page, or nothing.
 func PHPFatal(page []byte) string {
