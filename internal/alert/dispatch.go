@@ -3,7 +3,6 @@ package alert
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -137,9 +136,8 @@ func (s *Sender) message(n event.Notification, count int64) message {
 
 // requests has a job for each channel.
 func (s *Sender) requests(m message) (reqs []job.Request) {
-	payload, _ := json.Marshal(m) // strings and a number always encode
 	for _, c := range s.channels {
-		reqs = append(reqs, job.Request{Type: c.typeName(), Payload: payload})
+		reqs = append(reqs, c.request(m))
 	}
 	return reqs
 }

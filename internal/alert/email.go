@@ -1,98 +1,124 @@
 package alert
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"strconv"
+	"net/textproto"
+	"slices"
 	"strings"
 
 	"github.com/wneessen/go-mail"
+	"github.com/wneessen/go-mail/smtp"
 )
 
-// smtpServer is what an SMTP URL says.
-type smtpServer struct {
-	host, user, password string
-	port                 int
-	implicitTLS, noTLS   bool
-}
-
-// CheckSMTP says what is wrong with an SMTP URL, without repeating it.
-func CheckSMTP(address string) error {
-	_, err := parseSMTP(address)
-	return err
-}
-
-func parseSMTP(address string) (smtpServer, error) {
-	u, err := url.Parse(address)
-	if err != nil || !namesAServer(u) {
-		return smtpServer{}, errors.New("write smtp://user:password@host:587 or smtps://user:password@host:465, " +
-			"with any / ? # or % in the password percent-encoded")
-	}
-	s := smtpServer{host: u.Hostname(), user: u.User.Username(), implicitTLS: u.Scheme == "smtps", noTLS: u.RawQuery == "tls=off"}
-	s.password, _ = u.User.Password()
-	if u.RawQuery != "" && (!s.noTLS || s.implicitTLS) {
-		return s, errors.New("the only option is ?tls=off, after smtp://")
-	}
-	port := "587"
-	if s.implicitTLS {
-		port = "465"
-	}
-	s.port, err = strconv.Atoi(cmp.Or(u.Port(), port))
-	if err != nil || s.port < 1 || s.port > 65535 {
-		return s, errors.New("the port is 1 to 65535")
-	}
-	return s, nil
-}
-
-func namesAServer(u *url.URL) bool {
-	isSMTP := u.Scheme == "smtp" || u.Scheme == "smtps"
-	return isSMTP && u.Hostname() != "" && strings.Trim(u.Path, "/") == "" && u.Fragment == ""
-}
-
-func (s smtpServer) client() (*mail.Client, error) {
-	options := []mail.Option{mail.WithPort(s.port), mail.WithTimeout(sendTimeout)}
-	switch {
-	case s.implicitTLS:
-		options = append(options, mail.WithSSL())
-	case s.noTLS:
-		options = append(options, mail.WithTLSPolicy(mail.NoTLS))
-	case s.user == "":
-		options = append(options, mail.WithTLSPolicy(mail.TLSOpportunistic))
-	default:
-		options = append(options, mail.WithTLSPolicy(mail.TLSMandatory))
-	}
-	if s.user != "" {
-		options = append(options, mail.WithUsername(s.user), mail.WithPassword(s.password),
-			mail.WithOpportunisticSMTPAuth(mail.SMTPAuthPlain, mail.SMTPAuthLogin))
-	}
-	return mail.NewClient(s.host, options...)
-}
-
-func (e Email) send(ctx context.Context, m message) error {
+// send delivers to each recipient that the server accepts. deferred has those
+// that it asked to have later, unless that is all of them, which is an error.
+func (e Email) send(ctx context.Context, m message) (deferred []string, err error) {
 	email, err := e.compose(m)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	server, err := parseSMTP(e.SMTP)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	client, err := server.client()
 	if err != nil {
+		return nil, err
+	}
+	session, err := client.DialToSMTPClientWithContext(ctx)
+	if err != nil {
+		return nil, refusalIf5xx(fmt.Errorf("connect to %s: %w", client.ServerAddr(), explainTLS(err)))
+	}
+	defer func() {
+		// An e-mail that was accepted must not be sent again because QUIT failed.
+		_ = session.Quit()
+		_ = session.Close()
+	}()
+	deferred, err = deliver(session, email, m.OnlyTo)
+	if err != nil {
+		return deferred, fmt.Errorf("send through %s: %w", client.ServerAddr(), err)
+	}
+	return deferred, nil
+}
+
+// deliver takes the steps itself because the library sends to nobody if one recipient is refused.
+func deliver(session *smtp.Client, email *mail.Msg, onlyTo []string) (deferred []string, err error) {
+	from, err := email.GetSender(false)
+	if err != nil {
+		return nil, err
+	}
+	recipients, err := email.GetRecipients()
+	if err != nil {
+		return nil, err
+	}
+	if onlyTo != nil {
+		recipients = slices.DeleteFunc(recipients, func(to string) bool { return !slices.Contains(onlyTo, to) })
+	}
+	if len(recipients) == 0 {
+		return nil, refusal{errors.New("its recipients are no longer under alerts.email.to")}
+	}
+	if err := session.Mail(from); err != nil {
+		return nil, refusalIf5xx(err)
+	}
+	var objections []string
+	for _, to := range recipients {
+		err := session.Rcpt(to)
+		switch {
+		case err == nil:
+			continue
+		case replyCode(err) == 0:
+			return nil, err
+		case replyCode(err) < 500:
+			deferred = append(deferred, to)
+		}
+		objections = append(objections, to+" "+err.Error())
+	}
+	accepted := len(recipients) - len(objections)
+	if accepted > 0 {
+		if err := writeData(session, email); err != nil {
+			return nil, refusalIf5xx(err)
+		}
+	}
+	partial := fmt.Errorf("%d of %d recipients got it: %s", accepted, len(recipients), strings.Join(objections, "; "))
+	switch len(deferred) {
+	case len(recipients):
+		return nil, partial
+	case len(objections):
+		return deferred, nil
+	}
+	return deferred, refusal{partial}
+}
+
+func writeData(session *smtp.Client, email *mail.Msg) error {
+	if err := session.UpdateDeadline(sendTimeout); err != nil {
 		return err
 	}
-	if err := client.DialWithContext(ctx); err != nil {
-		return fmt.Errorf("connect to %s: %w", client.ServerAddr(), err)
+	data, err := session.Data()
+	if err != nil {
+		return err
 	}
-	// An e-mail that was accepted must not be sent again because QUIT failed.
-	defer func() { _ = client.Close() }()
-	if err := client.Send(email); err != nil && !email.IsDelivered() {
-		return fmt.Errorf("send through %s: %w", client.ServerAddr(), err)
+	if _, err := email.WriteTo(data); err != nil {
+		return err
 	}
-	return nil
+	return data.Close()
+}
+
+// replyCode is 0 for an error that is not the server's reply.
+func replyCode(err error) int {
+	if reply, ok := errors.AsType[*textproto.Error](err); ok {
+		return reply.Code
+	}
+	return 0
+}
+
+// refusalIf5xx follows SMTP, in which a 5xx says that the same request will fail again.
+func refusalIf5xx(err error) error {
+	if replyCode(err) >= 500 {
+		return refusal{err}
+	}
+	return err
 }
 
 func (e Email) compose(m message) (*mail.Msg, error) {

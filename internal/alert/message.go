@@ -10,7 +10,7 @@ import (
 // kindTest is the kind of a test alert, which is no notification.
 const kindTest event.Kind = "CRON_ALERT_TEST"
 
-// message is an alert, and the payload of its jobs. It says nothing of where it goes.
+// message is an alert, and the payload of its jobs. It holds no URL or password of its channel.
 type message struct {
 	Kind    event.Kind `json:"kind"`
 	Subject string     `json:"subject"`
@@ -19,6 +19,8 @@ type message struct {
 	URL     string `json:"url"`
 	// Count is the number of notifications that it stands for.
 	Count int64 `json:"count"`
+	// OnlyTo is set for the recipients that a mail server deferred while it took the e-mail for others.
+	OnlyTo []string `json:"only_to,omitempty"`
 }
 
 func (m message) title() string {

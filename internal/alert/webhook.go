@@ -3,6 +3,7 @@ package alert
 import (
 	"bytes"
 	"context"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -48,11 +49,23 @@ func call(ctx context.Context, method, address string, body []byte) error {
 		err = withURL.Err
 	}
 	if err != nil {
-		return fmt.Errorf("call %s: %w", req.URL.Host, err)
+		return fmt.Errorf("call %s: %w", req.URL.Host, explainTLS(err))
 	}
 	defer func() { _ = resp.Body.Close() }()
-	if resp.StatusCode/100 != 2 {
-		return fmt.Errorf("%s answered HTTP %d %s", req.URL.Host, resp.StatusCode, http.StatusText(resp.StatusCode))
+	if resp.StatusCode/100 == 2 {
+		return nil
 	}
-	return nil
+	err = fmt.Errorf("%s answered HTTP %d %s", req.URL.Host, resp.StatusCode, http.StatusText(resp.StatusCode))
+	if resp.StatusCode == http.StatusGone || resp.StatusCode == http.StatusUnprocessableEntity {
+		return refusal{err}
+	}
+	return err
+}
+
+// explainTLS says how to trust a private certificate authority, if that is what an error lacks.
+func explainTLS(err error) error {
+	if _, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
+		return fmt.Errorf("%w; set SSL_CERT_FILE in Belfry's own environment, since env_file does not reach TLS", err)
+	}
+	return err
 }
