@@ -35,22 +35,6 @@ func (q *Queries) AddToCause(ctx context.Context, arg AddToCauseParams) (int64, 
 	return result.RowsAffected()
 }
 
-const countFailuresToNotify = `-- name: CountFailuresToNotify :one
-SELECT COUNT(*) FROM belfry_failures WHERE must_ring = ? AND queue = ?
-`
-
-type CountFailuresToNotifyParams struct {
-	MustRing string
-	Queue    string
-}
-
-func (q *Queries) CountFailuresToNotify(ctx context.Context, arg CountFailuresToNotifyParams) (int64, error) {
-	row := q.db.QueryRowContext(ctx, countFailuresToNotify, arg.MustRing, arg.Queue)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
-}
-
 const countRecentFailuresOfNoRun = `-- name: CountRecentFailuresOfNoRun :one
 SELECT COUNT(*) FROM belfry_failures WHERE must_ring > '' AND queue = ? AND run_id = 0 AND updated_at > ?
 `
@@ -364,6 +348,38 @@ func (q *Queries) ListCauses(ctx context.Context) ([]BelfryCause, error) {
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listFailureIDsToNotify = `-- name: ListFailureIDsToNotify :many
+SELECT id FROM belfry_failures WHERE must_ring = ? AND queue = ?
+`
+
+type ListFailureIDsToNotifyParams struct {
+	MustRing string
+	Queue    string
+}
+
+func (q *Queries) ListFailureIDsToNotify(ctx context.Context, arg ListFailureIDsToNotifyParams) ([]int64, error) {
+	rows, err := q.db.QueryContext(ctx, listFailureIDsToNotify, arg.MustRing, arg.Queue)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err

@@ -10,6 +10,25 @@ import (
 	"time"
 )
 
+const deleteNotificationItems = `-- name: DeleteNotificationItems :exec
+DELETE FROM belfry_notification_items WHERE notification_id IN (/*SLICE:ids*/?)
+`
+
+func (q *Queries) DeleteNotificationItems(ctx context.Context, ids []int64) error {
+	query := deleteNotificationItems
+	var queryParams []interface{}
+	if len(ids) > 0 {
+		for _, v := range ids {
+			queryParams = append(queryParams, v)
+		}
+		query = strings.Replace(query, "/*SLICE:ids*/?", strings.Repeat(",?", len(ids))[1:], 1)
+	} else {
+		query = strings.Replace(query, "/*SLICE:ids*/?", "NULL", 1)
+	}
+	_, err := q.db.ExecContext(ctx, query, queryParams...)
+	return err
+}
+
 const deleteNotifications = `-- name: DeleteNotifications :exec
 DELETE FROM belfry_notifications WHERE id IN (/*SLICE:ids*/?)
 `
@@ -88,7 +107,7 @@ func (q *Queries) GetReadThrough(ctx context.Context, userID int64) (int64, erro
 	return read_through, err
 }
 
-const insertNotification = `-- name: InsertNotification :exec
+const insertNotification = `-- name: InsertNotification :execlastid
 INSERT INTO belfry_notifications (kind, subject, message, path, failure_id, created_at) VALUES (?, ?, ?, ?, ?, ?)
 `
 
@@ -101,8 +120,8 @@ type InsertNotificationParams struct {
 	CreatedAt time.Time
 }
 
-func (q *Queries) InsertNotification(ctx context.Context, arg InsertNotificationParams) error {
-	_, err := q.db.ExecContext(ctx, insertNotification,
+func (q *Queries) InsertNotification(ctx context.Context, arg InsertNotificationParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, insertNotification,
 		arg.Kind,
 		arg.Subject,
 		arg.Message,
@@ -110,13 +129,123 @@ func (q *Queries) InsertNotification(ctx context.Context, arg InsertNotification
 		arg.FailureID,
 		arg.CreatedAt,
 	)
-	return err
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
+}
+
+const listFailureIDsAmong = `-- name: ListFailureIDsAmong :many
+SELECT id FROM belfry_failures WHERE id IN (/*SLICE:ids*/?)
+`
+
+func (q *Queries) ListFailureIDsAmong(ctx context.Context, ids []int64) ([]int64, error) {
+	query := listFailureIDsAmong
+	var queryParams []interface{}
+	if len(ids) > 0 {
+		for _, v := range ids {
+			queryParams = append(queryParams, v)
+		}
+		query = strings.Replace(query, "/*SLICE:ids*/?", strings.Repeat(",?", len(ids))[1:], 1)
+	} else {
+		query = strings.Replace(query, "/*SLICE:ids*/?", "NULL", 1)
+	}
+	rows, err := q.db.QueryContext(ctx, query, queryParams...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listJobIDsAmong = `-- name: ListJobIDsAmong :many
+SELECT id FROM belfry_jobs WHERE id IN (/*SLICE:ids*/?)
+`
+
+func (q *Queries) ListJobIDsAmong(ctx context.Context, ids []int64) ([]int64, error) {
+	query := listJobIDsAmong
+	var queryParams []interface{}
+	if len(ids) > 0 {
+		for _, v := range ids {
+			queryParams = append(queryParams, v)
+		}
+		query = strings.Replace(query, "/*SLICE:ids*/?", strings.Repeat(",?", len(ids))[1:], 1)
+	} else {
+		query = strings.Replace(query, "/*SLICE:ids*/?", "NULL", 1)
+	}
+	rows, err := q.db.QueryContext(ctx, query, queryParams...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listNotificationItems = `-- name: ListNotificationItems :many
+SELECT i.failure_id FROM belfry_notification_items i JOIN belfry_failures f ON f.id = i.failure_id
+WHERE i.notification_id = ? AND i.failure_id < ? ORDER BY i.failure_id DESC LIMIT ?
+`
+
+type ListNotificationItemsParams struct {
+	NotificationID int64
+	FailureID      int64
+	Limit          int32
+}
+
+func (q *Queries) ListNotificationItems(ctx context.Context, arg ListNotificationItemsParams) ([]int64, error) {
+	rows, err := q.db.QueryContext(ctx, listNotificationItems, arg.NotificationID, arg.FailureID, arg.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var failure_id int64
+		if err := rows.Scan(&failure_id); err != nil {
+			return nil, err
+		}
+		items = append(items, failure_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listNotifications = `-- name: ListNotifications :many
-SELECT n.id, n.kind, n.subject, n.message, n.path, n.failure_id, n.created_at, n.alerted, f.id AS parked_id, r.user_id AS read_by
+SELECT n.id, n.kind, n.subject, n.message, n.path, n.failure_id, n.created_at, n.alerted, r.user_id AS read_by
 FROM belfry_notifications n
-LEFT JOIN belfry_failures f ON f.id = n.failure_id
 LEFT JOIN belfry_reads r ON r.notification_id = n.id AND r.user_id = ?
 WHERE n.id < ? ORDER BY n.id DESC LIMIT ?
 `
@@ -129,7 +258,6 @@ type ListNotificationsParams struct {
 
 type ListNotificationsRow struct {
 	BelfryNotification BelfryNotification
-	ParkedID           sql.NullInt64
 	ReadBy             sql.NullInt64
 }
 
@@ -151,7 +279,6 @@ func (q *Queries) ListNotifications(ctx context.Context, arg ListNotificationsPa
 			&i.BelfryNotification.FailureID,
 			&i.BelfryNotification.CreatedAt,
 			&i.BelfryNotification.Alerted,
-			&i.ParkedID,
 			&i.ReadBy,
 		); err != nil {
 			return nil, err
@@ -167,11 +294,53 @@ func (q *Queries) ListNotifications(ctx context.Context, arg ListNotificationsPa
 	return items, nil
 }
 
+const listNotificationsWithItemsAmong = `-- name: ListNotificationsWithItemsAmong :many
+SELECT n.id FROM belfry_notifications n WHERE n.id IN (/*SLICE:ids*/?) AND EXISTS (
+  SELECT 1 FROM belfry_notification_items i JOIN belfry_failures f ON f.id = i.failure_id WHERE i.notification_id = n.id)
+`
+
+func (q *Queries) ListNotificationsWithItemsAmong(ctx context.Context, ids []int64) ([]int64, error) {
+	query := listNotificationsWithItemsAmong
+	var queryParams []interface{}
+	if len(ids) > 0 {
+		for _, v := range ids {
+			queryParams = append(queryParams, v)
+		}
+		query = strings.Replace(query, "/*SLICE:ids*/?", strings.Repeat(",?", len(ids))[1:], 1)
+	} else {
+		query = strings.Replace(query, "/*SLICE:ids*/?", "NULL", 1)
+	}
+	rows, err := q.db.QueryContext(ctx, query, queryParams...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listOldReadNotifications = `-- name: ListOldReadNotifications :many
 SELECT n.id FROM belfry_notifications n
 WHERE n.created_at < ? AND (
   EXISTS (SELECT 1 FROM belfry_reads r WHERE r.notification_id = n.id) OR
   EXISTS (SELECT 1 FROM belfry_readers u WHERE u.read_through >= n.id))
+AND NOT EXISTS (
+  SELECT 1 FROM belfry_users
+  WHERE NOT EXISTS (SELECT 1 FROM belfry_reads r WHERE r.notification_id = n.id AND r.user_id = belfry_users.id)
+  AND NOT EXISTS (SELECT 1 FROM belfry_readers u WHERE u.user_id = belfry_users.id AND u.read_through >= n.id))
 ORDER BY n.id LIMIT ?
 `
 
@@ -182,6 +351,43 @@ type ListOldReadNotificationsParams struct {
 
 func (q *Queries) ListOldReadNotifications(ctx context.Context, arg ListOldReadNotificationsParams) ([]int64, error) {
 	rows, err := q.db.QueryContext(ctx, listOldReadNotifications, arg.CreatedAt, arg.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listRunIDsAmong = `-- name: ListRunIDsAmong :many
+SELECT id FROM belfry_runs WHERE id IN (/*SLICE:ids*/?)
+`
+
+func (q *Queries) ListRunIDsAmong(ctx context.Context, ids []int64) ([]int64, error) {
+	query := listRunIDsAmong
+	var queryParams []interface{}
+	if len(ids) > 0 {
+		for _, v := range ids {
+			queryParams = append(queryParams, v)
+		}
+		query = strings.Replace(query, "/*SLICE:ids*/?", strings.Repeat(",?", len(ids))[1:], 1)
+	} else {
+		query = strings.Replace(query, "/*SLICE:ids*/?", "NULL", 1)
+	}
+	rows, err := q.db.QueryContext(ctx, query, queryParams...)
 	if err != nil {
 		return nil, err
 	}
@@ -249,6 +455,20 @@ type MarkNotificationReadParams struct {
 
 func (q *Queries) MarkNotificationRead(ctx context.Context, arg MarkNotificationReadParams) error {
 	_, err := q.db.ExecContext(ctx, markNotificationRead, arg.NotificationID, arg.UserID)
+	return err
+}
+
+const setNotificationPath = `-- name: SetNotificationPath :exec
+UPDATE belfry_notifications SET path = ? WHERE id = ?
+`
+
+type SetNotificationPathParams struct {
+	Path string
+	ID   int64
+}
+
+func (q *Queries) SetNotificationPath(ctx context.Context, arg SetNotificationPathParams) error {
+	_, err := q.db.ExecContext(ctx, setNotificationPath, arg.Path, arg.ID)
 	return err
 }
 

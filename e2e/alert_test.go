@@ -104,6 +104,8 @@ func (r *receivers) converse(conn net.Conn, secure bool) {
 			known = true
 		case !known:
 			answer = "530 log in first"
+		case strings.HasPrefix(line, "RCPT TO:<gone@"):
+			answer = "550 no such user"
 		case verb == "DATA":
 			_ = text.PrintfLine("354 go on")
 			letter, _ := text.ReadDotBytes()

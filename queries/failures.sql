@@ -57,8 +57,8 @@ SELECT DISTINCT queue FROM belfry_failures WHERE must_ring > '';
 -- name: CountRecentFailuresOfNoRun :one
 SELECT COUNT(*) FROM belfry_failures WHERE must_ring > '' AND queue = ? AND run_id = 0 AND updated_at > ?;
 
--- name: CountFailuresToNotify :one
-SELECT COUNT(*) FROM belfry_failures WHERE must_ring = ? AND queue = ?;
+-- name: ListFailureIDsToNotify :many
+SELECT id FROM belfry_failures WHERE must_ring = ? AND queue = ?;
 
 -- name: GetLastFailureToNotify :one
 SELECT * FROM belfry_failures WHERE must_ring = ? AND queue = ? ORDER BY updated_at DESC, id DESC LIMIT 1;

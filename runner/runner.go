@@ -43,7 +43,8 @@ type Options struct {
 	Workers int
 	// NodeTimeout is how long this node may be silent before others take it for dead: 60s unless set.
 	NodeTimeout time.Duration
-	// Retention is how long finished runs and jobs and read notifications are kept: 30 days unless set.
+	// Retention is how long finished runs and jobs are kept, and notifications that
+	// every user has read: 30 days unless set.
 	Retention time.Duration
 	// ShutdownTimeout is how long Close waits before it cancels live work: 30s unless set.
 	ShutdownTimeout time.Duration

@@ -100,7 +100,37 @@ func bulkEffect(a bulk.Action) string {
 	case bulk.DismissItems:
 		return "They are left out of every batch and ask for no more attention, until someone retries or clears them."
 	}
-	return "All of them become due now, even those that were cancelled on purpose or are waiting for a later time."
+	if a.Filter.Status == string(job.Cancelled) {
+		return "All of them become due now, even those that were cancelled on purpose."
+	}
+	return "All of them become due now, even those that are waiting for a later time. " + sparedWords(a)
+}
+
+// sparedWords tells of the cancelled jobs or dismissed items that a retry leaves out, and is "" if there are none.
+func sparedWords(a bulk.Action) string {
+	switch {
+	case a.Spared == 0:
+		return ""
+	case a.Verb.OnItems():
+		return "This leaves out " + count(a.Spared, "dismissed item") + "; use the Dismissed tab to retry such items."
+	}
+	return "This leaves out " + count(a.Spared, "cancelled job") + "; use the Cancelled tab to retry such jobs."
+}
+
+// waitingWords says which retried jobs cannot start yet.
+func waitingWords(a bulk.Action) (sentences []string) {
+	for _, waiting := range []struct {
+		count int
+		why   string
+	}{
+		{a.Paused, "the type is paused. Resume it to end the wait."},
+		{a.Unserved, "no running node works the type."},
+	} {
+		if waiting.count > 0 {
+			sentences = append(sentences, count(waiting.count, "job")+" cannot start yet: "+waiting.why)
+		}
+	}
+	return sentences
 }
 
 // BulkReport tells what an ended action did.
@@ -112,6 +142,7 @@ func BulkReport(a bulk.Action) Flash {
 	flash := Flash{Tone: Good}
 	var sentences []string
 	changed := countRecords(a, a.Changed)
+	waits := a.Verb == bulk.RetryJobs && a.Paused+a.Unserved > 0
 	switch {
 	case a.Changed+a.Merged == 0:
 		flash.Tone = Warning
@@ -122,6 +153,8 @@ func BulkReport(a bulk.Action) Flash {
 			"A retry waits for its task's lock, and its run will have the report.")
 	case a.Verb == bulk.CancelJobs && a.Filter.Status == string(job.Failed):
 		sentences = append(sentences, "Cancelled "+changed+". The Cancelled tab keeps each with its error.")
+	case a.Changed > 0 && waits:
+		sentences = append(sentences, "Made "+changed+" due.")
 	case a.Changed > 0:
 		sentences = append(sentences, fmt.Sprintf(bulkVerbs[a.Verb].done, changed))
 	}
@@ -130,10 +163,22 @@ func BulkReport(a bulk.Action) Flash {
 		flash.Link = JobPath(a.Merges[0].Into)
 		flash.LinkText = fmt.Sprintf("See job #%d", a.Merges[0].Into)
 	}
-	if a.LeftAlone() > 0 {
-		sentences = append(sentences, "Left "+countRecords(a, a.LeftAlone())+" alone: "+bulkVerbs[a.Verb].leftAlone+".")
+	if waits {
+		flash.Tone = Warning
+		sentences = append(sentences, waitingWords(a)...)
 	}
 	flash.Text = strings.Join(sentences, " ")
+	return WithOmissions(flash, a)
+}
+
+// WithOmissions adds to a report the records that the action did not change.
+func WithOmissions(flash Flash, a bulk.Action) Flash {
+	if a.LeftAlone() > 0 {
+		flash.Text += " Left " + countRecords(a, a.LeftAlone()) + " alone: " + bulkVerbs[a.Verb].leftAlone + "."
+	}
+	if a.Spared > 0 {
+		flash.Text += " " + sparedWords(a)
+	}
 	return flash
 }
 

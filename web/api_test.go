@@ -149,7 +149,7 @@ func TestAPIActsOnParkedItems(t *testing.T) {
 		}
 		api.get("/api/v1/parked?queue=other").want(200, `"items":[]`)
 		rung := walk[bell.Notification](api, "/api/v1/notifications?")
-		if len(rung) != 1 || rung[0].Kind != bell.ItemFailed || rung[0].URL != "/parked/"+shop.id(markup) {
+		if len(rung) != 1 || rung[0].Kind != bell.ItemFailed || rung[0].URL != "/parked?notification=1" {
 			t.Fatalf("notifications: %+v", rung)
 		}
 

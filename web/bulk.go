@@ -42,7 +42,7 @@ func (s *server) act(c echo.Context, verb bulk.Verb, read requestReader) error {
 	switch {
 	case err != nil:
 		return err
-	case action.Total == 0 && verb.OnItems():
+	case action.Total+action.Spared == 0 && verb.OnItems():
 		return errNoneParked
 	case asks && action.Total > 1 && form.Value(c, views.FieldConfirm) != "1":
 		// The question has an address of its own, so the browser can go back to it without posting again.

@@ -101,12 +101,12 @@ func TestLongActionsOnParkedItems(t *testing.T) {
 		s.moment = 0
 		ops := s.signedIn(auth.Operator)
 
-		for _, step := range [][3]string{
-			{"/parked/dismiss", "Dismissing 501 items", "Dismissed 501 items"},
-			{"/parked/retry", "Preparing to retry 501 items", "Made 501 items due"},
-			{"/parked/clear", "Clearing 501 items", "Cleared 501 items"},
+		for _, step := range []struct{ path, state, title, report string }{
+			{"/parked/dismiss", "", "Dismissing 501 items", "Dismissed 501 items"},
+			{"/parked/retry", "dismissed", "Preparing to retry 501 items", "Made 501 items due"},
+			{"/parked/clear", "", "Clearing 501 items", "Cleared 501 items"},
 		} {
-			ops.post(step[0], "all", "1", "confirm", "1").eventuallySays(step[2]).want(200, step[1])
+			ops.post(step.path, "all", "1", "state", step.state, "confirm", "1").eventuallySays(step.report).want(200, step.title)
 		}
 		ops.get("/parked").want(200, "Nothing is parked")
 	})

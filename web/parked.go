@@ -36,6 +36,9 @@ func (s *server) parkedPage(c echo.Context) (err error) {
 	if form.Value(c, views.FieldBulk) != "" {
 		return s.bulkPage(c, views.SectionParked, views.PathParked)
 	}
+	if form.Value(c, views.FieldNotification) != "" {
+		return s.notifiedItemsPage(c)
+	}
 	ctx := c.Request().Context()
 	var page views.ParkedPage
 	if page.Filter, err = listing.ParkedFilter(c); err != nil {

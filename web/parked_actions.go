@@ -66,7 +66,7 @@ func (s *server) reportOnItems(c echo.Context, result bulk.Result, answerBy time
 			return err
 		case len(result.Tickets) == 1 && started.ID != 0:
 			flash := goodNews("Started a run to retry %s. Its report appears here when it ends.", count(result.Changed, "item"))
-			return s.report(c, views.RunPath(started.ID), flash)
+			return s.report(c, views.RunPath(started.ID), views.WithOmissions(flash, result.Action))
 		case isFromItemPage(c, result.Action):
 			// The item may be gone before its page loads.
 			return s.report(c, views.PathParked, views.BulkReport(result.Action))
@@ -74,7 +74,7 @@ func (s *server) reportOnItems(c echo.Context, result bulk.Result, answerBy time
 			return s.report(c, back(c, views.PathParked), views.BulkReport(result.Action))
 		}
 	}
-	return s.report(c, s.backToParked(c, result.Action), joinFlashes(flashes))
+	return s.report(c, s.backToParked(c, result.Action), views.WithOmissions(joinFlashes(flashes), result.Action))
 }
 
 // backToParked is the form's page, or the list if that page's item is now gone.

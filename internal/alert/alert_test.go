@@ -87,9 +87,10 @@ func (s *site) open(config runner.Alerts) *runner.Runner {
 }
 
 func (s *site) notify(r *runner.Runner, kind bell.Kind, subject, text string) {
-	s.must(node.Of(r).DB.InsertNotification(s.t.Context(), db.InsertNotificationParams{
+	_, err := node.Of(r).DB.InsertNotification(s.t.Context(), db.InsertNotificationParams{
 		Kind: string(kind), Subject: subject, Message: text, Path: "/runs/7", CreatedAt: s.clock.Now(),
-	}))
+	})
+	s.must(err)
 }
 
 // after moves the clock on, ticks, and expects just these new alerts.

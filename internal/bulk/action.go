@@ -45,6 +45,12 @@ type Request struct {
 	items failure.Filter
 }
 
+// spares reports whether cancelled jobs and dismissed items stay out. A retry
+// takes back a person's decision only if it names those records, or their status.
+func (r Request) spares() bool {
+	return r.Verb == RetryItems && r.All && r.Filter.Status == ""
+}
+
 // State is how far an action is.
 type State string
 
@@ -75,11 +81,16 @@ type Progress struct {
 	Met   int `json:"met"`
 	// Unfit is how many records were named, but not counted: they were gone, or the verb did not apply.
 	Unfit int `json:"unfit,omitempty"`
+	// Spared is how many cancelled jobs or dismissed items a retry left out of its count.
+	Spared int `json:"spared,omitempty"`
 	// Changed leaves out the jobs that were Merged into a pending twin.
 	Changed int            `json:"changed"`
 	Merged  int            `json:"merged,omitempty"`
 	First   []audit.Record `json:"first,omitempty"`
 	Merges  []audit.Merge  `json:"merges,omitempty"`
+	// Paused and Unserved count the changed jobs whose type is paused, or is worked by no node.
+	Paused   int `json:"paused,omitempty"`
+	Unserved int `json:"unserved,omitempty"`
 	// Runs is how many runs were asked for, to retry parked items.
 	Runs int `json:"runs,omitempty"`
 	// Stopped says that an error ended the action.

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/job"
 )
 
 // batchesPerCommit bounds the memory and the transactions of a count.
@@ -46,7 +48,25 @@ func (a *Actions) count(ctx context.Context, who string, req Request) (action Ac
 	if !req.All {
 		action.Unfit = max(len(req.jobs.IDs)+len(req.items.IDs)-s.total, 0)
 	}
+	if action.Spared, err = a.countSpared(ctx, req); err != nil {
+		return action, err
+	}
 	return action, s.finish(ctx, action.Progress)
+}
+
+func (a *Actions) countSpared(ctx context.Context, req Request) (int, error) {
+	switch {
+	case !req.spares():
+		return 0, nil
+	case req.Verb.OnItems():
+		dismissed := req.items
+		dismissed.State = failure.Dismissed
+		dismissed.ExceptDismissed = false
+		return a.failures.Count(ctx, dismissed)
+	}
+	cancelled := req.jobs
+	cancelled.Status = job.Cancelled
+	return a.jobs.Count(ctx, cancelled)
 }
 
 func (a *Actions) causeText(ctx context.Context, req Request) (string, error) {

@@ -12,12 +12,14 @@ const itemsPerRead = 5 * BatchSize
 
 // OnItems is a request for RetryItems, DismissItems or ClearItems.
 func OnItems(verb Verb, f failure.Filter) Request {
-	return Request{
+	req := Request{
 		Verb:   verb,
 		All:    f.IDs == nil || f.Search != "",
 		Filter: audit.RecordFilter{Group: f.Queue, Status: string(f.State), Cause: f.Cause, Search: f.Search},
 		items:  f,
 	}
+	req.items.ExceptDismissed = req.spares()
+	return req
 }
 
 func (a *Actions) countItems(ctx context.Context, req Request, s *snapshot) error {
@@ -53,6 +55,7 @@ func (a *Actions) changeItems(ctx context.Context, action Action, state string, 
 	req := action.Request
 	f := failure.Filter{
 		IDs: ids, Queue: req.Filter.Group, State: failure.State(state), Cause: req.Filter.Cause, Search: req.Filter.Search,
+		ExceptDismissed: req.spares(),
 	}
 	switch req.Verb {
 	case RetryItems:

@@ -29,6 +29,9 @@ func (a *Actions) countJobs(ctx context.Context, req Request, s *snapshot) error
 		if req.jobs.Status != "" && req.jobs.Status != status {
 			continue
 		}
+		if status == job.Cancelled && req.spares() {
+			continue
+		}
 		f := req.jobs
 		f.Status = status
 		// A retry must not take back a cancel that came after the count. A cancel holds in any status that the filter allows.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"context"
+	"os"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
@@ -46,8 +47,22 @@ func (c *Config) advise(seen observations) (all []string) {
 		all = append(all, "base_url is empty, so alerts cannot link to the dashboard; "+
 			"set it to the address at which browsers reach Belfry.")
 	}
+	for _, name := range c.misplaced {
+		all = append(all, name+" in env_file does not reach Belfry's own connections; "+
+			"if they need it, set it in the environment that starts Belfry.")
+	}
 	if c.CronToken == "" {
 		all = append(all, advice.NoCronToken)
 	}
 	return all
+}
+
+// misplacedVariables finds those that Go's TLS and HTTP packages read, and which only env_file sets.
+func (f *file) misplacedVariables() (names []string) {
+	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {
+		if value := f.variables[name].value; value != "" && value != os.Getenv(name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }

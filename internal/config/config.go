@@ -56,6 +56,8 @@ type Config struct {
 
 	selections []selection
 	opened     openSources
+	// misplaced has the variables of env_file that work only in the environment of the process.
+	misplaced []string
 }
 
 // openSources holds every source that a Config and its reloads have opened.
@@ -136,6 +138,7 @@ func load(path string, opened openSources, runningZone *time.Location) (*Config,
 	if err := r.err(); err != nil {
 		return nil, err
 	}
+	r.config.misplaced = root.file.misplacedVariables()
 	return r.config, nil
 }
 

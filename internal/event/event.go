@@ -29,8 +29,8 @@ type Notification struct {
 	Text    string
 	// Path is the page in the dashboard that tells more.
 	Path string
-	// parkedID is the parked item that Path leads to, if any.
-	parkedID int64
+	// parkedIDs, in place of Path, has the records of the parked items to lead to.
+	parkedIDs []int64
 }
 
 // Tone says whether a kind is good or bad news.
@@ -82,16 +82,24 @@ func (k Kind) Traits() Traits {
 // Write stores the event's notification. It is shown, and becomes an alert, once tx commits.
 func Write(ctx context.Context, tx *db.Tx, e Event) error {
 	n := e.Notification()
-	err := tx.InsertNotification(ctx, db.InsertNotificationParams{
-		Kind:      string(n.Kind),
-		Subject:   n.Subject,
-		Message:   n.Text,
-		Path:      n.Path,
-		FailureID: n.parkedID,
-		CreatedAt: tx.Now,
-	})
-	if err != nil {
+	if err := insert(ctx, tx, n); err != nil {
 		return fmt.Errorf("write the notification %s: %w", n.Kind, err)
 	}
 	return nil
+}
+
+func insert(ctx context.Context, tx *db.Tx, n Notification) error {
+	row := db.InsertNotificationParams{Kind: string(n.Kind), Subject: n.Subject, Message: n.Text, Path: n.Path, CreatedAt: tx.Now}
+	if len(n.parkedIDs) == 1 {
+		row.FailureID = n.parkedIDs[0]
+		row.Path = pathTo(ItemPrefix, row.FailureID)
+	}
+	id, err := tx.InsertNotification(ctx, row)
+	if err != nil || len(n.parkedIDs) < 2 {
+		return err
+	}
+	if err := tx.InsertNotificationItems(ctx, id, n.parkedIDs); err != nil {
+		return err
+	}
+	return tx.SetNotificationPath(ctx, db.SetNotificationPathParams{ID: id, Path: pathTo(ItemsPrefix, id)})
 }

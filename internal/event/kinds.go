@@ -22,28 +22,23 @@ type ItemsParked struct {
 	Queue string
 	// Rejected is set for a permanent error.
 	Rejected bool
-	Count    int64
-	// The last of the items: its record, its own id and its error.
-	LastRecordID          int64
+	// RecordIDs has each item's record.
+	RecordIDs []int64
+	// The last of the items: its own id and its error.
 	LastItemID, LastError string
 }
 
 // Notification implements Event.
 func (e ItemsParked) Notification() Notification {
-	n := Notification{
-		Kind:     KindItemFailed,
-		Subject:  e.Queue,
-		Path:     fmt.Sprintf("/parked/%d", e.LastRecordID),
-		parkedID: e.LastRecordID,
-	}
+	n := Notification{Kind: KindItemFailed, Subject: e.Queue, parkedIDs: e.RecordIDs}
 	one, many := "keeps failing", "keep failing"
 	if e.Rejected {
 		n.Kind = KindItemRejected
 		one, many = "was rejected", "were rejected"
 	}
 	n.Text = fmt.Sprintf("1 item of %s %s. Item %s: %s", e.Queue, one, e.LastItemID, e.LastError)
-	if e.Count > 1 {
-		n.Text = fmt.Sprintf("%d items of %s %s. The last was %s: %s", e.Count, e.Queue, many, e.LastItemID, e.LastError)
+	if count := len(e.RecordIDs); count > 1 {
+		n.Text = fmt.Sprintf("%d items of %s %s. The last was %s: %s", count, e.Queue, many, e.LastItemID, e.LastError)
 	}
 	return n
 }
@@ -67,7 +62,7 @@ func (e TaskFailed) Notification() Notification {
 	if e.Date != "" {
 		text += " for " + e.Date
 	}
-	return Notification{Kind: KindTaskFailed, Subject: e.Task, Text: text + ": " + e.Error, Path: runPath(e.RunID)}
+	return Notification{Kind: KindTaskFailed, Subject: e.Task, Text: text + ": " + e.Error, Path: pathTo(RunPrefix, e.RunID)}
 }
 
 // TaskMissed says that a task has had no run for a due time.
@@ -84,7 +79,7 @@ func (e TaskMissed) Notification() Notification {
 	if e.Times > 1 {
 		text += fmt.Sprintf(", and has missed %d times in all", e.Times)
 	}
-	return Notification{Kind: KindTaskMissed, Subject: e.Task, Text: text + ".", Path: "/tasks/" + e.Task}
+	return Notification{Kind: KindTaskMissed, Subject: e.Task, Text: text + ".", Path: TaskPrefix + e.Task}
 }
 
 // TaskRecovered says that a task has succeeded after a TaskFailed or a TaskMissed.
@@ -100,7 +95,7 @@ type TaskRecovered struct {
 
 // Notification implements Event.
 func (e TaskRecovered) Notification() Notification {
-	n := Notification{Kind: KindTaskRecovered, Subject: e.Task, Path: runPath(e.RunID)}
+	n := Notification{Kind: KindTaskRecovered, Subject: e.Task, Path: pathTo(RunPrefix, e.RunID)}
 	switch {
 	case len(e.NotDone) == 1:
 		n.Text = fmt.Sprintf("%s succeeded for %s, but %s is still not done.", e.Task, e.Date, e.NotDone[0])
@@ -130,7 +125,7 @@ func (e JobsFailed) Notification() Notification {
 	n := Notification{Kind: KindJobFailed, Subject: e.Type}
 	if e.Count == 1 {
 		n.Text = fmt.Sprintf("1 job of %s failed. Job %d: %s", e.Type, e.LastID, e.LastError)
-		n.Path = jobPath(e.LastID)
+		n.Path = pathTo(JobPrefix, e.LastID)
 		return n
 	}
 	n.Text = fmt.Sprintf("%d jobs of %s failed. The last was job %d: %s", e.Count, e.Type, e.LastID, e.LastError)
@@ -148,9 +143,5 @@ type AlertFailed struct {
 // Notification implements Event.
 func (e AlertFailed) Notification() Notification {
 	text := fmt.Sprintf("An alert could not be sent by %s: %s", e.Channel, e.Error)
-	return Notification{Kind: KindAlertFailed, Subject: e.Channel, Text: text, Path: jobPath(e.JobID)}
+	return Notification{Kind: KindAlertFailed, Subject: e.Channel, Text: text, Path: pathTo(JobPrefix, e.JobID)}
 }
-
-func runPath(id int64) string { return fmt.Sprintf("/runs/%d", id) }
-
-func jobPath(id int64) string { return fmt.Sprintf("/jobs/%d", id) }

@@ -1,8 +1,11 @@
 package listing
 
 import (
+	"strings"
+
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/event"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/bell"
@@ -10,11 +13,18 @@ import (
 )
 
 // Notifications returns one page of notifications, marked with which of them the caller has read.
+// A link to a task that this node does not define is left out.
 func (r *Reader) Notifications(c echo.Context, size int) (page Page[bell.Notification], err error) {
 	if page.After, err = form.ID(c, views.FieldAfter); err != nil {
 		return page, err
 	}
 	rows, err := r.runner.Bell.List(c.Request().Context(), route.Caller(c).User.ID, page.After, size+1)
 	page.Items, page.Next = Cut(rows, size, func(n bell.Notification) int64 { return n.ID })
+	for i, n := range page.Items {
+		name, leadsToTask := strings.CutPrefix(n.URL, event.TaskPrefix)
+		if _, defined := r.runner.Tasks.Get(name); leadsToTask && !defined {
+			page.Items[i].URL = ""
+		}
+	}
 	return page, err
 }

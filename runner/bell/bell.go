@@ -51,7 +51,7 @@ type Notification struct {
 	ID   int64  `json:"id"`
 	Kind Kind   `json:"kind"`
 	Text string `json:"text"`
-	// URL is a path in the dashboard. It is empty once the parked item that it led to is gone.
+	// URL is a path in the dashboard. It is empty once the run, job or parked items that it led to are gone.
 	URL       string    `json:"url"`
 	CreatedAt time.Time `json:"created_at"`
 	Read      bool      `json:"-"`
@@ -84,14 +84,11 @@ func (b *Bell) List(ctx context.Context, userID, after int64, limit int) ([]Noti
 	for i, row := range rows {
 		n := row.BelfryNotification
 		list[i] = Notification{
-			ID: n.ID, Kind: Kind(n.Kind), Text: n.Message, CreatedAt: n.CreatedAt,
+			ID: n.ID, Kind: Kind(n.Kind), Text: n.Message, URL: n.Path, CreatedAt: n.CreatedAt,
 			Read: row.ReadBy.Valid || n.ID <= through,
 		}
-		if n.FailureID == 0 || row.ParkedID.Valid {
-			list[i].URL = n.Path
-		}
 	}
-	return list, nil
+	return list, b.dropDeadLinks(ctx, list)
 }
 
 // Unread counts what the user has not read, up to 100.
@@ -136,7 +133,7 @@ func (b *Bell) MarkAllRead(ctx context.Context, userID, throughID int64) error {
 	return nil
 }
 
-// removeOld removes the old notifications that somebody has read.
+// removeOld removes the old notifications that every user has read. With no users, one reader is enough.
 func (b *Bell) removeOld(ctx context.Context, c *node.Cleaning) error {
 	for {
 		ids, err := b.db.ListOldReadNotifications(ctx, db.ListOldReadNotificationsParams{CreatedAt: c.Before, Limit: cleanBatch})
@@ -148,6 +145,9 @@ func (b *Bell) removeOld(ctx context.Context, c *node.Cleaning) error {
 		}
 		err = b.db.Tx(ctx, func(tx *db.Tx) error {
 			if err := tx.DeleteReads(ctx, ids); err != nil {
+				return err
+			}
+			if err := tx.DeleteNotificationItems(ctx, ids); err != nil {
 				return err
 			}
 			return tx.DeleteNotifications(ctx, ids)

@@ -14,7 +14,8 @@ func TestReadingIsPerUserAndOnlyReadOnesAreRemoved(t *testing.T) {
 		ctx := t.Context()
 		notify := func() {
 			row := db.InsertNotificationParams{Kind: "CRON_ITEM_FAILED", CreatedAt: n.Clock.Now()}
-			n.Must(n.Node().DB.InsertNotification(ctx, row))
+			_, err := n.Node().DB.InsertNotification(ctx, row)
+			n.Must(err)
 		}
 		notify()
 		notify()

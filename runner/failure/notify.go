@@ -14,12 +14,12 @@ import (
 // kind. The marks are written with the failures, so a crash loses none.
 func (tx *queueTx) notify(ctx context.Context) error {
 	for _, state := range []State{Exhausted, Permanent} {
-		marked := db.CountFailuresToNotifyParams{Queue: tx.queue, MustRing: string(state)}
-		count, err := tx.CountFailuresToNotify(ctx, marked)
+		marked := db.ListFailureIDsToNotifyParams{Queue: tx.queue, MustRing: string(state)}
+		ids, err := tx.ListFailureIDsToNotify(ctx, marked)
 		if err != nil {
 			return err
 		}
-		if count == 0 {
+		if len(ids) == 0 {
 			continue
 		}
 		last, err := tx.GetLastFailureToNotify(ctx, db.GetLastFailureToNotifyParams(marked))
@@ -27,12 +27,11 @@ func (tx *queueTx) notify(ctx context.Context) error {
 			return err
 		}
 		err = event.Write(ctx, tx.Tx, event.ItemsParked{
-			Queue:        tx.queue,
-			Rejected:     state == Permanent,
-			Count:        count,
-			LastRecordID: last.ID,
-			LastItemID:   redact.Text(last.ItemID),
-			LastError:    last.LastError,
+			Queue:      tx.queue,
+			Rejected:   state == Permanent,
+			RecordIDs:  ids,
+			LastItemID: redact.Text(last.ItemID),
+			LastError:  last.LastError,
 		})
 		if err != nil {
 			return err

@@ -192,7 +192,7 @@ func TestBellRingsOnceARunForEachKind(t *testing.T) {
 		}
 		equal(t, "notifications", []string{
 			"CRON_ITEM_REJECTED /parked/4 1 item of expire was rejected. Item 4: order 4: no such customer",
-			"CRON_ITEM_FAILED /parked/3 3 items of expire keep failing. The last was 3: order 3: gateway timed out",
+			"CRON_ITEM_FAILED /parked?notification=1 3 items of expire keep failing. The last was 3: order 3: gateway timed out",
 		}, got)
 	})
 }
