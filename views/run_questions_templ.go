@@ -68,7 +68,7 @@ func DiscardQuestion(f Frame, p DiscardPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "?</h1><p class=\"lead\">What the backfill has left will not run, and leaves the list. Any date can still be run from the calendar.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "?</h1><p class=\"lead\">The backfill ends here and leaves the list. Any date can still be run from the calendar.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -110,7 +110,7 @@ func DiscardQuestion(f Frame, p DiscardPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = textFact("Stopped by", b.Message).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = textFact("Cause", b.Message).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/belfry-cron/belfry/internal/config"
+	"github.com/belfry-cron/belfry/runner/task"
 )
 
 const resumeHint = "The same command resumes it."
@@ -46,6 +47,7 @@ func backfill(ctx context.Context, c *config.Config, req taskRequest) error {
 	if !req.quiet {
 		req.started = days.start
 		req.Progress = days.advance
+		req.previewed = printDaysThatNeedForce
 	}
 	run, err := req.perform(ctx, c)
 	days.clear()
@@ -65,4 +67,10 @@ func backfill(ctx context.Context, c *config.Config, req taskRequest) error {
 		fmt.Printf("%s, %s to %s: %s.\n", req.Task, req.Date, req.Through, days.summary())
 	}
 	return nil
+}
+
+func printDaysThatNeedForce(preview task.Preview) {
+	for _, day := range preview.NeedForce {
+		fmt.Fprintf(os.Stderr, "%s is passed over: it has had its one attempt, is not done, and needs --force.\n", day)
+	}
 }

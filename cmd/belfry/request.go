@@ -21,6 +21,8 @@ type taskRequest struct {
 	quiet  bool
 	// started, if set, is called when the first run has started.
 	started func(task.Run)
+	// previewed, if set, is called before anything starts.
+	previewed func(task.Preview)
 }
 
 func (req *taskRequest) addFlags(cmd *cobra.Command) {
@@ -63,6 +65,13 @@ func (req *taskRequest) perform(ctx context.Context, c *config.Config) (task.Run
 	}
 	if ctx.Err() != nil {
 		return task.Run{}, context.Cause(ctx)
+	}
+	if req.previewed != nil {
+		preview, err := r.Tasks.Preview(ctx, req.Request)
+		if err != nil {
+			return task.Run{}, err
+		}
+		req.previewed(preview)
 	}
 	ticket, err := r.Tasks.Start(ctx, req.Request)
 	if err != nil {
