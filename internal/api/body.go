@@ -9,6 +9,8 @@ import (
 	"net/http"
 
 	"github.com/labstack/echo/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/belfry-cron/belfry/internal/problem"
 )
@@ -16,7 +18,7 @@ import (
 // readJSON decodes the body, if there is one. It ignores the Content-Type,
 // because curl -d sends that of a form.
 func readJSON[T any](c echo.Context, into *T) error {
-	decoder := json.NewDecoder(c.Request().Body)
+	decoder := json.NewDecoder(transform.NewReader(c.Request().Body, unicode.BOMOverride(transform.Nop)))
 	decoder.DisallowUnknownFields()
 	return bodyProblem(decodeAll(decoder, into))
 }

@@ -2,7 +2,9 @@ package api
 
 import (
 	"context"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -21,13 +23,13 @@ func (a *API) triggerRoutes() []route.Route {
 		Path:    "/cron/*",
 		Access:  route.CronToken.With(auth.Run),
 		Handle:  a.trigger,
-		OpenAPI: triggerUsage("trigger"),
+		OpenAPI: triggerUsage("trigger", nil),
 	}, {
 		Method:  http.MethodPost,
 		Path:    "/cron/*",
 		Access:  route.CronToken.With(auth.Run),
 		Handle:  a.trigger,
-		OpenAPI: triggerUsage("triggerByPost"),
+		OpenAPI: triggerUsage("triggerByPost", schemaFor[triggerBody]()),
 	}, {
 		Method:  http.MethodGet,
 		Path:    "/cron/belfry/tick",
@@ -43,7 +45,14 @@ func (a *API) triggerRoutes() []route.Route {
 	}}
 }
 
-func triggerUsage(id string) openapi.Usage {
+// triggerBody describes the JSON that readTriggerBody reads.
+type triggerBody struct {
+	Date   string                `json:"date,omitempty"`
+	Params map[string]paramValue `json:"params,omitempty"`
+	Wait   bool                  `json:"wait,omitempty"`
+}
+
+func triggerUsage(id string, body *openapi.Schema) openapi.Usage {
 	return openapi.Usage{
 		ID:      id,
 		Summary: "Run a task. The dots in its name may be written as slashes.",
@@ -52,6 +61,7 @@ func triggerUsage(id string) openapi.Usage {
 			waitParameter,
 			openapi.Query("params", schemaFor[map[string]string](), "The task's params, each under its own name."),
 		},
+		Body:    body,
 		Answer:  outcomeSchema,
 		Started: schemaFor[answer](),
 	}
@@ -81,6 +91,9 @@ func (a *API) trigger(c echo.Context) error {
 	if c.Request().Method == http.MethodHead {
 		return c.NoContent(http.StatusOK)
 	}
+	if err := readTriggerBody(c, t); err != nil {
+		return err
+	}
 	wait, err := form.Bool(c, "wait", true)
 	if err != nil {
 		return err
@@ -98,6 +111,19 @@ func (a *API) trigger(c echo.Context) error {
 	return answerRun(c, ticket, wait)
 }
 
+// readTriggerBody lets a JSON object stand for the form. As in a form, unknown fields are ignored.
+func readTriggerBody(c echo.Context, t task.Task) error {
+	fields, err := readJSONFields(c)
+	if err != nil {
+		return err
+	}
+	if err := fields.liftParams(); err != nil {
+		return err
+	}
+	names := slices.Sorted(maps.Keys(t.Params))
+	return fields.copyToForm(c, append(names, "date", "wait")...)
+}
+
 const defaultTickLimit = 20
 
 type tickAnswer struct {
@@ -107,6 +133,13 @@ type tickAnswer struct {
 
 // tick does one round of the scheduler and the workers. It is not audited either.
 func (a *API) tick(c echo.Context) error {
+	fields, err := readJSONFields(c)
+	if err != nil {
+		return err
+	}
+	if err := fields.copyToForm(c, "limit"); err != nil {
+		return err
+	}
 	limit, err := limitField(c, 0, defaultTickLimit)
 	if err != nil {
 		return err

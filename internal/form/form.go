@@ -21,10 +21,14 @@ import (
 const MaxBody = 8 << 20
 
 // Parse reads the query and the form, so that no handler meets a field that was silently dropped.
+// A JSON body is left for the handler.
 func Parse(c echo.Context) error {
 	r := c.Request()
 	if r.ContentLength > MaxBody {
 		return problem.ErrTooLarge
+	}
+	if HasJSON(c) {
+		return ParseQuery(c)
 	}
 	if err := r.ParseForm(); err != nil {
 		return unreadable(err)
