@@ -34,7 +34,7 @@ var roleWords = map[auth.Role]struct {
 	may    string
 }{
 	auth.Viewer:   {status{"Viewer", glyphEye, Neutral}, "A viewer reads, and changes nothing."},
-	auth.Operator: {status{"Operator", glyphPlay, Neutral}, "An operator acts, and sees output, payloads and the audit log."},
+	auth.Operator: {status{"Operator", glyphPlay, Neutral}, "An operator acts, and sees output, params, payloads and the audit log."},
 	auth.Admin:    {status{"Admin", glyphUser, Busy}, "An admin does all that an operator does, and manages users."},
 }
 
@@ -516,9 +516,9 @@ func User(f Frame, p UserPage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var23 string
-				templ_7745c5c3_Var23, templ_7745c5c3_Err = templruntime.NewAttributeExpression(f.href(auditPath(audit.Filter{Who: p.Name}))).ResolveURL(ctx)
+				templ_7745c5c3_Var23, templ_7745c5c3_Err = templruntime.NewAttributeExpression(f.href(auditPath(audit.Filter{Who: auth.AuditName(p.Name)}))).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/users.templ`, Line: 113, Col: 72}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/users.templ`, Line: 113, Col: 88}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var23)
 				if templ_7745c5c3_Err != nil {

@@ -34,7 +34,11 @@ func (s *server) changePassword(c echo.Context) error {
 	if password != passwordField(c, views.FieldRepeat) {
 		return refuse(http.StatusBadRequest, "The two new passwords differ.")
 	}
-	if why := s.tryPassword(c, name); why != "" {
+	passwordID, err := s.users.PasswordID(c.Request().Context(), name)
+	if err != nil {
+		return err
+	}
+	if why := s.tryPassword(c, passwordID); why != "" {
 		return refuse(http.StatusTooManyRequests, why)
 	}
 	token, err := s.users.ChangePassword(c.Request().Context(), name, passwordField(c, views.FieldOldPassword), password)
@@ -42,7 +46,7 @@ func (s *server) changePassword(c echo.Context) error {
 		s.node.Log.Warn("change of password refused", "user", name, "address", c.RealIP())
 		return refuse(http.StatusBadRequest, "The current password is wrong.")
 	}
-	s.throttle.Forgive(name, clientAddress(c))
+	s.throttle.Forgive(passwordID, clientAddress(c))
 	if errors.Is(err, auth.ErrShortPassword) {
 		return refuse(http.StatusBadRequest, sentence(err.Error()))
 	}

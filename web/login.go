@@ -52,7 +52,11 @@ func (s *server) signIn(c echo.Context) error {
 		return render(c, status, views.Login(s.staticFrame(c), page))
 	}
 
-	if why := s.tryPassword(c, name); why != "" {
+	passwordID, err := s.users.PasswordID(c.Request().Context(), name)
+	if err != nil {
+		return err
+	}
+	if why := s.tryPassword(c, passwordID); why != "" {
 		return refuse(http.StatusTooManyRequests, why)
 	}
 	token, err := s.users.SignIn(c.Request().Context(), name, password)
@@ -61,7 +65,7 @@ func (s *server) signIn(c echo.Context) error {
 		s.node.Log.Warn("sign-in refused", "address", c.RealIP())
 		return refuse(http.StatusUnauthorized, sentence(err.Error()))
 	}
-	s.throttle.Forgive(name, clientAddress(c))
+	s.throttle.Forgive(passwordID, clientAddress(c))
 	if err != nil {
 		return err
 	}
@@ -70,7 +74,7 @@ func (s *server) signIn(c echo.Context) error {
 	}
 	name = auth.NormalName(name)
 	s.audit.Note(c.Request().Context(), audit.Change{
-		Who:     name,
+		Who:     auth.AuditName(name),
 		Action:  "user.sign_in",
 		Target:  name,
 		Details: audit.Details{Address: c.RealIP()},
@@ -79,8 +83,8 @@ func (s *server) signIn(c echo.Context) error {
 }
 
 // tryPassword counts an attempt at a user's password, or says why it is refused.
-func (s *server) tryPassword(c echo.Context, name string) (refusal string) {
-	wait := s.throttle.Try(s.node.DB.Now(), name, clientAddress(c))
+func (s *server) tryPassword(c echo.Context, id auth.PasswordID) (refusal string) {
+	wait := s.throttle.Try(s.node.DB.Now(), id, clientAddress(c))
 	if wait <= 0 {
 		return ""
 	}

@@ -24,7 +24,7 @@ func (s *server) staticFrame(c echo.Context) views.Frame {
 	frame := views.Frame{
 		Prefix: s.link(""),
 		URL:    c.Request().URL.RequestURI(),
-		User:   caller.Name,
+		User:   caller.User.Name,
 		Role:   caller.User.Role,
 		MayAct: caller.May(auth.Operate),
 		Now:    s.node.DB.Now(),

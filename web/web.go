@@ -15,6 +15,7 @@ import (
 	"github.com/gorilla/sessions"
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/advice"
 	"github.com/belfry-cron/belfry/internal/api"
 	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/auth"
@@ -86,6 +87,10 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 	}
 	n := node.Of(r)
 	n.Secrets.Add(options.CronToken, options.APIToken, options.AdminPassword)
+	secrets := advice.Secrets{AdminPassword: options.AdminPassword, CronToken: options.CronToken, APIToken: options.APIToken}
+	for _, sentence := range advice.ForSecrets(secrets) {
+		n.Log.Warn(sentence)
+	}
 	s := &server{
 		runner:   r,
 		node:     n,

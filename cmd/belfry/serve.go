@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/belfry-cron/belfry/internal/advice"
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/config"
 	"github.com/belfry-cron/belfry/internal/node"
@@ -89,6 +90,9 @@ func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.S
 	})
 	if err != nil {
 		return nil, err
+	}
+	for _, sentence := range advice.ForSecrets(advice.Secrets{AdminPassword: c.AdminPassword}) {
+		node.Of(r).Log.Warn(sentence)
 	}
 	// Nothing after this can fail, so a generated password is never lost.
 	password, err := auth.New(node.Of(r).DB).EnsureAdmin(ctx, c.AdminPassword)

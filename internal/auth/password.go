@@ -1,8 +1,11 @@
 package auth
 
 import (
+	"context"
 	"crypto/sha256"
+	"database/sql"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"unicode/utf8"
 
@@ -17,6 +20,24 @@ func checkPassword(password string) error {
 		return fmt.Errorf("%w: use at least %d characters", ErrShortPassword, MinPasswordChars)
 	}
 	return nil
+}
+
+// PasswordID tells a user's current password from every other, their own earlier
+// ones included, and gives nothing of it away. A name that is no user's has one too.
+type PasswordID string
+
+// PasswordID returns what the Throttle counts guesses by. Because it comes from the
+// database, a new password ends the wait on every node, whichever process set it.
+func (u *Users) PasswordID(ctx context.Context, name string) (PasswordID, error) {
+	name = NormalName(name)
+	if !validName.MatchString(name) {
+		return PasswordID(hashToken(name)), nil
+	}
+	user, err := u.db.GetUser(ctx, name)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return "", fmt.Errorf("look up the user: %w", err)
+	}
+	return PasswordID(hashToken(name + " " + user.PasswordHash)), nil
 }
 
 func (u *Users) hash(password string) (string, error) {

@@ -8,7 +8,7 @@ type Permission string
 // The permissions.
 const (
 	Read        Permission = "read"         // see lists, states and error text
-	ReadData    Permission = "read_data"    // see payloads, output, results and the audit log
+	ReadData    Permission = "read_data"    // see payloads, params, output, results and the audit log
 	Run         Permission = "run"          // start tasks
 	Enqueue     Permission = "enqueue"      // add jobs, and record a queue's results
 	Operate     Permission = "operate"      // cancel, retry, pause and the like
@@ -47,7 +47,7 @@ func (p Principal) IsUser() bool { return p.User.ID != 0 }
 
 // ForUser is a signed-in user, with the permissions of their role.
 func ForUser(user User) Principal {
-	p := Principal{Name: user.Name, User: user}
+	p := Principal{Name: AuditName(user.Name), User: user}
 	for permission, least := range leastRoles {
 		if user.Role.Includes(least) {
 			p.Permissions = append(p.Permissions, permission)
@@ -58,7 +58,7 @@ func ForUser(user User) Principal {
 
 // ForAPIToken is the holder of the api_token.
 func ForAPIToken() Principal {
-	return Principal{Name: "api", Permissions: []Permission{Read, ReadData, Run, Enqueue, Operate}}
+	return Principal{Name: apiName, Permissions: []Permission{Read, ReadData, Run, Enqueue, Operate}}
 }
 
 // ForCronToken is the holder of the cron_token, who goes by their network address.

@@ -12,7 +12,7 @@ type Role string
 // The roles, from least to most.
 const (
 	Viewer   Role = "viewer"   // reads
-	Operator Role = "operator" // also acts, and sees output and payloads
+	Operator Role = "operator" // also acts, and sees output, payloads and params
 	Admin    Role = "admin"    // also manages users
 )
 

@@ -23,10 +23,10 @@ type Throttle struct {
 	cleaned time.Time
 }
 
-// guesser is a user, a network, or the pair of them.
+// guesser is a user's password, a network, or the pair of them.
 type guesser struct {
-	user    string
-	network netip.Prefix
+	password PasswordID
+	network  netip.Prefix
 }
 
 type window struct {
@@ -37,11 +37,11 @@ type window struct {
 // Try counts an attempt to sign in and returns 0, or refuses it and returns
 // how long to wait. Attempts count from their start, so that parallel ones
 // cannot slip through; Forgive takes one back.
-func (t *Throttle) Try(now time.Time, user string, from netip.Addr) (wait time.Duration) {
+func (t *Throttle) Try(now time.Time, password PasswordID, from netip.Addr) (wait time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.dropEnded(now)
-	limits := limitsFor(user, from)
+	limits := limitsFor(password, from)
 	for who, limit := range limits {
 		if w := t.windows[who]; w.tries >= limit {
 			wait = max(wait, w.ends.Sub(now))
@@ -62,10 +62,10 @@ func (t *Throttle) Try(now time.Time, user string, from netip.Addr) (wait time.D
 }
 
 // Forgive takes back an attempt that turned out not to be a wrong password.
-func (t *Throttle) Forgive(user string, from netip.Addr) {
+func (t *Throttle) Forgive(password PasswordID, from netip.Addr) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for who := range limitsFor(user, from) {
+	for who := range limitsFor(password, from) {
 		if w := t.windows[who]; w.tries > 0 {
 			w.tries--
 			t.windows[who] = w
@@ -83,12 +83,11 @@ func (t *Throttle) dropEnded(now time.Time) {
 	}
 }
 
-func limitsFor(user string, from netip.Addr) map[guesser]int {
-	// A hash keeps the key small, whatever was typed.
-	user = hashToken(NormalName(user))
+func limitsFor(password PasswordID, from netip.Addr) map[guesser]int {
 	// One IPv6 customer holds a whole /64.
 	network, _ := from.Unmap().Prefix(min(from.Unmap().BitLen(), 64))
-	limits := map[guesser]int{{user: user}: perUser, {network: network}: perAddress}
-	limits[guesser{user, network}] = perUserAndAddress
+	limits := map[guesser]int{{password: password}: perUser, {network: network}: perAddress}
+	// Without an address this is the first key again, and the lower limit holds.
+	limits[guesser{password, network}] = perUserAndAddress
 	return limits
 }

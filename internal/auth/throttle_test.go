@@ -24,7 +24,8 @@ func TestThrottleLimits(t *testing.T) {
 			start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 			try := func(i int, after time.Duration) time.Duration {
 				n := fmt.Sprint(i)
-				return throttle.Try(start.Add(after), fmt.Sprintf(tc.user, n), netip.MustParseAddr(fmt.Sprintf(tc.address, n)))
+				password := auth.PasswordID(fmt.Sprintf(tc.user, n))
+				return throttle.Try(start.Add(after), password, netip.MustParseAddr(fmt.Sprintf(tc.address, n)))
 			}
 			for i := range tc.allowed {
 				if wait := try(i, 0); wait != 0 {

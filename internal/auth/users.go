@@ -8,7 +8,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -29,8 +28,6 @@ var (
 
 // firstAdmin is the name of the user that EnsureAdmin creates.
 const firstAdmin = "admin"
-
-var validName = regexp.MustCompile(`^[\pL\pN._@+-]{1,64}$`)
 
 // User is an account, without its password.
 type User struct {
@@ -53,16 +50,11 @@ func New(database *db.DB) *Users {
 	return &Users{HashCost: bcrypt.DefaultCost, db: database}
 }
 
-// NormalName is the form in which a user name is stored and compared.
-func NormalName(name string) string {
-	return strings.ToLower(strings.TrimSpace(name))
-}
-
 // Add creates a user.
 func (u *Users) Add(ctx context.Context, name, password string, role Role) error {
 	name = NormalName(name)
-	if !validName.MatchString(name) {
-		return fmt.Errorf("%w %q: use up to 64 letters, digits and . _ @ + -", ErrInvalidName, name)
+	if err := checkNewName(name); err != nil {
+		return err
 	}
 	role, err := ParseRole(string(role))
 	if err != nil {
