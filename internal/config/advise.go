@@ -54,6 +54,8 @@ func (c *Config) advise(seen observations) (all []string) {
 	if c.CronToken == "" {
 		all = append(all, advice.NoCronToken)
 	}
+	secrets := advice.Secrets{AdminPassword: c.AdminPassword, CronToken: c.CronToken, APIToken: c.APIToken}
+	all = append(all, advice.ForSecrets(secrets)...)
 	return all
 }
 
