@@ -78,7 +78,9 @@
     document.dispatchEvent(new Event("belfry:refreshed"));
   }
 
-  // Returns why the page is out of date, or "" if it is current.
+  const roleAtLoad = document.body.dataset.role;
+
+  // Returns why the page is out of date or has changed under the reader, or else "".
   async function refresh() {
     const response = await fetch(location.href, {
       headers: { "X-Belfry-Refresh": "1" },
@@ -87,12 +89,14 @@
       signal: AbortSignal.timeout(15000),
     });
     if (response.type === "opaqueredirect" || response.status === 401) return "You are signed out. Reload the page to sign in.";
+    if (response.status === 403) return "Your role no longer lets you see this page, so it is not updated.";
     if (response.status === 404) return "This record is gone. The page shows it as it last was.";
     if (!response.ok) return "Belfry cannot update this page right now. Trying again.";
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     // A click whose button moves between press and release would be lost.
     if (!pressed) show(page);
-    return "";
+    const { role } = page.body.dataset;
+    return role === roleAtLoad ? "" : `Your role is now ${role}, and the page has changed to match.`;
   }
 
   let timer;

@@ -35,6 +35,8 @@ var (
 	calendar []byte
 	//go:embed refresh.js
 	refresh []byte
+	//go:embed output.js
+	output []byte
 	//go:embed controls.js
 	controlScript []byte
 	//go:embed icon.svg
@@ -44,7 +46,7 @@ var (
 // The files that pages load.
 var (
 	Styles = newFile("belfry.css", "text/css; charset=utf-8", tokens, layout, controls, components, pages, jobs, dates, overview)
-	Script = newFile("belfry.js", "text/javascript; charset=utf-8", refresh, controlScript, calendar)
+	Script = newFile("belfry.js", "text/javascript; charset=utf-8", refresh, output, controlScript, calendar)
 	Icon   = newFile("icon.svg", "image/svg+xml", icon)
 )
 
