@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 DEMO ?= demo
 
-.PHONY: help build run test-short test soak screenshots bench generate lint check-api dist check-dist
+.PHONY: help build run test-short test test-full soak screenshots bench generate lint check-api dist check-dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -19,6 +19,9 @@ test-short: ## Run the tests that need no server or browser, in about a minute
 
 test: ## Run every test: race detector, SQLite, MariaDB, Chromium (ARGS='-run Lock ./e2e' for some)
 	@scripts/test $(or $(ARGS),./...)
+
+test-full: ## Run every test at its full size, on MariaDB and then on MySQL 8.4
+	@scripts/test-full $(or $(ARGS),./...)
 
 soak: ## Inject 200 faults into nodes on each engine and check the guarantees (about 10 minutes)
 	@scripts/soak $(ARGS)

@@ -1,21 +1,28 @@
 # shellcheck shell=bash
 # A throwaway MariaDB that lives as long as the script that sources this file.
+# BELFRY_TEST_MYSQLD=/path/to/mysqld puts MySQL in its place.
 
 # start_mariadb sets mariadb_address once the server accepts connections.
 start_mariadb() {
-	local port flags
+	local port flags install server=${BELFRY_TEST_MYSQLD:-mariadbd}
 	mariadb_dir=$(mktemp -d)
 	at_exit stop_mariadb
 	flags=(--no-defaults "--datadir=$mariadb_dir/data" "--tmpdir=$mariadb_dir")
 	((EUID != 0)) || flags+=(--user=root)
 
-	mariadb-install-db "${flags[@]}" --auth-root-authentication-method=normal --skip-test-db \
-		>"$mariadb_dir/log" 2>&1 || mariadb_failed
+	if [[ -n ${BELFRY_TEST_MYSQLD:-} ]]; then
+		# The X plugin would listen on a fixed port of every interface.
+		flags+=(--loose-mysqlx=OFF)
+		install=("$server" "${flags[@]}" --initialize-insecure)
+	else
+		install=(mariadb-install-db "${flags[@]}" --auth-root-authentication-method=normal --skip-test-db)
+	fi
+	"${install[@]}" >"$mariadb_dir/log" 2>&1 || mariadb_failed
 
 	# A port below the range that the system hands out to clients. If it is taken, try another.
 	for _ in 1 2 3; do
 		port=$((10000 + RANDOM % 10000))
-		mariadbd "${flags[@]}" --bind-address=127.0.0.1 "--port=$port" --socket=socket \
+		"$server" "${flags[@]}" --bind-address=127.0.0.1 "--port=$port" --socket=socket \
 			--max-connections=1000 "$@" >"$mariadb_dir/log" 2>&1 &
 		mariadb_pid=$!
 		while kill -0 "$mariadb_pid" 2>/dev/null; do
@@ -40,6 +47,6 @@ stop_mariadb() {
 
 mariadb_failed() {
 	cat "$mariadb_dir/log" >&2
-	echo "MariaDB did not start. Its log is above." >&2
+	echo "The database server did not start. Its log is above." >&2
 	exit 1
 }

@@ -96,6 +96,9 @@ func Pool(t testing.TB, address string) *sql.DB {
 	return pool
 }
 
+// Full reports whether a large test is to take its full size, as it does under make test-full.
+func Full() bool { return os.Getenv("BELFRY_TEST_FULL") == "1" }
+
 // SkipIfShort leaves a test that needs a server or a browser, or that is slow, out of go test -short.
 func SkipIfShort(t testing.TB) {
 	t.Helper()
