@@ -45,7 +45,8 @@ func withWrongClock(t *testing.T, skew time.Duration) string {
 	if n := bytes.Count(code, number); n != 1 {
 		t.Fatalf("time.Now has the number %d times, want once: this Go compiles it in another way", n)
 	}
-	byteorder.LittleEndian.PutUint32(code[bytes.Index(code, number):], uint32(secondsFrom1885+int64(skew.Seconds())))
+	shifted := byteorder.LittleEndian.AppendUint32(nil, uint32(secondsFrom1885+int64(skew.Seconds())))
+	copy(code, bytes.Replace(code, number, shifted, 1))
 	path := filepath.Join(t.TempDir(), "belfry")
 	// A process that another test forks meanwhile would keep the file open for writing, and it could not be run.
 	syscall.ForkLock.RLock()
@@ -156,21 +157,24 @@ jobs:
 	jar, err := cookiejar.New(nil)
 	check(t, err)
 	browser := &http.Client{Jar: jar, Timeout: patience}
-	page := func(response *http.Response, err error) string {
+	signedIn, err := browser.PostForm(behind.url+"/login", url.Values{"username": {"admin"}, "password": {s.password}})
+	check(t, err)
+	check(t, signedIn.Body.Close())
+	nodesPage := func(n *node) string {
+		response, err := browser.Get(n.url + "/nodes")
 		check(t, err)
 		body, err := io.ReadAll(response.Body)
 		check(t, errors.Join(err, response.Body.Close()))
 		return string(body)
 	}
-	page(browser.PostForm(behind.url+"/login", url.Values{"username": {"admin"}, "password": {s.password}}))
 	for _, n := range []*node{behind, ahead} {
-		wantText(t, "the nodes", page(browser.Get(n.url+"/nodes")), "web1:", "web2:", "feed #"+feedID)
+		wantText(t, "the nodes", nodesPage(n), "web1:", "web2:", "feed #"+feedID)
 	}
 
 	behind.kill()
 	<-held
 	dbtest.Eventually(t, "the run to be recovered", func() bool { return get[run](ahead, "/runs/"+feedID).Status != "running" })
 	wantText(t, "the recovered run", get[run](ahead, "/runs/"+feedID).Message, "node web1:")
-	wantText(t, "the nodes", page(browser.Get(ahead.url+"/nodes")), "web1:", "Declared dead")
+	wantText(t, "the nodes", nodesPage(ahead), "web1:", "Declared dead")
 	gate.open()
 }

@@ -102,7 +102,13 @@ func TestEveryPage(t *testing.T) {
 		w := newBusyNode(newSQLiteSite(t)).newSweep("busy")
 		w.crawl()
 		// No link leads to the pages that ask first.
-		for path, button := range map[string]string{"/parked": "Clear all", "/jobs?status=pending": "Cancel all"} {
+		questions := map[string]string{
+			"/parked":                           "Clear all",
+			"/jobs?status=pending":              "Cancel all",
+			"/":                                 "Discard: shop.dated, 2024-02-01 to 2024-02-03",
+			"/tasks/shop.dated?date=2999-01-01": "Start the run",
+		}
+		for path, button := range questions {
 			w.visit(path)
 			w.press(button)
 			w.see("?")

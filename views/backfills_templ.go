@@ -513,7 +513,8 @@ func (f Frame) backfill(b task.BackfillState, s status) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = f.buttonForm(backfillPath(b.ID, "resume"), button{label: "Resume", about: about, look: "small", glyph: glyphPlay}).Render(ctx, templ_7745c5c3_Buffer)
+			resume := button{label: "Resume", about: about, look: "small", glyph: glyphPlay}
+			templ_7745c5c3_Err = f.buttonForm(backfillPath(b.ID, "resume"), resume).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

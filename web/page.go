@@ -44,6 +44,9 @@ func (s *server) frame(c echo.Context, section views.Section) (frame views.Frame
 			return frame, err
 		}
 	}
+	if frame.Overdue, err = s.overdueNodes(c, section); err != nil {
+		return frame, err
+	}
 	frame.Flash, err = s.takeFlash(c)
 	return frame, err
 }

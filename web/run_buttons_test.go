@@ -267,7 +267,7 @@ func TestWorkOnANodeThatFellSilentHasAWarning(t *testing.T) {
 		viewer.get("/").want(200, "It may have stopped: web2:7 has lost a lock")
 
 		s.advance(11 * time.Second)
-		for _, path := range []string{"/"} {
+		for _, path := range []string{"/", "/tasks", "/tasks/feed", "/runs", "/runs/1", "/jobs", "/locks"} {
 			viewer.get(path).want(200, "web2:7 was last heard from 11 s ago", "may have stopped")
 		}
 
