@@ -67,6 +67,9 @@ jobs: {mail: {command: seq 300; exit 1, max_attempts: 2, backoff: 10ms}}`)
 	b.wantEndOfOutput("once the reader is back at the end")
 	b.visit("/runs/1")
 	b.wantEndOfOutput("on opening a failed run")
+	if evaluate[bool](b, `document.querySelector("[aria-label=Output]").getBoundingClientRect().bottom > innerHeight`) {
+		t.Error("the end of the output is below the window")
+	}
 
 	n.awaitJob("type=mail", "the job to fail", func(j job) bool { return j.Status == "failed" })
 	b.visit("/jobs/1")
