@@ -163,6 +163,9 @@ func TestAPIActsOnParkedItems(t *testing.T) {
 		shop.exec(`UPDATE orders SET fault = ''`)
 		api.post("/api/v1/parked/"+shop.id(markup)+"/retry").want(200, `"status":"ok"`, `"run_id":`)
 		shop.wantParked(failure.Filter{}, 3)
+		api.get("/api/v1/notifications").want(200, `"url":"/parked?notification=1"`)
+		_, err := s.runner.Failures.Clear(t.Context(), failure.Filter{})
+		must(t, err)
 		api.get("/api/v1/notifications").want(200, `"url":""`)
 	})
 }
