@@ -41,6 +41,12 @@ func (v *values) blob(b []byte) {
 	v.bytes += len(b)
 }
 
+func (v *values) string(s string) {
+	v.text = append(v.text, "?,"...)
+	v.args = append(v.args, s)
+	v.bytes += len(s)
+}
+
 func (v *values) dropLastComma() { v.text = v.text[:len(v.text)-1] }
 
 func insertAll[T any](ctx context.Context, q *Queries, into string, rows []T, write func(*values, T)) error {
@@ -93,16 +99,18 @@ func (q *Queries) InsertJobEnds(ctx context.Context, rows []BelfryJobEnd) error 
 			others = append(others, r)
 		}
 	}
-	const intoPlain = "belfry_job_ends (type_id, job_id, started_at, ended_at)"
+	const intoPlain = "belfry_job_ends (type_id, job_id, started_at, ended_at, node_name)"
 	err := insertAll(ctx, q, intoPlain, plain, func(v *values, r BelfryJobEnd) {
 		v.int(r.TypeID, r.JobID, r.StartedAt, r.EndedAt)
+		v.string(r.NodeName)
 	})
 	if err != nil {
 		return err
 	}
-	const into = "belfry_job_ends (type_id, status, job_id, attempts, started_at, ended_at, result)"
+	const into = "belfry_job_ends (type_id, status, job_id, attempts, started_at, ended_at, node_name, result)"
 	return insertAll(ctx, q, into, others, func(v *values, r BelfryJobEnd) {
 		v.int(r.TypeID, int64(r.Status), r.JobID, r.Attempts, r.StartedAt, r.EndedAt)
+		v.string(r.NodeName)
 		v.blob(r.Result)
 	})
 }

@@ -32,7 +32,7 @@ func (q *Queries) AddToJobCause(ctx context.Context, arg AddToJobCauseParams) (i
 	return result.RowsAffected()
 }
 
-const defineJobType = `-- name: DefineJobType :exec
+const defineJobType = `-- name: DefineJobType :execrows
 UPDATE belfry_job_types SET defined = TRUE, priority = ?, max_attempts = ?, is_unique = ?, concurrency = ? WHERE id = ?
 `
 
@@ -44,15 +44,18 @@ type DefineJobTypeParams struct {
 	ID          int64
 }
 
-func (q *Queries) DefineJobType(ctx context.Context, arg DefineJobTypeParams) error {
-	_, err := q.db.ExecContext(ctx, defineJobType,
+func (q *Queries) DefineJobType(ctx context.Context, arg DefineJobTypeParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, defineJobType,
 		arg.Priority,
 		arg.MaxAttempts,
 		arg.IsUnique,
 		arg.Concurrency,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const deleteJobCause = `-- name: DeleteJobCause :exec
@@ -69,6 +72,24 @@ func (q *Queries) DeleteJobCause(ctx context.Context, arg DeleteJobCauseParams) 
 	return err
 }
 
+const deleteJobDigest = `-- name: DeleteJobDigest :exec
+DELETE FROM belfry_job_digests WHERE type_id = ?
+`
+
+func (q *Queries) DeleteJobDigest(ctx context.Context, typeID int64) error {
+	_, err := q.db.ExecContext(ctx, deleteJobDigest, typeID)
+	return err
+}
+
+const deleteJobType = `-- name: DeleteJobType :exec
+DELETE FROM belfry_job_types WHERE id = ?
+`
+
+func (q *Queries) DeleteJobType(ctx context.Context, id int64) error {
+	_, err := q.db.ExecContext(ctx, deleteJobType, id)
+	return err
+}
+
 const getJobDigest = `-- name: GetJobDigest :one
 SELECT type_id, quiet_until, total, last_id, last_error FROM belfry_job_digests WHERE type_id = ?
 `
@@ -82,6 +103,33 @@ func (q *Queries) GetJobDigest(ctx context.Context, typeID int64) (BelfryJobDige
 		&i.Total,
 		&i.LastID,
 		&i.LastError,
+	)
+	return i, err
+}
+
+const getJobType = `-- name: GetJobType :one
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled FROM belfry_job_types WHERE id = ?
+`
+
+func (q *Queries) GetJobType(ctx context.Context, id int64) (BelfryJobType, error) {
+	row := q.db.QueryRowContext(ctx, getJobType, id)
+	var i BelfryJobType
+	err := row.Scan(
+		&i.ID,
+		&i.Name,
+		&i.Paused,
+		&i.Priority,
+		&i.MaxAttempts,
+		&i.IsUnique,
+		&i.Concurrency,
+		&i.Defined,
+		&i.ServedAt,
+		&i.NextDue,
+		&i.Pending,
+		&i.Processing,
+		&i.Completed,
+		&i.Failed,
+		&i.Cancelled,
 	)
 	return i, err
 }
@@ -122,6 +170,49 @@ func (q *Queries) InsertJobType(ctx context.Context, arg InsertJobTypeParams) er
 	return err
 }
 
+const listDefinedJobTypes = `-- name: ListDefinedJobTypes :many
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled FROM belfry_job_types WHERE defined
+`
+
+func (q *Queries) ListDefinedJobTypes(ctx context.Context) ([]BelfryJobType, error) {
+	rows, err := q.db.QueryContext(ctx, listDefinedJobTypes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BelfryJobType
+	for rows.Next() {
+		var i BelfryJobType
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Paused,
+			&i.Priority,
+			&i.MaxAttempts,
+			&i.IsUnique,
+			&i.Concurrency,
+			&i.Defined,
+			&i.ServedAt,
+			&i.NextDue,
+			&i.Pending,
+			&i.Processing,
+			&i.Completed,
+			&i.Failed,
+			&i.Cancelled,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listDueJobDigests = `-- name: ListDueJobDigests :many
 SELECT type_id FROM belfry_job_digests WHERE total > 0 AND quiet_until <= ?
 `
@@ -151,8 +242,15 @@ func (q *Queries) ListDueJobDigests(ctx context.Context, quietUntil int64) ([]in
 
 const listJobCauses = `-- name: ListJobCauses :many
 SELECT t.name, c.cause, c.example, c.total FROM belfry_job_causes c JOIN belfry_job_types t ON t.id = c.type_id
-ORDER BY c.total DESC, t.name, c.cause
+WHERE (t.name = ? OR ? = '') AND (c.cause = ? OR ? = '')
+ORDER BY c.total DESC, t.name, c.cause LIMIT ?
 `
+
+type ListJobCausesParams struct {
+	Name  string
+	Cause string
+	Limit int32
+}
 
 type ListJobCausesRow struct {
 	Name    string
@@ -161,8 +259,14 @@ type ListJobCausesRow struct {
 	Total   int64
 }
 
-func (q *Queries) ListJobCauses(ctx context.Context) ([]ListJobCausesRow, error) {
-	rows, err := q.db.QueryContext(ctx, listJobCauses)
+func (q *Queries) ListJobCauses(ctx context.Context, arg ListJobCausesParams) ([]ListJobCausesRow, error) {
+	rows, err := q.db.QueryContext(ctx, listJobCauses,
+		arg.Name,
+		arg.Name,
+		arg.Cause,
+		arg.Cause,
+		arg.Limit,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -238,6 +342,61 @@ SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined
 
 func (q *Queries) LockJobType(ctx context.Context, id int64) (BelfryJobType, error) {
 	row := q.db.QueryRowContext(ctx, lockJobType, id)
+	var i BelfryJobType
+	err := row.Scan(
+		&i.ID,
+		&i.Name,
+		&i.Paused,
+		&i.Priority,
+		&i.MaxAttempts,
+		&i.IsUnique,
+		&i.Concurrency,
+		&i.Defined,
+		&i.ServedAt,
+		&i.NextDue,
+		&i.Pending,
+		&i.Processing,
+		&i.Completed,
+		&i.Failed,
+		&i.Cancelled,
+	)
+	return i, err
+}
+
+const lockJobTypeBriefly = `-- name: LockJobTypeBriefly :one
+SELECT /*+ MAX_EXECUTION_TIME(1000) */ id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled FROM belfry_job_types WHERE id = ? /*! FOR UPDATE */ /*M! WAIT 1 */
+`
+
+// LockJobTypeBriefly waits for a second at most. MySQL reads the hint, and MariaDB the WAIT.
+func (q *Queries) LockJobTypeBriefly(ctx context.Context, id int64) (BelfryJobType, error) {
+	row := q.db.QueryRowContext(ctx, lockJobTypeBriefly, id)
+	var i BelfryJobType
+	err := row.Scan(
+		&i.ID,
+		&i.Name,
+		&i.Paused,
+		&i.Priority,
+		&i.MaxAttempts,
+		&i.IsUnique,
+		&i.Concurrency,
+		&i.Defined,
+		&i.ServedAt,
+		&i.NextDue,
+		&i.Pending,
+		&i.Processing,
+		&i.Completed,
+		&i.Failed,
+		&i.Cancelled,
+	)
+	return i, err
+}
+
+const lockJobTypeIfFree = `-- name: LockJobTypeIfFree :one
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled FROM belfry_job_types WHERE id = ? /*! FOR UPDATE SKIP LOCKED */
+`
+
+func (q *Queries) LockJobTypeIfFree(ctx context.Context, id int64) (BelfryJobType, error) {
+	row := q.db.QueryRowContext(ctx, lockJobTypeIfFree, id)
 	var i BelfryJobType
 	err := row.Scan(
 		&i.ID,

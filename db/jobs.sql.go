@@ -253,7 +253,7 @@ func (q *Queries) GetJobCreatedAt(ctx context.Context, id int64) (int64, error) 
 }
 
 const getJobEnds = `-- name: GetJobEnds :many
-SELECT type_id, status, job_id, attempts, started_at, ended_at, result FROM belfry_job_ends WHERE type_id = ? AND status IN (1, 2, 3) AND job_id IN (/*SLICE:ids*/?)
+SELECT type_id, status, job_id, attempts, started_at, ended_at, result, node_name FROM belfry_job_ends WHERE type_id = ? AND status IN (1, 2, 3) AND job_id IN (/*SLICE:ids*/?)
 `
 
 type GetJobEndsParams struct {
@@ -289,6 +289,7 @@ func (q *Queries) GetJobEnds(ctx context.Context, arg GetJobEndsParams) ([]Belfr
 			&i.StartedAt,
 			&i.EndedAt,
 			&i.Result,
+			&i.NodeName,
 		); err != nil {
 			return nil, err
 		}
@@ -608,8 +609,13 @@ func (q *Queries) ListEndedJobIDs(ctx context.Context, arg ListEndedJobIDsParams
 
 const listInbox = `-- name: ListInbox :many
 SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 4097) AS payload, unique_key, priority, max_attempts, delay_seconds
-FROM belfry_inbox ORDER BY id LIMIT ?
+FROM belfry_inbox WHERE id > ? ORDER BY id LIMIT ?
 `
+
+type ListInboxParams struct {
+	ID    int64
+	Limit int32
+}
 
 type ListInboxRow struct {
 	ID           int64
@@ -622,8 +628,8 @@ type ListInboxRow struct {
 }
 
 // ListInbox reads only the start of each payload, one character more than inboxPeek.
-func (q *Queries) ListInbox(ctx context.Context, limit int32) ([]ListInboxRow, error) {
-	rows, err := q.db.QueryContext(ctx, listInbox, limit)
+func (q *Queries) ListInbox(ctx context.Context, arg ListInboxParams) ([]ListInboxRow, error) {
+	rows, err := q.db.QueryContext(ctx, listInbox, arg.ID, arg.Limit)
 	if err != nil {
 		return nil, err
 	}

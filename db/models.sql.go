@@ -165,6 +165,7 @@ type BelfryJobEnd struct {
 	StartedAt int64
 	EndedAt   int64
 	Result    []byte
+	NodeName  string
 }
 
 type BelfryJobKey struct {

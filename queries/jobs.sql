@@ -114,7 +114,7 @@ INSERT INTO belfry_inbox (type, payload, unique_key, priority, max_attempts, del
 -- ListInbox reads only the start of each payload, one character more than inboxPeek.
 -- name: ListInbox :many
 SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 4097) AS payload, unique_key, priority, max_attempts, delay_seconds
-FROM belfry_inbox ORDER BY id LIMIT ?;
+FROM belfry_inbox WHERE id > ? ORDER BY id LIMIT ?;
 
 -- GetInboxPayload reads no more than it takes to see that a payload is too large.
 -- name: GetInboxPayload :one

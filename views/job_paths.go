@@ -18,6 +18,9 @@ const (
 	PathCancelJobs = "/jobs/cancel"
 )
 
+// FieldCauseType is the type for which FieldCause was chosen. With another FieldType the cause is dropped.
+const FieldCauseType = "cause_type"
+
 // JobPath is a job's page.
 func JobPath(id int64) string { return PathJobs + "/" + itoa(id) }
 

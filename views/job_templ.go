@@ -762,7 +762,7 @@ func (f Frame) timeline(t timeline) templ.Component {
 					}
 				}
 				if f.MayAct && i == t.lastOutput() {
-					templ_7745c5c3_Err = listing("Output of "+s.title(), s.Output).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = outputPane("Output of "+s.title(), s.Output).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -771,7 +771,7 @@ func (f Frame) timeline(t timeline) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = listing("Output of "+s.title(), s.Output).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = outputPane("Output of "+s.title(), s.Output).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

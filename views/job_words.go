@@ -75,10 +75,13 @@ func (p JobsPage) typeNames() []string {
 	return names
 }
 
-func (p JobsPage) causes() []job.Cause {
-	return slices.DeleteFunc(slices.Clone(p.Causes), func(c job.Cause) bool {
-		return p.Filter.Type != "" && c.Type != p.Filter.Type || p.Filter.Cause != "" && c.Cause != p.Filter.Cause
-	})
+// keptFields are the parts of the filter that its form has no control for.
+func (p JobsPage) keptFields() []field {
+	kept := []field{{FieldStatus, string(p.Filter.Status)}}
+	if p.Filter.Cause != "" {
+		kept = append(kept, field{FieldCause, p.Filter.Cause}, field{FieldCauseType, p.Filter.Type})
+	}
+	return kept
 }
 
 // summarises is true when a summary that concerns these tabs belongs above the list.
@@ -100,16 +103,18 @@ func (p JobsPage) tab(label string, s job.Status) tab {
 	filter := job.Filter{Type: p.Filter.Type, Status: s, Search: p.Filter.Search}
 	t := tab{link: link{label, JobsPath(filter, 0)}, current: s == p.Filter.Status}
 	if filter.Search == "" { // the totals cannot tell how many match a search
-		n := 0
-		for _, stats := range p.types() {
-			n += stats.In(s)
-		}
-		t.count = number(n)
+		t.count = number(p.Counts[s])
 	}
 	return t
 }
 
-func (p JobsPage) pathAfter(id int64) string { return p.Stretch.on(JobsPath(p.Filter, id)) }
+func (p JobsPage) pathAfter(id int64) string {
+	after := afterField(id)
+	if id == p.Next.ID {
+		after = field{FieldAfter, p.Next.String()}
+	}
+	return p.Stretch.on(withQuery(PathJobs, append(jobFilterFields(p.Filter), after)...))
+}
 
 func (p JobsPage) withoutCause() string {
 	p.Filter.Cause = ""

@@ -86,15 +86,16 @@ type ParkedItemPage struct {
 
 // JobsPage is the argument of [Jobs].
 type JobsPage struct {
-	Types   []job.Stats // all of them; the page applies the filter
-	Causes  []job.Cause // likewise
+	Types   []job.Stats        // all of them; the page applies the filter
+	Counts  map[job.Status]int // of the filter's type
+	Causes  []job.Cause        // the largest under the filter, at most one more than MaxJobCauses
 	Jobs    []job.Job
 	Filter  job.Filter
 	Stretch Stretch
 	Bulks   []bulk.Action // those going on
 	Total   int           // jobs that match Filter, on all pages
 	After   int64         // 0 on the first page
-	Next    int64         // After of the next page; 0 on the last
+	Next    job.Position  // of the next page; zero on the last
 }
 
 // JobPage is the argument of [Job].

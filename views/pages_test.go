@@ -72,7 +72,7 @@ func everyPage(f Frame, text string) map[string]templ.Component {
 			Types:  types,
 			Causes: []job.Cause{{Type: text, Cause: text, Example: text}},
 			Jobs:   []job.Job{failed},
-			Next:   5,
+			Next:   job.Position{ID: 5},
 		}),
 		"job":   Job(f, JobPage{Job: failed, Attempts: []job.Attempt{{Number: 1, Message: text, Output: text}}}),
 		"login": Login(f, LoginPage{Username: text, Next: text, Error: text}),

@@ -128,6 +128,9 @@ func (s stage) durations() string {
 	if s.Number > 0 {
 		words += ", worked " + span(s.worked())
 	}
+	if s.Node != "" {
+		words += " on " + s.Node
+	}
 	return words
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/jsontext"
 	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/job"
@@ -24,19 +25,16 @@ func (s *server) searchJobs(c echo.Context, page *views.JobsPage) (err error) {
 		return err
 	}
 	page.Total = len(ids)
-	ids, page.Next = pageOfIDs(ids, page.After)
+	ids, page.Next.ID = pageOfIDs(ids, page.After)
 	page.Jobs, err = s.lists.JobsByID(c.Request().Context(), ids)
 	return err
 }
 
 // listJobs fills a page that has no search.
-func (s *server) listJobs(c echo.Context, page *views.JobsPage) error {
-	list, err := s.lists.Jobs(c, page.Filter, pageSize)
-	if err != nil {
+func (s *server) listJobs(c echo.Context, page *views.JobsPage) (err error) {
+	if page.Jobs, page.Next, err = s.lists.Jobs(c, page.Filter, pageSize); err != nil {
 		return err
 	}
-	page.Jobs = list.Items
-	page.Next = list.Next
 	page.Total, err = s.runner.Jobs.Count(c.Request().Context(), page.Filter)
 	return err
 }
@@ -50,9 +48,15 @@ func (s *server) jobsPage(c echo.Context) (err error) {
 	if page.Filter, err = listing.JobFilter(c); err != nil {
 		return err
 	}
-	if page.After, err = form.ID(c, views.FieldAfter); err != nil {
+	if causeType := form.Value(c, views.FieldCauseType); causeType != "" && causeType != page.Filter.Type {
+		page.Filter.Cause = ""
+		return s.redirect(c, views.JobsPath(page.Filter, 0))
+	}
+	after, err := listing.JobPosition(c)
+	if err != nil {
 		return err
 	}
+	page.After = after.ID
 	if page.Filter.Search != "" {
 		err = s.searchJobs(c, &page)
 	} else {
@@ -62,7 +66,7 @@ func (s *server) jobsPage(c echo.Context) (err error) {
 		return err
 	}
 	for i := range page.Jobs {
-		s.scrubPayload(&page.Jobs[i])
+		s.prepareToShow(&page.Jobs[i])
 	}
 	if page.Bulks, err = s.runningActions(ctx, views.PathJobs); err != nil {
 		return err
@@ -70,15 +74,20 @@ func (s *server) jobsPage(c echo.Context) (err error) {
 	if page.Types, err = s.runner.Jobs.Stats(ctx); err != nil {
 		return err
 	}
-	if page.Causes, err = s.runner.Jobs.Causes(ctx); err != nil {
+	if page.Counts, err = s.runner.Jobs.CountByStatus(ctx, page.Filter.Type); err != nil {
+		return err
+	}
+	causes := job.Filter{Type: page.Filter.Type, Cause: page.Filter.Cause}
+	if page.Causes, err = s.runner.Jobs.LargestCauses(ctx, causes, views.MaxJobCauses+1); err != nil {
 		return err
 	}
 	return show(s, c, views.SectionJobs, views.Jobs, page)
 }
 
-// scrubPayload is for pages: a schedule's payload comes from belfry.yaml and may hold a secret.
-func (s *server) scrubPayload(j *job.Job) {
-	j.Payload = json.RawMessage(s.node.Secrets.Scrub(string(j.Payload)))
+// prepareToShow makes a job's JSON readable, and masks it: a schedule's payload comes from belfry.yaml and may hold a secret.
+func (s *server) prepareToShow(j *job.Job) {
+	j.Payload = json.RawMessage(s.node.Secrets.Scrub(jsontext.Readable(string(j.Payload))))
+	j.Result = json.RawMessage(s.node.Secrets.Scrub(jsontext.Readable(string(j.Result))))
 }
 
 func (s *server) jobPage(c echo.Context) (err error) {
@@ -87,7 +96,7 @@ func (s *server) jobPage(c echo.Context) (err error) {
 	if page.Job, err = s.lists.Job(c); err != nil {
 		return err
 	}
-	s.scrubPayload(&page.Job)
+	s.prepareToShow(&page.Job)
 	if page.Attempts, err = s.runner.Jobs.Attempts(ctx, page.Job.ID); err != nil {
 		return err
 	}

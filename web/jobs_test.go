@@ -144,9 +144,10 @@ func TestJobsArePagedInTheURL(t *testing.T) {
 		}
 		ids := s.enqueue(requests...)
 
-		next := views.JobsPath(job.Filter{Status: job.Pending}, ids[pageSize-1])
-		reader.get("/jobs?status=Pending").want(200, "51 jobs", rowOf(ids[0]), next).without(rowOf(ids[pageSize]))
-		reader.get(next).want(200, "51 jobs", rowOf(ids[pageSize])).without(rowOf(ids[0]))
+		afterID := views.JobsPath(job.Filter{Status: job.Pending}, ids[pageSize-1])
+		first := reader.get("/jobs?status=Pending").want(200, "51 jobs", rowOf(ids[0])).without(rowOf(ids[pageSize]))
+		reader.get(first.nextPage()).want(200, "51 jobs", rowOf(ids[pageSize])).without(rowOf(ids[0]))
+		reader.get(afterID).want(200, "51 jobs", rowOf(ids[pageSize])).without(rowOf(ids[0]))
 		reader.get("/jobs?status=failed").want(200, "No failed jobs")
 		reader.get("/jobs?status=done").want(400, "must be one of")
 		reader.get("/jobs/999").want(404)

@@ -25,8 +25,9 @@ func configured(run func(ctx context.Context, c *config.Config, args []string) e
 	})
 }
 
-// openRunner starts a node that has the tasks and job types of c, and logs from
-// level up. It fires no schedule and works no job by itself.
+// openRunner starts a node that has the tasks of c, and logs from level up. It
+// fires no schedule, works no job, and changes no setting that another node has
+// stored, as its copy of the file may be older.
 func openRunner(ctx context.Context, c *config.Config, role string, level slog.Level) (*runner.Runner, error) {
 	r, err := runner.Open(ctx, runner.Options{
 		Database:        c.Database,
@@ -47,18 +48,21 @@ func openRunner(ctx context.Context, c *config.Config, role string, level slog.L
 	if err := r.Tasks.Define(ctx, c.Tasks...); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	if err := r.Jobs.Define(ctx, c.Jobs...); err != nil {
+	if err := r.Jobs.Register(ctx, c.Jobs...); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil
 }
 
-// openScheduler is openRunner for a command that fires schedules. No other may
-// define them, as an interval counts from when its schedule is first seen.
+// openScheduler is openRunner for a command that works jobs and fires schedules.
+// No other may define those, as an interval counts from when its schedule is first seen.
 func openScheduler(ctx context.Context, c *config.Config, role string, level slog.Level) (*runner.Runner, error) {
 	r, err := openRunner(ctx, c, role, level)
 	if err != nil {
 		return nil, err
+	}
+	if err := r.Jobs.Define(ctx, c.Jobs...); err != nil {
+		return nil, errors.Join(err, r.Close())
 	}
 	if err := r.Schedules.Define(ctx, c.Schedules...); err != nil {
 		return nil, errors.Join(err, r.Close())

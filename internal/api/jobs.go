@@ -54,7 +54,7 @@ func (a *API) jobRoutes() []route.Route {
 		Path:    "/api/v1/jobs/:id/cancel",
 		Access:  route.APIToken.With(auth.Operate),
 		Handle:  a.cancelJob,
-		OpenAPI: changeUsage("cancelJob", "Cancel a pending or processing job, or put a failed one away."),
+		OpenAPI: changeUsage("cancelJob", "Cancel a pending or processing job, or a failed one."),
 	}}
 }
 
@@ -106,11 +106,11 @@ func (a *API) listJobs(c echo.Context) error {
 		return err
 	}
 	filter.UniqueKey = form.Value(c, "unique_key")
-	page, err := a.Lists.Jobs(c, filter, size)
+	jobs, next, err := a.Lists.Jobs(c, filter, size)
 	if err != nil {
 		return err
 	}
-	return answerList(c, page.Items, idCursor(page.Next))
+	return answerList(c, jobs, next.String())
 }
 
 type jobDetail struct {

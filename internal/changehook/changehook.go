@@ -15,6 +15,8 @@ type Change struct {
 	Queue, ItemID string
 	// MergedInto is the pending twin that took a retried job's place.
 	MergedInto int64
+	// Paused and Unserved say that the job's type is paused, or that no node works it.
+	Paused, Unserved bool
 }
 
 // Hook runs before a transaction commits. Its error undoes the changes.

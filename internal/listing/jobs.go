@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/problem"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/views"
 )
@@ -22,24 +23,31 @@ func JobFilter(c echo.Context) (job.Filter, error) {
 	}, err
 }
 
-// Jobs returns one page of the jobs under a filter.
-func (r *Reader) Jobs(c echo.Context, filter job.Filter, size int) (page Page[job.Job], err error) {
+// JobPosition reads where a page of jobs starts.
+func JobPosition(c echo.Context) (job.Position, error) {
+	after, err := job.ParsePosition(form.Value(c, views.FieldAfter))
+	if err != nil {
+		return after, problem.InvalidParam("%s must be an id, or the next of the page before", views.FieldAfter)
+	}
+	return after, nil
+}
+
+// Jobs returns one page of the jobs under a filter, and the position of the next.
+func (r *Reader) Jobs(c echo.Context, filter job.Filter, size int) (jobs []job.Job, next job.Position, err error) {
 	ctx := c.Request().Context()
-	if page.After, err = form.ID(c, views.FieldAfter); err != nil {
-		return page, err
+	after, err := JobPosition(c)
+	if err != nil {
+		return nil, next, err
 	}
 	if filter.Search == "" {
-		jobs, err := r.runner.Jobs.List(ctx, filter, page.After, size+1)
-		page.Items, page.Next = Cut(jobs, size, jobID)
-		return page, err
+		return r.runner.Jobs.Page(ctx, filter, after, size)
 	}
-	var ids []int64
-	ids, page.Next, err = Searcher[job.Filter](r.runner.Jobs.Search).page(ctx, filter, page.After, r.SearchDepth, size)
+	ids, nextID, err := Searcher[job.Filter](r.runner.Jobs.Search).page(ctx, filter, after.ID, r.SearchDepth, size)
 	if err != nil {
-		return page, err
+		return nil, next, err
 	}
-	page.Items, err = r.JobsByID(ctx, ids)
-	return page, err
+	jobs, err = r.JobsByID(ctx, ids)
+	return jobs, job.Position{ID: nextID}, err
 }
 
 // JobsByID returns jobs in the order of ids.

@@ -2,9 +2,8 @@ package job
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/changehook"
@@ -15,7 +14,7 @@ type Report struct {
 	Done int
 	// Merged has the jobs whose retry met a pending twin, and are cancelled in its favour.
 	Merged []Merge
-	// Unchanged counts those that the action does not apply to.
+	// Unchanged counts those that the action does not apply to, or that stopped matching before their turn.
 	Unchanged int
 }
 
@@ -47,11 +46,11 @@ type change struct {
 func (q *Queue) changeAll(ctx context.Context, f Filter, apply transition) (Report, error) {
 	var total Report
 	defer q.wakeUp()
-	for jobs, err := range q.pages(ctx, f, 0, pageSize) {
+	for jobs, err := range q.pages(ctx, f, Position{}, pageSize) {
 		if err != nil {
 			return total, err
 		}
-		page, err := q.changePage(ctx, jobs, apply)
+		page, err := q.changePage(ctx, f, jobs, apply)
 		if err != nil {
 			return total, fmt.Errorf("change jobs: %w", err)
 		}
@@ -67,30 +66,37 @@ func (q *Queue) changeAll(ctx context.Context, f Filter, apply transition) (Repo
 	return total, nil
 }
 
-func (q *Queue) changePage(ctx context.Context, jobs []Job, apply transition) (report Report, err error) {
+// changePage reads the listed jobs again under the lock, and leaves alone those that no longer match.
+func (q *Queue) changePage(ctx context.Context, f Filter, listed []Job, apply transition) (report Report, err error) {
+	ids := make([]int64, len(listed))
 	typeIDs := map[int64]bool{}
-	for _, job := range jobs {
+	for i, job := range listed {
+		ids[i] = job.ID
 		typeIDs[job.typeID] = true
 	}
 	err = q.write(ctx, typeIDs, func(tx *db.Tx, locked lockedTypes) error {
-		report = Report{}
+		jobs, err := load(ctx, tx.Queries, locked.rows(), ids)
+		if err != nil {
+			return err
+		}
+		jobs = slices.DeleteFunc(jobs, func(job Job) bool { return !f.matches(job) })
+		report = Report{Unchanged: len(listed) - len(jobs)}
 		var changes []changehook.Change
-		for _, listed := range jobs {
-			job, err := tx.GetJobRow(ctx, listed.ID)
-			if errors.Is(err, sql.ErrNoRows) {
-				report.Unchanged++
-				continue
-			}
+		for _, job := range jobs {
+			row, err := tx.GetJobRow(ctx, job.ID)
 			if err != nil {
 				return err
 			}
-			c, err := apply(locked[listed.typeID], ctx, job)
+			t := locked[job.typeID]
+			c, err := apply(t, ctx, row)
 			if err != nil {
 				return err
 			}
 			report.add(job.ID, c)
 			if c.applied {
-				changes = append(changes, changehook.Change{ID: job.ID, MergedInto: c.mergedInto})
+				changes = append(changes, changehook.Change{
+					ID: job.ID, MergedInto: c.mergedInto, Paused: t.row.Paused, Unserved: !q.isServed(t.row, t.Now),
+				})
 			}
 		}
 		return changehook.Record(ctx, tx, changes)

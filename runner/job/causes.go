@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
+	"strings"
 
 	"github.com/belfry-cron/belfry/db"
 )
@@ -19,7 +21,17 @@ type Cause struct {
 
 // Causes groups the failed jobs, largest group first, without reading them.
 func (q *Queue) Causes(ctx context.Context) ([]Cause, error) {
-	rows, err := q.node.DB.ListJobCauses(ctx)
+	return q.LargestCauses(ctx, Filter{}, math.MaxInt)
+}
+
+// LargestCauses is the first of [Queue.Causes] that fit a filter's type, status and cause.
+func (q *Queue) LargestCauses(ctx context.Context, f Filter, limit int) ([]Cause, error) {
+	if f.Status != "" && f.Status != Failed {
+		return nil, nil
+	}
+	rows, err := q.node.DB.ListJobCauses(ctx, db.ListJobCausesParams{
+		Name: strings.ToLower(f.Type), Cause: f.Cause, Limit: int32(db.ListLimit(limit)),
+	})
 	if err != nil {
 		return nil, fmt.Errorf("count failed jobs: %w", err)
 	}

@@ -12,8 +12,7 @@ import (
 
 // cursor pages through the jobs of a filter, by the index that fits it best.
 type cursor struct {
-	queue  *Queue
-	db     *db.DB
+	db     *db.Queries
 	filter Filter
 	size   int
 	// types has those that the filter allows.
@@ -21,19 +20,26 @@ type cursor struct {
 	// last is where the page before ended.
 	last  db.QueuedJob
 	atEnd bool
+	// asOf is the time that parts due jobs from future ones.
+	asOf int64
 }
 
-func (q *Queue) newCursor(ctx context.Context, f Filter, after int64, size int) (*cursor, error) {
-	types, err := q.node.DB.ListJobTypes(ctx)
+func (q *Queue) newCursor(ctx context.Context, f Filter, after Position, size int) (*cursor, error) {
+	types, err := q.typesOf(ctx, f)
 	if err != nil {
 		return nil, err
 	}
-	if f.Type != "" {
-		types = slices.DeleteFunc(types, func(t db.BelfryJobType) bool { return !strings.EqualFold(f.Type, t.Name) })
+	c := &cursor{
+		db:     q.node.DB.Queries,
+		filter: f,
+		size:   size,
+		types:  types,
+		last:   db.QueuedJob{SortKey: after.sortKey, JobID: after.ID},
+		asOf:   cmp.Or(after.asOf, q.node.DB.Now().UnixMicro()),
 	}
-	c := &cursor{queue: q, db: q.node.DB, filter: f, size: size, types: types, last: db.QueuedJob{JobID: after}}
-	if after != 0 && f.Status == Pending {
-		job, err := c.db.GetJobRow(ctx, after)
+	// An id alone stands for wherever its job is now.
+	if c.listsQueue() && after.ID != 0 && after.asOf == 0 {
+		job, err := c.db.GetJobRow(ctx, after.ID)
 		if ignoreNoRows(err) != nil {
 			return nil, err
 		}
@@ -42,22 +48,60 @@ func (q *Queue) newCursor(ctx context.Context, f Filter, after int64, size int) 
 	return c, nil
 }
 
+// typesOf returns the types that a filter allows.
+func (q *Queue) typesOf(ctx context.Context, f Filter) ([]db.BelfryJobType, error) {
+	types, err := q.node.DB.ListJobTypes(ctx)
+	if f.Type != "" {
+		types = slices.DeleteFunc(types, func(t db.BelfryJobType) bool { return !strings.EqualFold(f.Type, t.Name) })
+	}
+	return types, err
+}
+
+func (c *cursor) listsQueue() bool {
+	f := c.filter
+	return f.Status == Pending && f.IDs == nil && f.Cause == "" && f.UniqueKey == ""
+}
+
 // nextPage reads up to size jobs, and returns those that match.
 func (c *cursor) nextPage(ctx context.Context) ([]Job, error) {
-	ids, err := c.nextIDs(ctx)
+	positions, err := c.next(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c.atEnd = len(ids) < c.size
-	jobs, err := c.queue.load(ctx, c.types, ids)
+	positionOf := make(map[int64]Position, len(positions))
+	for _, p := range positions {
+		positionOf[p.ID] = p
+	}
+	jobs, err := load(ctx, c.db, c.types, idsOf(positions))
+	for i := range jobs {
+		jobs[i].position = positionOf[jobs[i].ID]
+	}
 	return slices.DeleteFunc(jobs, func(job Job) bool { return !c.filter.matches(job) }), err
 }
 
-func (c *cursor) nextIDs(ctx context.Context) ([]int64, error) {
-	f := c.filter
-	if f.Status == Pending && f.IDs == nil && f.Cause == "" && f.UniqueKey == "" {
-		return c.nextPendingIDs(ctx)
+// next moves past up to size jobs that may match.
+func (c *cursor) next(ctx context.Context) ([]Position, error) {
+	read := c.nextNewest
+	if c.listsQueue() {
+		read = c.nextPending
 	}
+	jobs, err := read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c.atEnd = len(jobs) < c.size
+	positions := make([]Position, len(jobs))
+	for i, job := range jobs {
+		c.last = job
+		positions[i] = Position{ID: job.JobID}
+		if c.listsQueue() {
+			positions[i] = Position{ID: job.JobID, sortKey: job.SortKey, asOf: c.asOf}
+		}
+	}
+	return positions, nil
+}
+
+func (c *cursor) nextNewest(ctx context.Context) ([]db.QueuedJob, error) {
 	before := cmp.Or(c.last.JobID, math.MaxInt64)
 	ids, err := c.candidates(ctx, before)
 	if err != nil {
@@ -67,11 +111,11 @@ func (c *cursor) nextIDs(ctx context.Context) ([]int64, error) {
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
 	slices.Reverse(ids)
-	ids = ids[:min(len(ids), c.size)]
-	if len(ids) > 0 {
-		c.last.JobID = ids[len(ids)-1]
+	jobs := make([]db.QueuedJob, min(len(ids), c.size))
+	for i := range jobs {
+		jobs[i].JobID = ids[i]
 	}
-	return ids, nil
+	return jobs, nil
 }
 
 // candidates returns ids in any order, among them the highest size ids below before that can match.
@@ -101,7 +145,7 @@ func (c *cursor) candidates(ctx context.Context, before int64) (ids []int64, err
 			return c.db.ListJobIDsByCause(ctx, page)
 		})
 	case f.Status == Processing:
-		err = c.queue.eachProcessing(ctx, func(_ db.BelfryJobClaim, job claimedJob) { ids = append(ids, job.id) })
+		err = eachProcessing(ctx, c.db, func(_ db.BelfryJobClaim, job claimedJob) { ids = append(ids, job.id) })
 		return ids, err
 	case f.Status != "":
 		return c.ofEachType(func(typeID int64) ([]int64, error) {
@@ -117,42 +161,14 @@ func (c *cursor) candidates(ctx context.Context, before int64) (ids []int64, err
 
 func (c *cursor) ofEachType(list func(typeID int64) ([]int64, error)) (ids []int64, err error) {
 	for _, t := range c.types {
+		if statsOf(t).In(c.filter.Status) == 0 {
+			continue
+		}
 		some, err := list(t.ID)
 		if err != nil {
 			return nil, err
 		}
 		ids = append(ids, some...)
-	}
-	return ids, nil
-}
-
-// nextPendingIDs takes two reads for each type: the engines share no way to seek by a pair of columns.
-func (c *cursor) nextPendingIDs(ctx context.Context) ([]int64, error) {
-	var queued []db.QueuedJob
-	limit := int32(c.size)
-	for _, t := range c.types {
-		ties, err := c.db.ListQueuedJobsAtSortKey(ctx, db.ListQueuedJobsAtSortKeyParams{
-			TypeID: t.ID, Place: c.last.SortKey, JobID: c.last.JobID, Limit: limit,
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, id := range ties {
-			queued = append(queued, db.QueuedJob{SortKey: c.last.SortKey, JobID: id})
-		}
-		later, err := c.db.ListQueuedJobs(ctx, db.ListQueuedJobsParams{TypeID: t.ID, Place: c.last.SortKey + 1, Limit: limit})
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range later {
-			queued = append(queued, db.QueuedJob{SortKey: row.Place, JobID: row.JobID})
-		}
-	}
-	slices.SortFunc(queued, inStartOrder)
-	var ids []int64
-	for _, job := range queued[:min(len(queued), c.size)] {
-		ids = append(ids, job.JobID)
-		c.last = job
 	}
 	return ids, nil
 }

@@ -45,7 +45,7 @@ func (q *Queue) sendDueDigests(ctx context.Context) error {
 		return fmt.Errorf("list the digests of failed jobs: %w", err)
 	}
 	for _, id := range typeIDs {
-		if err := q.writeOne(ctx, id, func(t *typeTx) error { return t.digest(ctx, nil) }); err != nil {
+		if err := q.writeOneIfAvailable(ctx, id, func(t *typeTx) error { return t.digest(ctx, nil) }); err != nil {
 			return fmt.Errorf("notify of failed jobs: %w", err)
 		}
 	}

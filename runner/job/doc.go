@@ -26,7 +26,8 @@
 //   - Whatever follows from the end of an attempt is in endAttempt, in
 //     transitions.go. It runs in the transaction that records the outcome,
 //     also for the attempts of a dead node.
-//   - Every write holds the lock of the job's type, through typetx.go.
+//   - Every write holds the lock of the job's type, through locks.go and
+//     typetx.go.
 //   - A node's workers (workers.go) record what they have finished and claim
 //     more in one transaction (round.go).
 package job

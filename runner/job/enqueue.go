@@ -87,15 +87,7 @@ func (q *Queue) enqueue(ctx context.Context, reqs []Request, fn func(batch) erro
 	if err != nil {
 		return err
 	}
-	return q.writeBatch(ctx, b, fn)
-}
-
-func (q *Queue) writeBatch(ctx context.Context, b batch, fn func(batch) error) error {
-	typeIDs := map[int64]bool{}
-	for _, req := range b.reqs {
-		typeIDs[b.types[req.Type].ID] = true
-	}
-	err := q.write(ctx, typeIDs, func(tx *db.Tx, locked lockedTypes) error {
+	err = q.write(ctx, b.typeIDs(), func(tx *db.Tx, locked lockedTypes) error {
 		b.tx = tx
 		b.locked = locked
 		return fn(b)
@@ -116,7 +108,7 @@ type batch struct {
 }
 
 func (q *Queue) check(ctx context.Context, reqs []Request) (batch, error) {
-	types, err := q.ensureTypes(ctx, nil)
+	types, err := q.definedRows(ctx)
 	if err != nil {
 		return batch{}, err
 	}
@@ -136,8 +128,8 @@ func (q *Queue) check(ctx context.Context, reqs []Request) (batch, error) {
 
 func (b batch) unknown(name string) error {
 	var known []string
-	for name, t := range b.types {
-		if t.Defined && !strings.HasPrefix(name, reserved) {
+	for name := range b.types {
+		if !strings.HasPrefix(name, reserved) {
 			known = append(known, name)
 		}
 	}
@@ -146,6 +138,14 @@ func (b batch) unknown(name string) error {
 		return fmt.Errorf("%w %.200q: none is defined", ErrUnknownType, name)
 	}
 	return fmt.Errorf("%w %.200q: the types are %.500s", ErrUnknownType, name, strings.Join(known, ", "))
+}
+
+func (b batch) typeIDs() map[int64]bool {
+	ids := map[int64]bool{}
+	for _, req := range b.reqs {
+		ids[b.types[req.Type].ID] = true
+	}
+	return ids
 }
 
 func (b batch) typeOf(req Request) *typeTx { return b.locked[b.types[req.Type].ID] }

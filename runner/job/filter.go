@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/jsontext"
 )
 
 // pageSize bounds a read, and so the transaction of a bulk action.
@@ -23,6 +24,7 @@ type Filter struct {
 	UniqueKey string
 	Cause     string
 	// Search is a job's id, or is looked for in its key, error and payload, in any letter case.
+	// In a payload, JSON's spacing and escapes make no difference.
 	Search string
 	// SearchErrorsOnly keeps Search out of keys and payloads, for those who may not see them.
 	SearchErrorsOnly bool
@@ -39,11 +41,11 @@ func (f Filter) matches(job Job) bool {
 }
 
 func (f Filter) finds(job Job) bool {
-	text := job.LastError
-	if !f.SearchErrorsOnly {
-		text += "\n" + job.UniqueKey + "\n" + string(job.Payload)
+	has := func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(f.Search)) }
+	if idIn(f.Search) == job.ID || has(job.LastError) {
+		return true
 	}
-	return idIn(f.Search) == job.ID || strings.Contains(strings.ToLower(text), strings.ToLower(f.Search))
+	return !f.SearchErrorsOnly && (has(job.UniqueKey) || jsontext.Contains(string(job.Payload), f.Search))
 }
 
 // idIn reads 17 or #17, and is 0 for other text.
@@ -54,9 +56,13 @@ func idIn(search string) int64 {
 
 // List returns up to limit jobs, or 100 for a limit of 0. They come newest first,
 // or for the status Pending in the order in which they start. after is the id of
-// the last job of the page before, or 0.
+// the last job of the page before, or 0. A pending job can move, and the list then
+// goes on from its new place; [Queue.Page] does not.
 func (q *Queue) List(ctx context.Context, f Filter, after int64, limit int) ([]Job, error) {
-	limit = db.ListLimit(limit)
+	return q.list(ctx, f, Position{ID: after}, db.ListLimit(limit))
+}
+
+func (q *Queue) list(ctx context.Context, f Filter, after Position, limit int) ([]Job, error) {
 	size := min(limit, pageSize)
 	if f.Search != "" {
 		size = pageSize
@@ -89,7 +95,7 @@ func (q *Queue) Search(ctx context.Context, f Filter, after int64, depth int) (i
 	ids = append([]int64{}, exact...)
 	others := f
 	others.Search = ""
-	for jobs, err := range q.pages(ctx, others, after, pageSize) {
+	for jobs, err := range q.pages(ctx, others, Position{ID: after}, pageSize) {
 		if err != nil {
 			return nil, 0, err
 		}
@@ -135,7 +141,7 @@ func (q *Queue) exactMatches(ctx context.Context, f Filter) (ids []int64, err er
 }
 
 // pages yields the matching jobs. No query is open while a page is in use.
-func (q *Queue) pages(ctx context.Context, f Filter, after int64, size int) iter.Seq2[[]Job, error] {
+func (q *Queue) pages(ctx context.Context, f Filter, after Position, size int) iter.Seq2[[]Job, error] {
 	return func(yield func([]Job, error) bool) {
 		c, err := q.newCursor(ctx, f, after, size)
 		if err != nil {

@@ -16,7 +16,7 @@ func (q *Queue) IDs(ctx context.Context, f Filter) iter.Seq2[[]int64, error] {
 		return q.indexedIDs(ctx, f)
 	}
 	return func(yield func([]int64, error) bool) {
-		for jobs, err := range q.pages(ctx, f, 0, pageSize) {
+		for jobs, err := range q.pages(ctx, f, Position{}, pageSize) {
 			ids := make([]int64, len(jobs))
 			for i, job := range jobs {
 				ids[i] = job.ID
@@ -31,18 +31,18 @@ func (q *Queue) IDs(ctx context.Context, f Filter) iter.Seq2[[]int64, error] {
 // indexedIDs is for a filter that an index answers without the jobs' rows.
 func (q *Queue) indexedIDs(ctx context.Context, f Filter) iter.Seq2[[]int64, error] {
 	return func(yield func([]int64, error) bool) {
-		c, err := q.newCursor(ctx, f, 0, idPageSize)
+		c, err := q.newCursor(ctx, f, Position{}, idPageSize)
 		if err != nil {
 			yield(nil, fmt.Errorf("list job ids: %w", err))
 			return
 		}
-		for {
-			ids, err := c.nextIDs(ctx)
+		for !c.atEnd {
+			positions, err := c.next(ctx)
 			if err != nil {
 				yield(nil, fmt.Errorf("list job ids: %w", err))
 				return
 			}
-			if !yield(ids, nil) || len(ids) < idPageSize {
+			if !yield(idsOf(positions), nil) {
 				return
 			}
 		}

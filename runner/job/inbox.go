@@ -55,11 +55,11 @@ func (q *Queue) EnqueueTx(ctx context.Context, tx *sql.Tx, reqs ...Request) erro
 	return nil
 }
 
-// moveInbox turns the committed rows of belfry_inbox into jobs. It keeps no
-// cursor, which would miss a row that commits late.
+// moveInbox turns the committed rows of belfry_inbox into jobs. Each call starts
+// at the first row again, or it would miss one that commits late.
 func (q *Queue) moveInbox(ctx context.Context) error {
-	for {
-		rows, more, err := q.readInbox(ctx)
+	for after := int64(math.MinInt64); ; {
+		rows, more, err := q.readInbox(ctx, after)
 		if err != nil {
 			return fmt.Errorf("read belfry_inbox: %w", err)
 		}
@@ -69,14 +69,16 @@ func (q *Queue) moveInbox(ctx context.Context) error {
 		if err := q.move(ctx, rows); err != nil {
 			return fmt.Errorf("move jobs from belfry_inbox: %w", err)
 		}
+		q.wakeUp()
 		if !more {
 			return nil
 		}
+		after = rows[len(rows)-1].ID
 	}
 }
 
-func (q *Queue) readInbox(ctx context.Context) (rows []db.ListInboxRow, more bool, err error) {
-	rows, err = q.node.DB.ListInbox(ctx, inboxBatch)
+func (q *Queue) readInbox(ctx context.Context, after int64) (rows []db.ListInboxRow, more bool, err error) {
+	rows, err = q.node.DB.ListInbox(ctx, db.ListInboxParams{ID: after, Limit: inboxBatch})
 	size := 0
 	for i := range rows {
 		if size > inboxBytes {
@@ -94,6 +96,7 @@ func (q *Queue) readInbox(ctx context.Context) (rows []db.ListInboxRow, more boo
 	return rows, len(rows) == inboxBatch, ignoreNoRows(err)
 }
 
+// move leaves the rows of a type that is locked for a later call.
 func (q *Queue) move(ctx context.Context, rows []db.ListInboxRow) error {
 	reqs := make([]Request, len(rows))
 	faults := make([]error, len(rows))
@@ -106,11 +109,15 @@ func (q *Queue) move(ctx context.Context, rows []db.ListInboxRow) error {
 	if err != nil {
 		return err
 	}
-	return q.writeBatch(ctx, batch{reqs: reqs, types: types}, func(all batch) error {
-		good := all
-		good.reqs = nil
+	typeIDs := batch{reqs: reqs, types: types}.typeIDs()
+	return q.writeAvailable(ctx, typeIDs, func(tx *db.Tx, locked lockedTypes) error {
+		good := batch{types: types, tx: tx, locked: locked}
 		for i, row := range rows {
-			deleted, err := all.tx.DeleteInbox(ctx, row.ID)
+			t := good.typeOf(reqs[i])
+			if t == nil {
+				continue
+			}
+			deleted, err := tx.DeleteInbox(ctx, row.ID)
 			if err != nil {
 				return err
 			}
@@ -121,7 +128,7 @@ func (q *Queue) move(ctx context.Context, rows []db.ListInboxRow) error {
 				good.reqs = append(good.reqs, reqs[i])
 			default:
 				why := q.node.Secrets.Summary("from belfry_inbox: "+faults[i].Error(), maxMessage)
-				if err := all.typeOf(reqs[i]).reject(ctx, asJSON(row.Payload), why); err != nil {
+				if err := t.reject(ctx, asJSON(row.Payload), why); err != nil {
 					return err
 				}
 			}

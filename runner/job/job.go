@@ -65,21 +65,22 @@ type Job struct {
 	MaxAttempts int    `json:"max_attempts"`
 	LastError   string `json:"last_error"`
 	Code        string `json:"code"`
-	// Cause is shared by failed jobs whose errors differ only in ids and numbers.
+	// Cause is shared by failed jobs whose errors differ only in ids, numbers and names.
 	Cause     string    `json:"cause,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	// ScheduledAt is when the latest attempt was due, or the next one is.
 	ScheduledAt time.Time  `json:"scheduled_at"`
 	StartedAt   *time.Time `json:"started_at"`
 	EndedAt     *time.Time `json:"ended_at"`
-	// Node is the one that is processing the job.
+	// Node is the one that is processing the job, or that made the attempt which ended it.
 	Node string `json:"node,omitempty"`
 	// MergedInto is the pending twin that took the place of this job's retry.
 	MergedInto int64 `json:"merged_into,omitempty"`
 	// Cancelling is true while a processing job is being stopped.
 	Cancelling bool `json:"cancelling,omitempty"`
 
-	typeID int64
+	typeID   int64
+	position Position
 }
 
 // Attempt is one try at a job.

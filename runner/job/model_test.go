@@ -103,6 +103,9 @@ func (w *world) requeue(job *modelJob) {
 	if twin := w.twin(job, Pending); twin != nil {
 		job.Status = Cancelled
 		job.MergedInto = twin.ID
+		if job.Due.Before(twin.Due) {
+			twin.Due = job.Due
+		}
 	}
 }
 

@@ -28,7 +28,7 @@ func DefineOwn(ctx context.Context, q *Queue, types []Type) (*Own, error) {
 	if err := q.publish(ctx, ready); err != nil {
 		return nil, err
 	}
-	rows, err := q.ensureTypes(ctx, nil)
+	rows, err := q.definedRows(ctx)
 	if err != nil {
 		return nil, err
 	}

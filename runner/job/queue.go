@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
@@ -29,6 +28,8 @@ type Queue struct {
 	stopClaiming, stopWorking context.CancelCauseFunc
 	workersDone               sync.WaitGroup
 
+	stuck stuckTypes
+
 	mu sync.Mutex
 	// types and own are replaced, never changed.
 	types, own map[string]*Type
@@ -45,6 +46,7 @@ func New(n *node.Node, workers int) *Queue {
 		workerCount: workers,
 		wake:        make(chan struct{}, 1),
 		wakeOwn:     make(chan struct{}, 1),
+		stuck:       stuckTypes{counts: map[int64]Stats{}},
 		types:       map[string]*Type{},
 		liveWorkers: map[string]bool{},
 	}
@@ -54,7 +56,8 @@ func New(n *node.Node, workers int) *Queue {
 	return q
 }
 
-// Define adds types, in place of any with the same names.
+// Define adds types, in place of any with the same names. It stores their
+// priority, attempts and uniqueness, which then hold for every process that enqueues.
 func (q *Queue) Define(ctx context.Context, types ...Type) error {
 	return q.define(ctx, types, func(string) bool { return true })
 }
@@ -65,16 +68,41 @@ func (q *Queue) Replace(ctx context.Context, types []Type) error {
 	return q.define(ctx, types, func(string) bool { return false })
 }
 
-func (q *Queue) define(ctx context.Context, types []Type, keep func(name string) bool) error {
+// Register is for a process that only enqueues, whose copy of the types may be
+// out of date. It stores those that no node has defined yet, leaves the settings
+// of the others alone, and works none of them.
+func (q *Queue) Register(ctx context.Context, types ...Type) error {
+	ready, err := prepare(types)
+	if err != nil {
+		return err
+	}
+	stored, err := q.definedRows(ctx)
+	if err != nil {
+		return err
+	}
+	maps.DeleteFunc(ready, func(name string, _ *Type) bool { return stored[name].Defined })
+	return q.publish(ctx, ready)
+}
+
+// prepare checks types, and returns them by name with their defaults filled in.
+func prepare(types []Type) (map[string]*Type, error) {
 	ready := map[string]*Type{}
 	for _, t := range types {
 		if err := t.Validate(); err != nil {
-			return err
+			return nil, err
 		}
 		if ready[t.Name] != nil {
-			return fmt.Errorf("job type %s is defined twice", t.Name)
+			return nil, fmt.Errorf("job type %s is defined twice", t.Name)
 		}
 		ready[t.Name] = new(t.withDefaults())
+	}
+	return ready, nil
+}
+
+func (q *Queue) define(ctx context.Context, types []Type, keep func(name string) bool) error {
+	ready, err := prepare(types)
+	if err != nil {
+		return err
 	}
 	if err := q.publish(ctx, ready); err != nil {
 		return err
@@ -90,59 +118,6 @@ func (q *Queue) define(ctx context.Context, types []Type, keep func(name string)
 	q.node.Actions.Define(inuse.JobTypes, actionsOf(ready)...)
 	q.wakeUp()
 	return nil
-}
-
-// publish stores the types' defaults, so that a process without them can enqueue too.
-func (q *Queue) publish(ctx context.Context, types map[string]*Type) error {
-	rows, err := q.ensureTypes(ctx, slices.Sorted(maps.Keys(types)))
-	if err != nil {
-		return err
-	}
-	for name, t := range types {
-		row := rows[name]
-		stored := db.DefineJobTypeParams{
-			ID: row.ID, Priority: row.Priority, MaxAttempts: row.MaxAttempts,
-			IsUnique: row.IsUnique, Concurrency: row.Concurrency,
-		}
-		wanted := db.DefineJobTypeParams{
-			ID:          row.ID,
-			Priority:    int64(*t.Priority),
-			MaxAttempts: int64(t.MaxAttempts),
-			IsUnique:    t.Unique,
-			Concurrency: int64(t.Concurrency),
-		}
-		if row.Defined && stored == wanted {
-			continue
-		}
-		if err := q.node.DB.DefineJobType(ctx, wanted); err != nil {
-			return fmt.Errorf("register job type %s: %w", name, err)
-		}
-	}
-	return nil
-}
-
-// ensureTypes returns every type's row by name, after making those of names that are missing.
-func (q *Queue) ensureTypes(ctx context.Context, names []string) (map[string]db.BelfryJobType, error) {
-	for {
-		list, err := q.node.DB.ListJobTypes(ctx)
-		if err != nil {
-			return nil, fmt.Errorf("list job types: %w", err)
-		}
-		rows := make(map[string]db.BelfryJobType, len(list))
-		for _, row := range list {
-			rows[row.Name] = row
-		}
-		names = slices.DeleteFunc(names, func(name string) bool { return rows[name].ID != 0 })
-		if len(names) == 0 {
-			return rows, nil
-		}
-		for _, name := range names {
-			row := db.InsertJobTypeParams{Name: name, Priority: defaultPriority, MaxAttempts: defaultMaxAttempts}
-			if err := q.node.DB.InsertJobType(ctx, row); err != nil && !db.IsDuplicate(err) {
-				return nil, fmt.Errorf("register job type %s: %w", name, err)
-			}
-		}
-	}
 }
 
 // Type finds one of this process's types, with its defaults filled in.

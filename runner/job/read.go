@@ -36,11 +36,11 @@ func (q *Queue) Attempts(ctx context.Context, id int64) ([]Attempt, error) {
 }
 
 // load returns those of the jobs that exist, in the order of ids.
-func (q *Queue) load(ctx context.Context, types []db.BelfryJobType, ids []int64) ([]Job, error) {
+func load(ctx context.Context, queries *db.Queries, types []db.BelfryJobType, ids []int64) ([]Job, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	rows, err := q.node.DB.GetJobs(ctx, ids)
+	rows, err := queries.GetJobs(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (q *Queue) load(ctx context.Context, types []db.BelfryJobType, ids []int64)
 		byType[row.TypeID] = append(byType[row.TypeID], row.ID)
 	}
 	// Claims are read before ends, the order in which a job moves, so that none falls between them.
-	err = q.eachProcessing(ctx, func(claim db.BelfryJobClaim, claimed claimedJob) {
+	err = eachProcessing(ctx, queries, func(claim db.BelfryJobClaim, claimed claimedJob) {
 		if job := jobs[claimed.id]; job != nil {
 			job.Status = Processing
 			job.Attempts = int(claimed.attempt)
@@ -64,7 +64,7 @@ func (q *Queue) load(ctx context.Context, types []db.BelfryJobType, ids []int64)
 		return nil, err
 	}
 	for _, t := range types {
-		if err := q.addEnds(ctx, t, byType[t.ID], jobs); err != nil {
+		if err := addEnds(ctx, queries, t, byType[t.ID], jobs); err != nil {
 			return nil, err
 		}
 	}
@@ -87,7 +87,7 @@ func pendingJob(row db.BelfryJob) *Job {
 	}
 }
 
-func (q *Queue) addEnds(ctx context.Context, t db.BelfryJobType, ids []int64, jobs map[int64]*Job) error {
+func addEnds(ctx context.Context, queries *db.Queries, t db.BelfryJobType, ids []int64, jobs map[int64]*Job) error {
 	if len(ids) == 0 {
 		return nil
 	}
@@ -95,13 +95,13 @@ func (q *Queue) addEnds(ctx context.Context, t db.BelfryJobType, ids []int64, jo
 		jobs[id].Type = t.Name
 		jobs[id].MaxAttempts = cmp.Or(jobs[id].MaxAttempts, int(t.MaxAttempts))
 	}
-	ends, err := q.node.DB.GetJobEnds(ctx, db.GetJobEndsParams{TypeID: t.ID, Ids: ids})
+	ends, err := queries.GetJobEnds(ctx, db.GetJobEndsParams{TypeID: t.ID, Ids: ids})
 	for _, end := range ends {
 		job := jobs[end.JobID]
 		job.Status = endStatuses[end.Status]
 		job.Attempts = int(end.Attempts)
 		job.EndedAt = new(timeOf(end.EndedAt))
-		job.Node = ""
+		job.Node = end.NodeName
 		job.Cancelling = false
 		if end.StartedAt != 0 {
 			job.StartedAt = new(timeOf(end.StartedAt))
@@ -113,8 +113,8 @@ func (q *Queue) addEnds(ctx context.Context, t db.BelfryJobType, ids []int64, jo
 	return err
 }
 
-func (q *Queue) eachProcessing(ctx context.Context, visit func(db.BelfryJobClaim, claimedJob)) error {
-	claims, err := q.node.DB.ListClaims(ctx)
+func eachProcessing(ctx context.Context, queries *db.Queries, visit func(db.BelfryJobClaim, claimedJob)) error {
+	claims, err := queries.ListClaims(ctx)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,8 @@ func (q *Queue) recover(ctx context.Context) error {
 			continue
 		}
 		row := r.BelfryJobClaim
-		if err := q.writeOne(ctx, row.TypeID, func(t *typeTx) error { return t.interrupt(ctx, row) }); err != nil {
+		err := q.writeOneIfAvailable(ctx, row.TypeID, func(t *typeTx) error { return t.interrupt(ctx, row) })
+		if err != nil {
 			return fmt.Errorf("recover the jobs of node %s: %w", row.NodeName, err)
 		}
 		q.wakeUp()

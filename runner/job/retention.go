@@ -18,13 +18,35 @@ func (q *Queue) removeOld(ctx context.Context, c *node.Cleaning) error {
 	}
 	for _, t := range types {
 		for status := range endStatuses {
+			if statsOf(t).In(endStatuses[status]) == 0 {
+				continue
+			}
 			if err := q.removeOldOf(ctx, c, t.ID, status); err != nil {
 				return fmt.Errorf("remove old jobs of %s: %w", t.Name, err)
 			}
 		}
 	}
+	if err := q.removeUnusedTypes(ctx); err != nil {
+		return fmt.Errorf("remove unused job types: %w", err)
+	}
 	if err := q.node.DB.DeleteOldJobImports(ctx, c.Before); err != nil {
 		return fmt.Errorf("forget old imports: %w", err)
+	}
+	return nil
+}
+
+func (q *Queue) removeUnusedTypes(ctx context.Context) error {
+	types, err := q.node.DB.ListJobTypes(ctx)
+	if err != nil {
+		return err
+	}
+	for _, row := range types {
+		if !isUnused(row) {
+			continue
+		}
+		if err := q.writeOneIfAvailable(ctx, row.ID, func(t *typeTx) error { return t.deleteIfUnused(ctx) }); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -52,7 +74,7 @@ func (q *Queue) removeOldOf(ctx context.Context, c *node.Cleaning, typeID int64,
 		}
 		removedElsewhere := err != nil
 		if !removedElsewhere && len(endedBefore(rows, before)) > 0 {
-			if err := q.writeOne(ctx, typeID, removePage); err != nil {
+			if err := q.writeOneIfAvailable(ctx, typeID, removePage); err != nil {
 				return err
 			}
 		}

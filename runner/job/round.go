@@ -3,7 +3,9 @@ package job
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/node"
@@ -19,14 +21,17 @@ func (w *workers) recordAndClaim(
 	if err != nil {
 		return nil, err
 	}
+	typeIDs := maps.Clone(w.dirtyTypes)
 	for id := range wanted {
-		w.dirtyTypes[id] = true
+		typeIDs[id] = true
 	}
-	if len(w.dirtyTypes) == 0 {
+	if len(typeIDs) == 0 {
 		return nil, nil
 	}
 	var claimed []*attempt
-	err = w.queue.write(ctx, w.dirtyTypes, func(tx *db.Tx, locked lockedTypes) error {
+	var recorded lockedTypes
+	err = w.queue.writeAvailable(ctx, typeIDs, func(tx *db.Tx, locked lockedTypes) error {
+		recorded = locked
 		claimed = nil
 		claims := map[int64]*claim{}
 		for id, t := range locked {
@@ -56,20 +61,23 @@ func (w *workers) recordAndClaim(
 		return nil
 	})
 	if err != nil {
+		// The commit may have gone through.
+		maps.Copy(w.dirtyTypes, typeIDs)
 		return nil, fmt.Errorf("record and claim jobs: %w", err)
 	}
-	clear(w.dirtyTypes)
-	clear(w.finished)
+	maps.DeleteFunc(w.dirtyTypes, func(id int64, _ bool) bool { return recorded[id] != nil })
+	maps.DeleteFunc(w.finished, func(_ attemptID, a *attempt) bool { return recorded[a.typeID] != nil })
 	return claimed, nil
 }
 
-// dueTypes looks, without locking, for the workers' types that may have a job to start.
+// dueTypes looks, without locking, for the workers' types that may have a job to start,
+// or are to be marked as served.
 func (w *workers) dueTypes(ctx context.Context, types map[string]*Type, free int) (map[int64]*Type, error) {
 	w.nextDue = maxDue
 	if free == 0 {
 		return nil, nil
 	}
-	rows, err := w.node.DB.ListJobTypes(ctx)
+	rows, err := w.node.DB.ListDefinedJobTypes(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list job types: %w", err)
 	}
@@ -80,13 +88,8 @@ func (w *workers) dueTypes(ctx context.Context, types map[string]*Type, free int
 		if def == nil {
 			continue
 		}
-		if row.ServedAt == nil || now.Sub(*row.ServedAt) > servedInterval {
-			if err := w.node.DB.SetJobTypeServed(ctx, db.SetJobTypeServedParams{ID: row.ID, ServedAt: &now}); err != nil {
-				return nil, fmt.Errorf("announce job type %s: %w", row.Name, err)
-			}
-		}
-		if w.dirtyTypes[row.ID] {
-			// Recording an attempt may lift a limit, or unblock a successor.
+		// Recording an attempt may lift a limit, or unblock a successor.
+		if w.dirtyTypes[row.ID] || needsServedMark(row, now) {
 			due[row.ID] = def
 			continue
 		}
@@ -105,6 +108,10 @@ func (w *workers) dueTypes(ctx context.Context, types map[string]*Type, free int
 		}
 	}
 	return due, nil
+}
+
+func needsServedMark(row db.BelfryJobType, now time.Time) bool {
+	return row.ServedAt == nil || now.Sub(*row.ServedAt) > servedInterval
 }
 
 // recordFinished ends the finished attempts of one type, and returns what is left of the workers' claim.
@@ -144,6 +151,14 @@ func (w *workers) claimDue(
 	var first []db.QueuedJob
 	for id, def := range wanted {
 		t := locked[id]
+		if t == nil {
+			continue
+		}
+		if needsServedMark(t.row, t.Now) {
+			if err := t.SetJobTypeServed(ctx, db.SetJobTypeServedParams{ID: id, ServedAt: &t.Now}); err != nil {
+				return nil, err
+			}
+		}
 		allowed, err := mayStart(ctx, typeState{def: def, row: t.row, now: t.Now, queries: t.Queries}, free)
 		if err != nil {
 			return nil, err

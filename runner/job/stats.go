@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
@@ -38,13 +39,25 @@ func statsOf(r db.BelfryJobType) Stats {
 
 // In counts the jobs in a status, or for "" all of them.
 func (s Stats) In(status Status) int {
-	return map[Status]int{
-		Pending: s.Pending, Processing: s.Processing, Completed: s.Completed, Failed: s.Failed, Cancelled: s.Cancelled,
-		"": s.Pending + s.Processing + s.Completed + s.Failed + s.Cancelled,
-	}[status]
+	switch status {
+	case Pending:
+		return s.Pending
+	case Processing:
+		return s.Processing
+	case Completed:
+		return s.Completed
+	case Failed:
+		return s.Failed
+	case Cancelled:
+		return s.Cancelled
+	case "":
+		return s.Pending + s.Processing + s.Completed + s.Failed + s.Cancelled
+	}
+	return 0
 }
 
-// Stats returns the types that this process defines or that have jobs, by name.
+// Stats returns the types that this process defines or that have jobs, by name. It
+// leaves out one that no node has ever defined, once all its jobs are cancelled.
 func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 	rows, err := q.node.DB.ListJobTypes(ctx)
 	if err != nil {
@@ -54,12 +67,11 @@ func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 	now := q.node.DB.Now()
 	defined := q.defined()
 	for _, r := range rows {
-		ours := defined[r.Name] != nil
 		s := statsOf(r)
-		if s.In("") == 0 && !ours {
+		if s.In("") == 0 && defined[r.Name] == nil || !r.Defined && s.In("") == s.Cancelled {
 			continue
 		}
-		s.Served = ours && q.workerCount > 0 || r.ServedAt != nil && now.Sub(*r.ServedAt) < servedFor
+		s.Served = q.isServed(r, now)
 		s.OldestDue, err = q.oldestDue(ctx, r, now)
 		if err != nil {
 			return nil, fmt.Errorf("read the queue of %s: %w", r.Name, err)
@@ -67,6 +79,10 @@ func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 		stats = append(stats, s)
 	}
 	return stats, nil
+}
+
+func (q *Queue) isServed(t db.BelfryJobType, now time.Time) bool {
+	return q.defined()[t.Name] != nil && q.workerCount > 0 || t.ServedAt != nil && now.Sub(*t.ServedAt) < servedFor
 }
 
 // oldestDue looks at the first job of each priority.
@@ -84,32 +100,40 @@ func (q *Queue) oldestDue(ctx context.Context, t db.BelfryJobType, now time.Time
 	return nil, nil
 }
 
+// CountByStatus counts the jobs of a type, or for "" of all types. The status "" has their sum.
+func (q *Queue) CountByStatus(ctx context.Context, typeName string) (map[Status]int, error) {
+	types, err := q.typesOf(ctx, Filter{Type: typeName})
+	if err != nil {
+		return nil, fmt.Errorf("count jobs: %w", err)
+	}
+	counts := map[Status]int{}
+	for _, t := range types {
+		for _, status := range []Status{"", Pending, Processing, Completed, Failed, Cancelled} {
+			counts[status] += statsOf(t).In(status)
+		}
+	}
+	return counts, nil
+}
+
 // Count is exact. It reads no jobs for a filter of type, status and cause.
 func (q *Queue) Count(ctx context.Context, f Filter) (count int, err error) {
 	switch {
 	case f.IDs != nil || f.UniqueKey != "" || f.Search != "":
-		for jobs, err := range q.pages(ctx, f, 0, pageSize) {
+		for jobs, err := range q.pages(ctx, f, Position{}, pageSize) {
 			if err != nil {
 				return 0, err
 			}
 			count += len(jobs)
 		}
 	case f.Cause != "":
-		causes, err := q.Causes(ctx)
+		causes, err := q.LargestCauses(ctx, f, math.MaxInt)
 		for _, c := range causes {
-			if f.matches(Job{Type: c.Type, Status: Failed, Cause: c.Cause}) {
-				count += c.Count
-			}
+			count += c.Count
 		}
 		return count, err
 	default:
-		c, err := q.newCursor(ctx, f, 0, 0)
-		if err != nil {
-			return 0, fmt.Errorf("count jobs: %w", err)
-		}
-		for _, t := range c.types {
-			count += statsOf(t).In(f.Status)
-		}
+		counts, err := q.CountByStatus(ctx, f.Type)
+		return counts[f.Status], err
 	}
 	return count, nil
 }

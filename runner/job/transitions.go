@@ -92,7 +92,7 @@ func (t *typeTx) endAttempt(ctx context.Context, claimed claimedJob, nodeName st
 	}
 	end := db.BelfryJobEnd{
 		JobID: claimed.id, Attempts: claimed.attempt, StartedAt: claimed.startedAt,
-		EndedAt: r.endedAt.UnixMicro(), Result: r.Result,
+		EndedAt: r.endedAt.UnixMicro(), Result: r.Result, NodeName: nodeName,
 	}
 	succeeded := !r.undone && r.Status != action.Failed
 	if succeeded {
@@ -214,7 +214,7 @@ func (t *typeTx) markCancelling(ctx context.Context, id int64) (change, error) {
 }
 
 // requeue makes a job pending at its sort key. If it has a pending twin, it is
-// cancelled instead, and the twin's id is returned.
+// cancelled instead, the twin is due no later than it was, and the twin's id is returned.
 func (t *typeTx) requeue(ctx context.Context, job jobRow) (twin int64, err error) {
 	key, err := t.key(ctx, job.UniqueKey)
 	if err != nil {
@@ -222,6 +222,9 @@ func (t *typeTx) requeue(ctx context.Context, job jobRow) (twin int64, err error
 	}
 	job.MergedInto = key.PendingID
 	if job.MergedInto != 0 {
+		if err := t.hasten(ctx, job.MergedInto, dueOf(job.Place)); err != nil {
+			return 0, err
+		}
 		return job.MergedInto, t.endUnsuccessful(ctx, job, t.endNow(endCancelled))
 	}
 	job.Place &^= blockedBit
@@ -234,6 +237,20 @@ func (t *typeTx) requeue(ctx context.Context, job jobRow) (twin int64, err error
 		return 0, err
 	}
 	return 0, t.saveJob(ctx, job)
+}
+
+// hasten makes a pending job due no later than a time.
+func (t *typeTx) hasten(ctx context.Context, id, due int64) error {
+	job, err := t.GetJobRow(ctx, id)
+	if err != nil || dueOf(job.Place) <= due {
+		return err
+	}
+	if _, err := t.deleteQueued(ctx, job); err != nil {
+		return err
+	}
+	job.Place = job.Place&^maxDue | due
+	t.insertQueued(job.ID, job.Place)
+	return t.saveJob(ctx, job)
 }
 
 // endUnsuccessful ends a job as failed or cancelled.

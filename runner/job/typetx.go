@@ -5,16 +5,13 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"maps"
 	"math"
-	"slices"
 
 	"github.com/belfry-cron/belfry/db"
 )
 
 // typeTx is a transaction that has locked the row of one job type. That lock
-// makes order, concurrency, unique keys and counts exact. Types are locked in
-// the order of their ids, so two transactions cannot deadlock.
+// makes order, concurrency, unique keys and counts exact. locks.go takes it.
 type typeTx struct {
 	*db.Tx
 	// row has the counts as this transaction leaves them, and stored as it found them.
@@ -31,22 +28,33 @@ type typeTx struct {
 // lockedTypes has the types of one transaction by id.
 type lockedTypes map[int64]*typeTx
 
+func (locked lockedTypes) rows() []db.BelfryJobType {
+	rows := make([]db.BelfryJobType, 0, len(locked))
+	for _, t := range locked {
+		rows = append(rows, t.row)
+	}
+	return rows
+}
+
 // jobRow is the part of a job's row that changes.
 type jobRow = db.GetJobRowRow
 
 // isFailed relies on a job having a cause only while it is failed.
 func isFailed(job jobRow) bool { return job.Cause != "" }
 
-// write runs fn in a transaction that has locked these types.
-func (q *Queue) write(ctx context.Context, typeIDs map[int64]bool, fn func(*db.Tx, lockedTypes) error) error {
-	locked := make(lockedTypes, len(typeIDs))
+// transact runs fn in a transaction, with the types whose rows lock returns.
+func (q *Queue) transact(
+	ctx context.Context, lock func(*db.Tx) ([]db.BelfryJobType, error), fn func(*db.Tx, lockedTypes) error,
+) error {
+	var locked lockedTypes
 	err := q.node.DB.Tx(ctx, func(tx *db.Tx) error {
-		for _, id := range slices.Sorted(maps.Keys(typeIDs)) {
-			row, err := tx.LockJobType(ctx, id)
-			if err != nil {
-				return err
-			}
-			locked[id] = &typeTx{Tx: tx, row: row, stored: row}
+		rows, err := lock(tx)
+		if err != nil {
+			return err
+		}
+		locked = make(lockedTypes, len(rows))
+		for _, row := range rows {
+			locked[row.ID] = &typeTx{Tx: tx, row: row, stored: row}
 		}
 		// The wait for the locks may have been long.
 		tx.Now = q.node.DB.Now()
@@ -70,11 +78,6 @@ func (q *Queue) write(ctx context.Context, typeIDs map[int64]bool, fn func(*db.T
 		}
 	}
 	return nil
-}
-
-// writeOne is write for one type.
-func (q *Queue) writeOne(ctx context.Context, typeID int64, fn func(*typeTx) error) error {
-	return q.write(ctx, map[int64]bool{typeID: true}, func(_ *db.Tx, locked lockedTypes) error { return fn(locked[typeID]) })
 }
 
 // flush writes the rows that insertQueued and insertEnd have collected.

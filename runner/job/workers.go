@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -76,7 +77,8 @@ func (q *Queue) newWorkers(size int) *workers {
 // left to start. It returns once every result is recorded.
 func (w *workers) run(ctx context.Context) error {
 	defer func() { w.cancelAttempts() }()
-	var failingSince time.Time
+	failing := false
+	allRecordedAt := time.Now()
 	for {
 		w.collectDone()
 		free := min(w.size-len(w.running), w.startsLeft)
@@ -85,16 +87,20 @@ func (w *workers) run(ctx context.Context) error {
 			w.serving = false
 		}
 		started, err := w.round(free)
-		switch {
-		case err == nil:
-			failingSince = time.Time{}
-		case failingSince.IsZero():
-			failingSince = time.Now()
+		if err != nil && !failing {
 			w.node.Log.Error("the workers cannot use the database, and keep trying", "error", err)
 		}
-		idle := !w.serving && len(w.running) == 0 && started == 0
-		if idle && (err == nil || len(w.dirtyTypes) == 0 || w.givesUpAfter(time.Since(failingSince))) {
-			return err
+		failing = err != nil
+		if len(w.dirtyTypes) == 0 {
+			allRecordedAt = time.Now()
+		}
+		if !w.serving && len(w.running) == 0 && started == 0 {
+			if len(w.dirtyTypes) == 0 {
+				return err
+			}
+			if w.givesUpAfter(time.Since(allRecordedAt)) {
+				return cmp.Or(err, errLockBusy)
+			}
 		}
 		if err != nil {
 			time.Sleep(pollInterval)
