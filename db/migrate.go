@@ -14,6 +14,8 @@ import (
 
 const versionTable = "belfry_migrations"
 
+var mysqlDuplicateColumn = []uint16{1060}
+
 // Migrate brings the schema up to date and returns how many migrations that
 // took. Nodes that start together take turns.
 func (d *DB) Migrate(ctx context.Context) (int, error) {
@@ -33,11 +35,21 @@ func (d *DB) Migrate(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	applied, err := provider.Up(ctx)
-	if err != nil {
-		return 0, fmt.Errorf("migrate %s: %w", d.Address, err)
+	for applied := 0; ; applied++ {
+		_, err := provider.UpByOne(ctx)
+		if errors.Is(err, goose.ErrNoNextVersion) {
+			return applied, nil
+		}
+		// MySQL has no ADD COLUMN IF NOT EXISTS, so that statement is a migration by itself.
+		// If the column is there, a node was stopped before it could note the version.
+		if partial, ok := errors.AsType[*goose.PartialError](err); ok && isMySQL(err, mysqlDuplicateColumn) {
+			const note = "INSERT INTO " + versionTable + " (version_id, is_applied) VALUES (?, TRUE)"
+			_, err = d.writer.ExecContext(ctx, note, partial.Failed.Source.Version)
+		}
+		if err != nil {
+			return 0, fmt.Errorf("migrate %s: %w", d.Address, err)
+		}
 	}
-	return len(applied), nil
 }
 
 // Pending counts the migrations that Migrate would apply, and writes nothing.

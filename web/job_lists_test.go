@@ -67,7 +67,7 @@ func TestTheJobsPageShowsABoundedNumberOfCauses(t *testing.T) {
 	s, ops := newJobSite(t)
 	var reqs []job.Request
 	for i := range views.MaxJobCauses + 10 {
-		reqs = append(reqs, faulty(fmt.Sprintf("no customer named %c%c", 'a'+i/26, 'a'+i%26), ""))
+		reqs = append(reqs, faulty(fmt.Sprintf("%c%cfault", 'a'+i/26, 'a'+i%26), ""))
 	}
 	s.work(reqs...)
 
