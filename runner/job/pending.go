@@ -10,13 +10,16 @@ import (
 )
 
 // Pending jobs are listed in the order in which they will start: those that are
-// due by sort key, and then the others by due time. What is due is decided once
-// for a whole listing, at the cursor's asOf.
+// due by sort key, then the others by due time, and last those that wait for a
+// processing twin. What is due is decided once for a listing, at the cursor's asOf.
 
-func (c *cursor) isDue(job db.QueuedJob) bool { return dueOf(job.SortKey) <= c.asOf }
+func (c *cursor) isDue(job db.QueuedJob) bool { return startTime(job.SortKey) <= c.asOf }
 
-func byDueTime(a, b db.QueuedJob) int {
-	return cmp.Or(cmp.Compare(dueOf(a.SortKey), dueOf(b.SortKey)), inStartOrder(a, b))
+// startTime is the due time, but for a blocked job later than that of any other.
+func startTime(sortKey int64) int64 { return sortKey & (blockedBit | maxDue) }
+
+func byStartTime(a, b db.QueuedJob) int {
+	return cmp.Or(cmp.Compare(startTime(a.SortKey), startTime(b.SortKey)), inStartOrder(a, b))
 }
 
 func (c *cursor) nextPending(ctx context.Context) ([]db.QueuedJob, error) {
@@ -28,7 +31,7 @@ func (c *cursor) nextPending(ctx context.Context) ([]db.QueuedJob, error) {
 		}
 		page = due
 	}
-	future, err := c.firstOfAllTypes(ctx, c.futureOfType, byDueTime, c.size-len(page))
+	future, err := c.firstOfAllTypes(ctx, c.futureOfType, byStartTime, c.size-len(page))
 	return append(page, future...), err
 }
 
@@ -93,10 +96,13 @@ func (c *cursor) futureOfType(ctx context.Context, typeID int64) (future []db.Qu
 
 // lastFutureIn is where the listing has got to among the future jobs of the priority that starts at the sort key base.
 func (c *cursor) lastFutureIn(base int64) db.QueuedJob {
-	if c.isDue(c.last) {
-		return lastAt(base | c.asOf)
-	}
 	switch sameTime := base | dueOf(c.last.SortKey); {
+	case isBlocked(base) && !isBlocked(c.last.SortKey):
+		return lastAt(base - 1)
+	case !isBlocked(base) && isBlocked(c.last.SortKey):
+		return lastAt(base | maxDue)
+	case c.isDue(c.last):
+		return lastAt(base | c.asOf)
 	case sameTime < c.last.SortKey:
 		return lastAt(sameTime)
 	case sameTime > c.last.SortKey:
