@@ -46,7 +46,17 @@ func Pick(stderr, stdout []byte) string {
 		last(errLines, isMessage),
 		errorAtEnd(outLines),
 		last(errLines, func(line string) bool { return !noise.MatchString(line) }),
+		onlyLine(errLines),
 	))
+}
+
+// onlyLine returns a line that is all that the program said, whatever it looks like.
+func onlyLine(lines []string) string {
+	text := strings.TrimSpace(strings.Join(lines, "\n"))
+	if strings.Contains(text, "\n") {
+		return ""
+	}
+	return text
 }
 
 // Report returns the text of a recognised report in output, or nothing.
