@@ -22,7 +22,7 @@ func TestRunNowReportsAShortRun(t *testing.T) {
 				Action: succeed,
 				Params: map[string]task.Param{"days": {Default: "30", Pattern: regexp.MustCompile(`\d+`)}},
 			},
-			task.Task{Name: "broken", Action: action.Command{Script: "printf '<%.0s' $(seq 600) >&2; exit 1"}},
+			task.Task{Name: "broken", Action: action.Command{Script: "{ printf a; printf '<%.0s' $(seq 600); } >&2; exit 1"}},
 		)
 		browser := s.signedIn(auth.Operator)
 
@@ -41,7 +41,7 @@ func TestRunNowReportsAShortRun(t *testing.T) {
 
 		browser.post("/tasks/clean/run", "date", "2021-02-29").want(200, "write a day that exists as YYYY-MM-DD")
 		browser.post("/tasks/gone/run").says(`"gone"`)
-		browser.post("/tasks/broken/run").redirectsTo("/tasks/broken").says("broken failed: <<<").without("<<")
+		browser.post("/tasks/broken/run").redirectsTo("/tasks/broken").says("broken failed: a<<<").without("<<")
 		browser.get("/tasks/gone").want(404)
 	})
 }
