@@ -35,7 +35,12 @@ func ForTask(t task.Task, s *schedule.Schedule, recent []task.Run, now time.Time
 		all = append(all, longGuard(t, shortest), longRuns(recent, shortest),
 			uncoveredDates(t, longest), repeatedDates(t, shortest), uselessRetries(t, *s))
 	}
-	all = append(all, budgetOverTimeout(t))
+	all = append(all, budgetOverTimeout(t), ForSQL(t.Action))
+	if t.Items != nil {
+		if sentence := ForSQL(t.Items.Done); sentence != "" {
+			all = append(all, "In done, "+sentence)
+		}
+	}
 	return slices.DeleteFunc(all, func(sentence string) bool { return sentence == "" })
 }
 

@@ -21,6 +21,9 @@ type actionKeys struct {
 	sourceName             value
 	source                 *source.Source
 	fromPayload            []payloadField
+	transaction            value
+	noTransaction          bool
+	hasDone                bool
 }
 
 // payloadField is a placeholder that only a field of the payload can fill.
@@ -37,6 +40,10 @@ func (k *actionKeys) fields() []field {
 		{"source", func(v value) {
 			k.sourceName = v
 			k.source = v.source()
+		}},
+		{"transaction", func(v value) {
+			k.transaction = v
+			k.noTransaction = v.oneOf("true", "false") == "false"
 		}},
 		{"shell", keep(&k.shell)},
 		{"dir", keep(&k.dir)},
@@ -56,6 +63,9 @@ func (k *actionKeys) action(owner value, known placeholders) action.Action {
 	if len(actions) > 1 {
 		actions[1].fail("there is already an action, `%s` on line %d; keep one of the two", actions[0].key, actions[0].line)
 		return nil
+	}
+	if k.transaction.given() && !k.sql.given() && !k.hasDone {
+		k.transaction.fail("this adjusts `sql` and `items.done`, and there is neither; remove it")
 	}
 	if k.command.given() {
 		return k.commandAction()
@@ -204,7 +214,7 @@ func (k *actionKeys) sqlAction(v value, known placeholders) action.Action {
 		}
 		return statement
 	})(v)
-	return action.SQL{Source: k.source, Statements: statements}
+	return action.SQL{Source: k.source, Statements: statements, NoTransaction: k.noTransaction}
 }
 
 // statement reads SQL for the source, and the names of its placeholders.

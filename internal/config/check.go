@@ -2,7 +2,6 @@ package config
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,7 +19,6 @@ import (
 	"github.com/belfry-cron/belfry/internal/redact"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/source"
-	"github.com/belfry-cron/belfry/runner/task"
 )
 
 // Level says how much a Finding matters.
@@ -65,10 +63,10 @@ func (c *Config) Check(ctx context.Context) []Finding {
 		return err == nil
 	}
 
-	checkDir := func(subject string, a action.Action) {
+	checkCommand := func(subject string, a action.Action) {
 		if command, ok := a.(action.Command); ok {
-			if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
-				note(Error, subject+": its dir, "+command.Dir+", is not a folder")
+			for _, fault := range commandFaults(command) {
+				note(Error, subject+": "+fault)
 			}
 		}
 	}
@@ -76,21 +74,25 @@ func (c *Config) Check(ctx context.Context) []Finding {
 	note(OK, fmt.Sprintf("%s: %s, %s, %s", c.Path, english.Plural(len(c.Tasks), "task", ""),
 		english.Plural(len(c.Jobs), "job type", ""), english.Plural(len(c.Sources), "source", "")))
 	var seen observations
+	var advised sourceAdvice
 	probe("database", func(ctx context.Context) (string, error) { return c.probeDatabase(ctx, &seen) })
 	reached := map[*source.Source]bool{}
 	for _, name := range slices.Sorted(maps.Keys(c.Sources)) {
 		s := c.Sources[name]
-		reached[s] = probe("source "+name, func(ctx context.Context) (string, error) { return "reached", s.Ping(ctx) })
+		reached[s] = probe("source "+name, func(ctx context.Context) (string, error) { return probeSource(ctx, s, &advised) })
 	}
 	for _, t := range c.Tasks {
 		i := slices.IndexFunc(c.selections, func(s selection) bool { return s.task == t.Name })
 		if i >= 0 && reached[c.selections[i].keys.source] {
-			probe("task "+t.Name, func(ctx context.Context) (string, error) { return c.probeSelect(ctx, t, c.selections[i]) })
+			probe("task "+t.Name, func(ctx context.Context) (string, error) {
+				return probeSelect(ctx, t, c.selections[i], &advised)
+			})
 		}
-		checkDir("task "+t.Name, t.Action)
+		checkCommand("task "+t.Name, t.Action)
 	}
 	for _, t := range c.Jobs {
-		checkDir("job type "+t.Name, t.Action)
+		checkCommand("job type "+t.Name, t.Action)
+		advised.add("job type "+t.Name, advice.ForSQL(t.Action))
 	}
 	for _, s := range c.Schedules {
 		what := "schedule"
@@ -99,7 +101,7 @@ func (c *Config) Check(ctx context.Context) []Finding {
 		}
 		note(OK, fmt.Sprintf("%s of %s %s: %s (%s)", what, s.Kind, s.Name, s.Spec.Words(), s.Location))
 	}
-	for _, sentence := range c.advise(seen) {
+	for _, sentence := range slices.Concat(advised, c.advise(seen)) {
 		note(Advice, sentence)
 	}
 	return findings
@@ -134,28 +136,4 @@ func (c *Config) probeDatabase(ctx context.Context, seen *observations) (string,
 		return address.String() + " is up to date", err
 	}
 	return fmt.Sprintf("%s has %s pending; the next start migrates it", address, english.Plural(pending, "migration", "")), nil
-}
-
-func (c *Config) probeSelect(ctx context.Context, t task.Task, s selection) (string, error) {
-	values := source.Values{"limit": 1, "date": time.Now().In(t.Location).Format(time.DateOnly)}
-	for name, p := range t.Params {
-		values[name] = p.Default
-	}
-	for row, err := range s.keys.source.Select(ctx, s.query, values) {
-		if err != nil {
-			return "", fmt.Errorf("%s: `select`: %w", s.at, err)
-		}
-		var columns map[string]json.RawMessage
-		if err := json.Unmarshal(row.JSON, &columns); err != nil {
-			return "", err
-		}
-		for _, f := range s.keys.fromPayload {
-			if _, ok := columns[f.name]; !ok {
-				return "", fmt.Errorf("%s: nothing supplies :%s; it is no param and no column of `select`; %s",
-					f.at, f.name, suggest(f.name, append(slices.Sorted(maps.Keys(columns)), "item_id")))
-			}
-		}
-		return "its select works and finds items", nil
-	}
-	return "its select works and finds no item now", nil
 }

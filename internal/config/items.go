@@ -10,7 +10,7 @@ import (
 
 var notItemsKeys = map[string]string{
 	"command": besideIt, "http": besideIt, "sql": besideIt, "source": besideIt, "params": besideIt,
-	"max_batches": besideIt, "time_budget": besideIt, "lock": besideIt,
+	"max_batches": besideIt, "time_budget": besideIt, "lock": besideIt, "transaction": besideIt,
 	"ok_if": besideIt, "error_if": besideIt, "ok_exit": besideIt,
 }
 
@@ -35,7 +35,10 @@ func (v value) items(taskName string, keys *actionKeys, known placeholders) *tas
 			{"timeout", into(&items.Timeout, value.timeout)},
 			{"backoff", into(&items.Backoff, each(value.duration))},
 			{"exhausted_after", into(&items.ExhaustedAfter, value.count)},
-			{"done", func(v value) { items.Done = keys.sqlAction(v, known.withItem()) }},
+			{"done", func(v value) {
+				keys.hasDone = true
+				items.Done = keys.sqlAction(v, known.withItem())
+			}},
 			{"link", into(&items.Link, value.link)},
 		}, notItemsKeys)
 	})

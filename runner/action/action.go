@@ -11,6 +11,8 @@ import (
 	"io"
 	"runtime/debug"
 	"time"
+
+	"github.com/belfry-cron/belfry/runner/source"
 )
 
 // Action is one piece of work. Do may be called from several goroutines at
@@ -35,6 +37,9 @@ type Input struct {
 	Attempt int // counted from 1
 	Params  map[string]string
 	Payload json.RawMessage // the job's payload, or the item's row
+
+	// Exact has those columns of the item's row that [SQL] binds in place of their JSON. See [source.Row].
+	Exact source.Values
 
 	// IdempotencyKey is the same on each attempt until one succeeds.
 	IdempotencyKey string
@@ -76,6 +81,7 @@ type Outcome struct {
 	Message   string // as the action gave it: of any length, and not yet masked
 	Reason    string // why it was skipped; one line of at most 64 characters
 	Result    json.RawMessage
+	Warning   string // of an item: trouble that does not change its status, and shows on its run
 
 	More       bool          // work is left, and the action asks to be repeated
 	RetryAfter time.Duration // the least delay before the next attempt

@@ -34,13 +34,3 @@ func outcomeOf(v judge.Verdict) Outcome {
 		More:      v.More,
 	}
 }
-
-// nextField reads on in a JSON object whose opening brace is behind dec.
-func nextField(dec *json.Decoder) (name string, value json.RawMessage, ok bool) {
-	key, err := dec.Token()
-	name, ok = key.(string)
-	if err != nil || !ok || dec.Decode(&value) != nil {
-		return "", nil, false
-	}
-	return name, value, true
-}

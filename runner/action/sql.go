@@ -1,11 +1,9 @@
 package action
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/belfry-cron/belfry/runner/source"
@@ -18,22 +16,68 @@ const codeSQL = "sql"
 type SQL struct {
 	Source     *source.Source
 	Statements []string
+	// NoTransaction runs the statements one by one, as VACUUM and its like need.
+	NoTransaction bool
 }
 
-// Do commits or rolls back all the statements. Its result has rows_affected.
+// Do runs the statements. Its result has rows_affected, and its error says what stayed done, if anything did.
 func (s SQL) Do(ctx context.Context, in Input) Outcome {
 	if s.Source == nil {
 		return failure(codeSQL, "the SQL action has no source")
 	}
-	n, err := s.Source.Exec(ctx, s.Statements, sqlValues(in))
-	if err != nil {
+	values, fields := sqlValues(in)
+	out := s.exec(ctx, values)
+	if in.ItemID != "" {
+		out.Warning = s.HiddenColumns(fields, in.Params)
+	} else if out.Status == Failed {
 		// An item's outcome is printed for it.
-		if in.ItemID == "" {
-			_, _ = fmt.Fprintln(in.output(), err)
-		}
+		_, _ = fmt.Fprintln(in.output(), out.Message)
+	}
+	return out
+}
+
+func (s SQL) exec(ctx context.Context, values source.Values) Outcome {
+	exec := s.Source.Exec
+	if s.NoTransaction {
+		exec = s.Source.ExecEach
+	}
+	n, err := exec(ctx, s.Statements, values)
+	if err != nil {
 		return failure(codeSQL, err.Error())
 	}
 	return Outcome{Status: OK, Result: fmt.Appendf(nil, `{"rows_affected":%d}`, n)}
+}
+
+// HiddenColumns warns of those columns of a selection whose names the statements
+// use and which a built-in placeholder or a param hides. It returns nothing if there are none.
+func (s SQL) HiddenColumns(columns []string, params map[string]string) string {
+	var warnings []string
+	for i, column := range columns {
+		meaning := builtInPlaceholders[column]
+		if _, isParam := params[column]; isParam && meaning == "" {
+			meaning = "the param"
+		}
+		isID := i == 0 && column == "item_id"
+		if meaning != "" && !isID && s.uses(column) {
+			warnings = append(warnings, fmt.Sprintf(
+				"the column %[1]s is hidden, since :%[1]s is %[2]s; select it as `%[1]s AS row_%[1]s` and write :row_%[1]s",
+				column, meaning))
+		}
+	}
+	return strings.Join(warnings, "; ")
+}
+
+var builtInPlaceholders = map[string]string{
+	"date":    "the run's date",
+	"payload": "the whole row as JSON",
+	"item_id": "the first column",
+}
+
+func (s SQL) uses(placeholder string) bool {
+	return slices.ContainsFunc(s.Statements, func(statement string) bool {
+		names, _ := s.Source.Placeholders(statement) // running it reports the error
+		return slices.Contains(names, placeholder)
+	})
 }
 
 // String returns the statements.
@@ -43,60 +87,4 @@ func (s SQL) String() string {
 		statements[i] = strings.TrimRight(statement, "; \t\r\n")
 	}
 	return strings.Join(statements, ";\n")
-}
-
-func sqlValues(in Input) source.Values {
-	values := source.Values{}
-	var first json.RawMessage
-	dec := json.NewDecoder(bytes.NewReader(in.Payload))
-	if open, err := dec.Token(); err == nil && open == json.Delim('{') {
-		for name, value, ok := nextField(dec); ok; name, value, ok = nextField(dec) {
-			if first == nil {
-				first = value
-			}
-			values[name] = sqlValue(value)
-		}
-	}
-	for name, value := range in.Params {
-		values[name] = value
-	}
-
-	values["payload"] = nil
-	if len(in.Payload) > 0 {
-		values["payload"] = string(in.Payload)
-	}
-	if in.Date != "" {
-		values["date"] = in.Date
-	}
-	// The id binds with the type that it had in its row. As a number, "7" would
-	// match "007" and "7up" in a MySQL text column; as text, 7 would match
-	// nothing in a SQLite column with no declared type.
-	if in.ItemID != "" || string(first) == `""` {
-		values["item_id"] = in.ItemID
-		if string(first) == in.ItemID && isInteger(in.ItemID) {
-			values["item_id"] = json.Number(in.ItemID)
-		}
-	}
-	return values
-}
-
-func isInteger(s string) bool {
-	_, err := strconv.ParseUint(strings.TrimPrefix(s, "-"), 10, 64)
-	return err == nil
-}
-
-func sqlValue(value json.RawMessage) any {
-	switch value[0] {
-	case 'n':
-		return nil
-	case 't', 'f':
-		return value[0] == 't'
-	case '{', '[':
-		return string(value)
-	case '"':
-		var s string
-		_ = json.Unmarshal(value, &s) // the decoder has checked it
-		return s
-	}
-	return json.Number(value)
 }

@@ -16,6 +16,10 @@ var parsedTypes = []string{"DATE", "DATETIME", "TIMESTAMP"}
 
 // query selects each such column a second time as +column, which has the same value and no declared type.
 func (sqliteDialect) query(ctx context.Context, conn *sql.Conn, s boundStatement) (*sql.Rows, []int, error) {
+	// A connection learns that another has changed a table only when it runs a statement.
+	if _, err := conn.ExecContext(ctx, "SELECT 1 FROM sqlite_schema LIMIT 1"); err != nil {
+		return nil, nil, err
+	}
 	var inner, outer, copies []string
 	var stored []int
 	for i, c := range subqueryColumns(conn, s) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -35,6 +36,7 @@ type itemLoop struct {
 	triedRows int
 	// unparked is set when a failed item could not be recorded, and so looks like a success.
 	unparked atomic.Bool
+	warned   sync.Once
 }
 
 func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
@@ -128,6 +130,7 @@ func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
 	in := l.in
 	in.ItemID = item.ID
 	in.Payload = item.Payload
+	in.Exact = item.Exact
 	in.Attempt = l.pass.Look(item.ID).Attempts + 1
 	in.IdempotencyKey = l.pass.Key(item.ID)
 	// Items that run side by side print in one piece each.
@@ -136,8 +139,11 @@ func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
 		in.Output = &own
 	}
 	outcome := action.Run(ctx, l.task.Action, in, items.Timeout)
+	l.warnOnce(outcome.Warning)
 	if outcome.Status == action.OK && items.Done != nil {
-		if done := l.markDone(ctx, in); done.Status == action.Failed {
+		done := l.markDone(ctx, in)
+		l.warnOnce(done.Warning)
+		if done.Status == action.Failed {
 			outcome = done
 			outcome.Message = "done: " + done.Message
 		}
@@ -167,6 +173,13 @@ func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
 		return err
 	})
 	return outcome
+}
+
+// warnOnce passes on the first warning of an item's action, since each item would repeat it.
+func (l *itemLoop) warnOnce(warning string) {
+	if warning != "" {
+		l.warned.Do(func() { l.warn(errors.New(warning)) })
+	}
 }
 
 // markDone gets stepTimeout more after a cancel, since the work itself has been done.

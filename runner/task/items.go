@@ -46,6 +46,8 @@ type Item struct {
 	// ID has 1 to 191 bytes, and is compared exactly.
 	ID      string
 	Payload json.RawMessage
+	// Exact is optional. See [source.Row].
+	Exact source.Values
 }
 
 // Selection asks a Selector for rows.
@@ -65,7 +67,7 @@ func SelectSQL(src *source.Source, query string) Selector {
 	return func(ctx context.Context, s Selection) iter.Seq2[Item, error] {
 		return func(yield func(Item, error) bool) {
 			for row, err := range src.Select(ctx, query, source.Values{"limit": s.Limit, "date": s.Date}.With(s.Params)) {
-				if !yield(Item{ID: row.ID, Payload: row.JSON}, err) {
+				if !yield(Item{ID: row.ID, Payload: row.JSON, Exact: row.Exact}, err) {
 					return
 				}
 			}
