@@ -43,7 +43,7 @@ func (f Frame) troubles(states []task.State, groups []failure.Group, schedules [
 				id:      groupID(group),
 				tone:    parkedStatus(group.State).tone,
 				what:    fmt.Sprintf("%s of %s could not be done", count(group.Count, "item"), group.Queue),
-				because: group.Example,
+				because: groupText(group),
 				remedy:  link{"Review", ParkedPath(groupFilter(group), 0)},
 			})
 		}

@@ -34,6 +34,7 @@ var auditActions = []auditAction{
 	{"schedule.disable", "Disable a schedule", "Disabled the schedule", targetOn(PathSchedules)},
 	{"schedule.enable", "Enable a schedule", "Enabled the schedule", targetOn(PathSchedules)},
 	{"parked.retry", "Retry parked items", "Retried", recordsTarget},
+	{"retry.cancel", "Cancel a retry", "Cancelled a retry of parked items of", taskTarget},
 	{"parked.clear", "Clear parked items", "Cleared", recordsTarget},
 	{"parked.dismiss", "Dismiss parked items", "Dismissed", recordsTarget},
 	{"notification.read", "Read notifications", "Read", notificationsTarget},

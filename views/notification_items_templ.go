@@ -150,7 +150,7 @@ func NotifiedItems(f Frame, p NotifiedItemsPage) templ.Component {
 						}
 						ctx = templ.InitializeContext(ctx)
 						for _, item := range p.Items {
-							templ_7745c5c3_Err = f.parkedRow(item).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = f.parkedRow(item, false).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}

@@ -26,6 +26,8 @@ type concern struct {
 	shape    glyph // the tone's unless set
 	fix      fix
 	backfill *task.BackfillState // shown in place of the rest
+	// sumsUp is how many of its kind it stands for, if that is more than one.
+	sumsUp int
 }
 
 type fix struct {
@@ -55,7 +57,11 @@ func (f Frame) concerns(p HomePage) (shown []concern, rest []link) {
 		{pausedTypes(p.Types), "paused job type", PathJobs},
 	} {
 		slices.SortStableFunc(kind.found, worstFirst)
-		if over := len(kind.found) - maxOfAKind; over > 0 {
+		if len(kind.found) > maxOfAKind {
+			over := 0
+			for _, c := range kind.found[maxOfAKind:] {
+				over += max(c.sumsUp, 1)
+			}
 			// No page lists all backfills, so there is no link to the rest.
 			if b := kind.found[maxOfAKind].backfill; b != nil {
 				kind.path = TaskPath(b.Task)
@@ -120,9 +126,10 @@ func parkedConcerns(groups []failure.Group) (found []concern) {
 		if g.State == failure.Dismissed {
 			continue
 		}
-		c := concern{note: parkedNotes[g.State], shape: glyphParked, trouble: trouble{
-			id: groupID(g), tone: parkedStatus(g.State).tone, because: g.Example, remedy: link{"Review", ParkedPath(groupFilter(g), 0)},
-			what: fmt.Sprintf("%s of %s %s parked", count(g.Count, "item"), g.Queue, english.PluralWord(g.Count, "is", "are")),
+		c := concern{note: parkedNotes[g.State], sumsUp: g.OtherCauses, shape: glyphParked, trouble: trouble{
+			id: groupID(g), tone: parkedStatus(g.State).tone, because: groupText(g),
+			remedy: link{"Review", ParkedPath(groupFilter(g), 0)},
+			what:   fmt.Sprintf("%s of %s %s parked", count(g.Count, "item"), g.Queue, english.PluralWord(g.Count, "is", "are")),
 		}}
 		// An empty cause is no filter, so its button would act on other groups too.
 		if g.Cause != "" {

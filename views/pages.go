@@ -28,9 +28,10 @@ type TasksPage struct {
 type TaskPage struct {
 	State        task.State
 	Parked       []failure.Group // those of other queues are ignored
-	Guard        *task.Guard     // nil unless the task's guard is fresh
-	Schedules    []Schedule      // all but the task's own are ignored
-	BaseURL      string          // scheme, host and prefix, with no final slash
+	Retries      []task.WaitingRetry
+	Guard        *task.Guard // nil unless the task's guard is fresh
+	Schedules    []Schedule  // all but the task's own are ignored
+	BaseURL      string      // scheme, host and prefix, with no final slash
 	HasCronToken bool
 	Calendar     *Calendar // nil leaves it out
 	Form         RunForm
@@ -49,10 +50,11 @@ type RunsPage struct {
 
 // RunPage is the argument of [Run].
 type RunPage struct {
-	Run     task.Run
-	Output  string
-	Items   []task.TriedItem
-	Defined bool // the task still exists, so it can run again
+	Run                   task.Run
+	Output                string
+	Items                 []task.TriedItem
+	ItemsAfter, NextItems int64 // where this page of Items and the next begin, or 0
+	Defined               bool  // the task still exists, so it can run again
 }
 
 // LocksPage is the argument of [Locks].
@@ -67,7 +69,9 @@ type LocksPage struct {
 
 // ParkedPage is the argument of [Parked].
 type ParkedPage struct {
-	Groups  []failure.Group // all of them; the page applies the filter
+	Groups  []failure.Group // a summary of all; the page applies the filter
+	Retries []task.WaitingRetry
+	InRetry []int64 // those of Items that a retry has yet to try
 	Items   []failure.Item
 	Filter  failure.Filter
 	Stretch Stretch
@@ -82,6 +86,7 @@ type ParkedItemPage struct {
 	Item    failure.Item
 	Link    string // the row in the application's own admin, or ""
 	Defined bool   // the queue is a task's, so Retry starts a run
+	InRetry bool   // a retry has yet to try it
 }
 
 // JobsPage is the argument of [Jobs].

@@ -7,6 +7,9 @@ import (
 	"github.com/belfry-cron/belfry/runner/failure"
 )
 
+// MaxGroupsShown is how many groups of parked items a page names. One group for each queue and state sums up the rest.
+const MaxGroupsShown = 50
+
 // ParkedStates are the tabs of the list, in order.
 var ParkedStates = []failure.State{failure.Waiting, failure.Exhausted, failure.Permanent, failure.Dismissed}
 
@@ -19,6 +22,22 @@ var stateMeanings = map[failure.State]string{
 
 func groupFilter(group failure.Group) failure.Filter {
 	return failure.Filter{Queue: group.Queue, State: group.State, Cause: group.Cause}
+}
+
+// groupText is a group's error, or how many causes it sums up.
+func groupText(group failure.Group) string {
+	if group.OtherCauses > 0 {
+		return count(group.OtherCauses, "other cause")
+	}
+	return group.Example
+}
+
+func causesIn(groups []failure.Group) int {
+	n := 0
+	for _, g := range groups {
+		n += max(g.OtherCauses, 1)
+	}
+	return n
 }
 
 // matching applies the parts of a filter that a group knows about.

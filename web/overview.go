@@ -3,6 +3,7 @@ package web
 import (
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
@@ -21,7 +22,7 @@ func (s *server) overviewPage(c echo.Context) (err error) {
 	if page.Schedules, err = s.listSchedules(ctx, page.States, page.Types); err != nil {
 		return err
 	}
-	if page.Parked, err = s.runner.Failures.Groups(ctx); err != nil {
+	if page.Parked, err = s.runner.Failures.Summary(ctx, failure.Filter{}, views.MaxGroupsShown); err != nil {
 		return err
 	}
 	if page.Causes, err = s.runner.Jobs.Causes(ctx); err != nil {

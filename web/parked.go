@@ -3,8 +3,10 @@ package web
 import (
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/listing"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/views"
 )
 
@@ -55,7 +57,17 @@ func (s *server) parkedPage(c echo.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if page.Groups, err = s.runner.Failures.Groups(ctx); err != nil {
+	if page.Groups, err = s.runner.Failures.Summary(ctx, page.Filter, views.MaxGroupsShown); err != nil {
+		return err
+	}
+	if page.Retries, err = s.runner.Tasks.WaitingRetries(ctx, page.Filter.Queue, views.MaxRetriesShown+1); err != nil {
+		return err
+	}
+	ids := make([]int64, len(page.Items))
+	for i, item := range page.Items {
+		ids[i] = item.ID
+	}
+	if page.InRetry, err = s.runner.Failures.InRetry(ctx, ids); err != nil {
 		return err
 	}
 	if page.Bulks, err = s.runningActions(ctx, views.PathParked); err != nil {
@@ -69,10 +81,27 @@ func (s *server) parkedItemPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	page := views.ParkedItemPage{Item: item}
+	inRetry, err := s.runner.Failures.InRetry(c.Request().Context(), []int64{item.ID})
+	if err != nil {
+		return err
+	}
+	page := views.ParkedItemPage{Item: item, InRetry: len(inRetry) > 0}
 	if t, ok := s.runner.Tasks.Get(item.Queue); ok && t.Items != nil {
 		page.Defined = true
 		page.Link = s.node.Secrets.Scrub(t.Items.LinkTo(item.ItemID))
 	}
 	return show(s, c, views.SectionParked, views.ParkedItem, page)
+}
+
+func (s *server) cancelRetry(c echo.Context) error {
+	id, err := form.PathID(c)
+	if err != nil {
+		return err
+	}
+	name, err := s.runner.Tasks.CancelRetry(c.Request().Context(), id, route.Caller(c).Name)
+	if err != nil {
+		return err
+	}
+	s.note(c, "retry.cancel", name, audit.Details{})
+	return s.report(c, back(c, views.PathParked), goodNews("Cancelled the retry. The items that it had not tried stay as they were."))
 }

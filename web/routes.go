@@ -77,6 +77,7 @@ func (s *server) pageRoutes() []route.Route {
 		post("/parked/clear", mayOperate, s.clearParked),
 		get("/parked/dismiss", mayOperate, s.questionPage(bulk.DismissItems)),
 		post("/parked/dismiss", mayOperate, s.dismissParked),
+		post("/retries/:id/cancel", mayOperate, s.cancelRetry),
 		get("/notifications", mayRead, s.notificationsPage),
 		post("/notifications/test", mayOperate, s.testAlert),
 		post("/notifications/read", mayRead, s.markAllRead),

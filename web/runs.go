@@ -23,6 +23,9 @@ func (s *server) runsPage(c echo.Context) error {
 	return show(s, c, views.SectionRuns, views.Runs, page)
 }
 
+// triedItemsPerPage is more than the 1,000 successes that a run lists, so that its first page has the first failures.
+const triedItemsPerPage = 1500
+
 func (s *server) runPage(c echo.Context) error {
 	ctx := c.Request().Context()
 	run, err := s.lists.Run(c)
@@ -31,7 +34,10 @@ func (s *server) runPage(c echo.Context) error {
 	}
 	page := views.RunPage{Run: run}
 	_, page.Defined = s.runner.Tasks.Get(run.Task)
-	if page.Items, err = s.runner.Runs.Items(ctx, run.ID); err != nil {
+	if page.ItemsAfter, err = form.ID(c, views.FieldAfter); err != nil {
+		return err
+	}
+	if page.Items, page.NextItems, err = s.runner.Runs.ItemsAfter(ctx, run.ID, page.ItemsAfter, triedItemsPerPage); err != nil {
 		return err
 	}
 	if !route.Caller(c).May(auth.ReadData) {

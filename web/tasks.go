@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/audit"
+	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
@@ -15,7 +16,7 @@ func (s *server) listTasks(ctx context.Context) (page views.TasksPage, err error
 	if page.States, err = s.runner.Tasks.States(ctx); err != nil {
 		return page, err
 	}
-	if page.Parked, err = s.runner.Failures.Groups(ctx); err != nil {
+	if page.Parked, err = s.runner.Failures.Summary(ctx, failure.Filter{}, views.MaxGroupsShown); err != nil {
 		return page, err
 	}
 	page.Schedules, err = s.listSchedules(ctx, page.States, nil)
@@ -44,7 +45,11 @@ func (s *server) readTaskPage(c echo.Context, name string) (page views.TaskPage,
 	if page.State, err = s.runner.Tasks.State(ctx, name); err != nil {
 		return page, err
 	}
-	if page.Parked, err = s.runner.Failures.Groups(ctx); err != nil {
+	if page.Retries, err = s.runner.Tasks.WaitingRetries(ctx, page.State.Task.Name, views.MaxRetriesShown+1); err != nil {
+		return page, err
+	}
+	ofTask := failure.Filter{Queue: page.State.Task.Name}
+	if page.Parked, err = s.runner.Failures.Summary(ctx, ofTask, views.MaxGroupsShown); err != nil {
 		return page, err
 	}
 	if page.Schedules, err = s.listSchedules(ctx, []task.State{page.State}, nil); err != nil {
