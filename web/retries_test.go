@@ -1,8 +1,11 @@
 package web
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"iter"
 	"net/http"
 	"strings"
 	"testing"
@@ -12,6 +15,7 @@ import (
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/lock"
+	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
 
@@ -27,7 +31,7 @@ func TestAWaitingRetryShowsAndCanBeCancelled(t *testing.T) {
 		const waiting = "A retry of 3 items of expire is waiting"
 
 		ops.get("/parked").want(200, waiting, "in a retry", "Cancel retry").without(markup)
-		ops.get("/tasks/expire").want(200, waiting)
+		ops.get("/tasks/expire").want(200, waiting, " <time", "</time> · for the date")
 		ops.get("/parked/"+shop.id("1")).want(200, "part of a retry")
 		s.signedIn(auth.Viewer).get("/parked").want(200, waiting).without("Cancel retry")
 
@@ -111,4 +115,29 @@ func TestResultsThatFailHalfWayRecordNothing(t *testing.T) {
 		send(results).want(200, `"parked":2`)
 		api.get("/api/v1/queues/orders/parked").want(200, `"attempts":2`).without(`"attempts":3`)
 	})
+}
+
+func TestARunsPageLeadsToEveryFailedItem(t *testing.T) {
+	s := newSite(t, dbtest.SQLite(t), tokens)
+	const total = triedItemsPerPage + 1
+	s.define(task.Task{
+		Name:   "export",
+		Action: action.Func(func(context.Context, action.Input) error { return errors.New("refused") }),
+		Items: &task.Items{Batch: total, Select: func(context.Context, task.Selection) iter.Seq2[task.Item, error] {
+			return func(yield func(task.Item, error) bool) {
+				for i := 1; i <= total; i++ {
+					if !yield(task.Item{ID: fmt.Sprint("row-", i)}, nil) {
+						return
+					}
+				}
+			}
+		}},
+	})
+	_, err := s.runner.Tasks.Run(t.Context(), task.Request{Task: "export"})
+	must(t, err)
+	viewer := s.signedIn(auth.Viewer)
+	last := fmt.Sprint(">row-", total, "<")
+
+	first := viewer.get("/runs/1").want(200, ">row-1<", "More failed items").without(last)
+	viewer.get(first.capture(`rel="next" href="([^"]*)"`)).want(200, last).without(">row-1<", "More failed items")
 }
