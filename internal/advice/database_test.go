@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -33,13 +34,21 @@ func TestSQLiteNeedsNoAdvice(t *testing.T) {
 
 func TestAnUnsuitableServerUntilItIsPutRight(t *testing.T) {
 	t.Parallel()
-	address := dbtest.StartServer(t, "--log-bin=binlog", "--server-id=1", "--binlog-format=STATEMENT", "--sync-binlog=0",
-		"--read-only", "--max-allowed-packet=1M", "--version=10.5.27-MariaDB").NewDatabase()
-	want := []string{
-		"version 10.5.27", "binlog_format", "read-only", "innodb_flush_log_at_trx_commit is 2",
-		"sync_binlog is 0", "max_allowed_packet is 1.0 MiB",
+	flags := []string{
+		"--log-bin=binlog", "--server-id=1", "--binlog-format=STATEMENT", "--sync-binlog=0",
+		"--read-only", "--max-allowed-packet=1M",
 	}
-	wantAdvice(t, advise(t, address), want...)
+	// Only MariaDB can be told to report another version.
+	var onVersion []string
+	if os.Getenv("BELFRY_TEST_MYSQLD") == "" {
+		flags = append(flags, "--version=10.5.27-MariaDB")
+		onVersion = []string{"version 10.5.27"}
+	}
+	address := dbtest.StartServer(t, flags...).NewDatabase()
+	onSettings := []string{
+		"binlog_format", "read-only", "innodb_flush_log_at_trx_commit is 2", "sync_binlog is 0", "max_allowed_packet is 1.0 MiB",
+	}
+	wantAdvice(t, advise(t, address), slices.Concat(onVersion, onSettings)...)
 
 	admin := dbtest.Pool(t, address)
 	for _, remedy := range []string{
@@ -49,8 +58,8 @@ func TestAnUnsuitableServerUntilItIsPutRight(t *testing.T) {
 		if _, err := admin.Exec("SET GLOBAL " + remedy); err != nil {
 			t.Fatal(err)
 		}
-		want = slices.Delete(want, 1, 2)
-		wantAdvice(t, advise(t, address), want...)
+		onSettings = onSettings[1:]
+		wantAdvice(t, advise(t, address), slices.Concat(onVersion, onSettings)...)
 	}
 }
 
