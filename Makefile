@@ -36,7 +36,7 @@ generate: ## Regenerate the code of queries/*.sql and views/*.templ
 	scripts/sqlc
 	go tool templ generate
 
-lint: ## Run go vet and golangci-lint
+lint: ## Run go vet, golangci-lint and PHP_CodeSniffer
 	go vet ./...
 	go vet -C bench ./...
 	@scripts/lint

@@ -2,6 +2,8 @@
 
 declare(strict_types=1);
 
+use Shop\PermanentError;
+
 require __DIR__ . '/../src/cli.php';
 
 $order = payload();

@@ -8,9 +8,16 @@ function connect(): PDO
     if (!isset($url['host'], $url['user'], $url['path'])) {
         throw new RuntimeException('set DATABASE_URL to mysql://user:password@host:3306/name');
     }
-    $dsn = sprintf('mysql:host=%s;port=%d;dbname=%s;charset=utf8mb4', $url['host'], $url['port'] ?? 3306, substr($url['path'], 1));
+    $name = substr($url['path'], 1);
+    $dsn = sprintf('mysql:host=%s;port=%d;dbname=%s;charset=utf8mb4', $url['host'], $url['port'] ?? 3306, $name);
 
     return new PDO($dsn, rawurldecode($url['user']), rawurldecode($url['pass'] ?? ''));
+}
+
+/** The item's row, or the job's payload. */
+function payload(): array
+{
+    return json_decode(stream_get_contents(STDIN), true, flags: JSON_THROW_ON_ERROR);
 }
 
 /** Books a payment. The receipt's job exists if, and only if, the payment does. */
@@ -60,7 +67,8 @@ function buildFeed(PDO $db): void
 /** Readers see the old file or the new one, never half of it. */
 function writeJson(string $path, array $data): void
 {
-    if (file_put_contents("$path.part", json_encode($data, JSON_THROW_ON_ERROR) . "\n") === false || !rename("$path.part", $path)) {
+    $json = json_encode($data, JSON_THROW_ON_ERROR) . "\n";
+    if (file_put_contents("$path.part", $json) === false || !rename("$path.part", $path)) {
         throw new RuntimeException("cannot write $path");
     }
 }
