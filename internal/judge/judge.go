@@ -122,13 +122,16 @@ func (j *Judge) decide(ended Verdict, result Result, errorText func() string) Ve
 		_, _ = fmt.Fprint(j.output, "\n[belfry: the result is over 1 MiB and was not kept]\n")
 	}
 	v := ended.with(result, errorText)
-	if v.Status != OK {
-		return v
+	if v.Status == OK {
+		if text := cmp.Or(j.forbidden(result), j.unmet(result)); text != "" {
+			v = Failure(codeUnexpected, text)
+			v.Result = result.JSON
+			v.Permanent = result.IsTrue("permanent")
+		}
 	}
-	if text := cmp.Or(j.forbidden(result), j.unmet(result)); text != "" {
-		v = Failure(codeUnexpected, text)
-		v.Result = result.JSON
-		v.Permanent = result.IsTrue("permanent")
+	var err error
+	if v.RetryIn, err = result.Duration("retry_in"); err != nil {
+		_, _ = fmt.Fprintf(j.output, "\n[belfry: %v]\n", err)
 	}
 	return v
 }

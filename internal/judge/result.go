@@ -4,8 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"strconv"
 	"strings"
+	"time"
+
+	"github.com/belfry-cron/belfry/internal/duration"
 )
 
 // MaxResult is the size of the largest result that is kept.
@@ -95,3 +100,21 @@ func (r Result) Text(name string) string {
 
 // IsTrue reports whether a field is true.
 func (r Result) IsTrue(name string) bool { return string(r.Fields[name]) == "true" }
+
+// maxDuration keeps a due time within what the tables hold.
+const maxDuration = 10 * 365 * 24 * time.Hour
+
+// Duration reads a field that is seconds or a text such as "30s". It is nil for a field that is missing or null.
+func (r Result) Duration(name string) (*time.Duration, error) {
+	text := r.Text(name)
+	if text == "" {
+		return nil, nil
+	}
+	if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds >= 0 {
+		return new(time.Duration(min(seconds, maxDuration.Seconds()) * float64(time.Second))), nil
+	}
+	if length, ok := duration.Parse(text); ok {
+		return new(min(length, maxDuration)), nil
+	}
+	return nil, fmt.Errorf("%s was ignored: %.40q is neither seconds nor a duration such as 30s", name, text)
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"github.com/belfry-cron/belfry/internal/redact"
 )
@@ -13,6 +14,7 @@ const (
 	OK      = "ok"
 	Skipped = "skipped"
 	Failed  = "error"
+	Later   = "later"
 )
 
 // The codes of failures that only the output shows.
@@ -34,6 +36,7 @@ type Verdict struct {
 	Reason    string
 	Result    json.RawMessage
 	More      bool
+	RetryIn   *time.Duration
 }
 
 // Failure returns a transient error.
@@ -51,7 +54,7 @@ func Skip(reason, message string) Verdict {
 }
 
 // with lets a result change a verdict that so far rests on an exit code or an
-// HTTP status. It can turn a success into a skip or a failure, but never a
+// HTTP status. It can turn a success into any other status, but never a
 // failure into anything else. errorText is called for a failure whose result has no message.
 func (v Verdict) with(r Result, errorText func() string) Verdict {
 	status := strings.ToLower(r.Text("status"))
@@ -67,6 +70,9 @@ func (v Verdict) with(r Result, errorText func() string) Verdict {
 		v.Message = cmp.Or(message, v.Message, `the result's status is "error"`)
 	case status == Skipped:
 		v = Skip(r.Text("reason"), message)
+	case status == Later:
+		v = Skip(r.Text("reason"), message)
+		v.Status = Later
 	default:
 		v.Message = message
 		v.More = r.IsTrue("more")

@@ -1,17 +1,11 @@
 package process
 
 import (
-	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"syscall"
 )
 
-// maxPipe is the most that a pipe can be made to hold on Linux.
-const maxPipe = 1 << 20
-
-// A pipe carries a command's stdout or stderr.
 type pipe struct{ r, w *os.File }
 
 func newPipe() (pipe, error) {
@@ -22,37 +16,6 @@ func newPipe() (pipe, error) {
 func (p pipe) close() {
 	_ = p.r.Close()
 	_ = p.w.Close()
-}
-
-// copyTo reads, once the command has started, until every writer has closed
-// the pipe or the read deadline has passed.
-func (p pipe) copyTo(w io.Writer) {
-	_ = p.w.Close()
-	if _, err := io.Copy(w, p.r); errors.Is(err, os.ErrDeadlineExceeded) && p.flush(w) {
-		p.abandon()
-	}
-}
-
-// flush copies what is in the pipe now, so that on a busy machine the deadline
-// cannot cost a command its last line. It reports whether a writer is left.
-func (p pipe) flush(w io.Writer) (open bool) {
-	raw, err := p.r.SyscallConn()
-	if err != nil {
-		return false
-	}
-	buf := make([]byte, 64<<10)
-	_ = raw.Control(func(fd uintptr) {
-		for total := 0; total <= maxPipe; {
-			n, err := syscall.Read(int(fd), buf) // os.Pipe has made it non-blocking
-			open = n > 0 || err != nil
-			if n <= 0 {
-				return
-			}
-			_, _ = w.Write(buf[:n])
-			total += n
-		}
-	})
-	return open
 }
 
 // abandon leaves the pipe to a /bin/cat that lives as long as the background child

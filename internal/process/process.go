@@ -36,27 +36,33 @@ type Spec struct {
 
 	// Stdin may be nil. The caller closes it once Start has returned.
 	Stdin *os.File
-	// Stdout and Stderr are each written to by one goroutine, until Wait returns.
+	// Stdout and Stderr each get one write at a time, until Wait returns.
 	Stdout, Stderr io.Writer
+
+	// EndsGroup makes Wait also end the children that the shell leaves behind.
+	EndsGroup bool
 }
 
 // Process is a script that has started. Its Wait must be called, once.
 type Process struct {
 	cmd            *exec.Cmd
 	group          group
-	stdout, stderr pipe
+	endsGroup      bool
+	stdout, stderr stream
 	copying        sync.WaitGroup
 }
 
 // Start starts the script.
 func Start(spec Spec) (*Process, error) {
-	p := &Process{cmd: spec.command()}
+	p := &Process{cmd: spec.command(), endsGroup: spec.EndsGroup}
 	if err := p.start(spec.Stdin); err != nil {
 		p.closePipes()
 		return nil, explain(err, spec.Dir)
 	}
-	p.copying.Go(func() { p.stdout.copyTo(spec.Stdout) })
-	p.copying.Go(func() { p.stderr.copyTo(spec.Stderr) })
+	p.stdout.to = spec.Stdout
+	p.stderr.to = spec.Stderr
+	p.copying.Go(p.stdout.copy)
+	p.copying.Go(p.stderr.copy)
 	return p, nil
 }
 
@@ -85,10 +91,10 @@ func shellCommand(shell []string, script string) *exec.Cmd {
 }
 
 func (p *Process) start(stdin *os.File) (err error) {
-	if p.stdout, err = newPipe(); err != nil {
+	if p.stdout.pipe, err = newPipe(); err != nil {
 		return err
 	}
-	if p.stderr, err = newPipe(); err != nil {
+	if p.stderr.pipe, err = newPipe(); err != nil {
 		return err
 	}
 	startPipe, err := newPipe()
@@ -149,6 +155,9 @@ func (p *Process) Wait(ctx context.Context) (*os.ProcessState, error) {
 		<-stopped
 		p.group.reap()
 		err = ctx.Err()
+	} else if p.endsGroup {
+		p.group.stop()
+		p.group.reap()
 	}
 	theWatchdog.forget(p.group)
 
@@ -158,6 +167,9 @@ func (p *Process) Wait(ctx context.Context) (*os.ProcessState, error) {
 	p.copying.Wait()
 	return p.cmd.ProcessState, err
 }
+
+// FlushStderr returns once Stderr has been given all that the script has written to it so far.
+func (p *Process) FlushStderr() { p.stderr.flush() }
 
 func (p *Process) closePipes() {
 	p.stdout.close()

@@ -44,8 +44,20 @@ type Input struct {
 	// IdempotencyKey is the same on each attempt until one succeeds.
 	IdempotencyKey string
 
+	// MaxAttempts is a job's last attempt.
+	MaxAttempts int
+	// Retried is set once a person has retried a job that had failed or was cancelled.
+	Retried *Retry
+
 	// Output takes whatever the action prints. Under [Run] it is never nil.
 	Output io.Writer
+}
+
+// Retry is the latest time that a person retried a job.
+type Retry struct {
+	At time.Time `json:"at"`
+	// FirstAttempt is the number of the first attempt after it.
+	FirstAttempt int `json:"first_attempt"`
 }
 
 func (in Input) output() io.Writer {
@@ -63,6 +75,8 @@ const (
 	OK      Status = "ok"
 	Skipped Status = "skipped"
 	Failed  Status = "error"
+	// Later puts a job or an item off, with no error and no attempt used. A task's run is skipped.
+	Later Status = "later"
 )
 
 // Codes of failures that any kind of action can have.
@@ -70,7 +84,8 @@ const (
 	CodeTimeout   = "timeout"
 	CodeCancelled = "cancelled"
 	CodePanic     = "panic"
-	CodeError     = "error" // a failure that gave no code of its own
+	CodeError     = "error"   // a failure that gave no code of its own
+	CodeGaveUp    = "gave_up" // the action has answered Later for too long
 )
 
 // Outcome is what came of an action.
@@ -85,6 +100,17 @@ type Outcome struct {
 
 	More       bool          // work is left, and the action asks to be repeated
 	RetryAfter time.Duration // the least delay before the next attempt
+
+	// RetryIn is the delay before the next attempt, in place of the back-off.
+	RetryIn *time.Duration
+	// UsesAttempt makes a job's Later count as an attempt. The job is then never given up for its age.
+	UsesAttempt bool
+	// NextPayload replaces a job's payload for its later attempts.
+	NextPayload json.RawMessage
+	// MaxAttempts, if positive, replaces the job's.
+	MaxAttempts int
+	// NotStarted marks a failure before any work began, which costs a job or an item no attempt.
+	NotStarted bool
 }
 
 func failure(code, message string) Outcome {
@@ -104,7 +130,8 @@ func Run(ctx context.Context, a Action, in Input, timeout time.Duration) (out Ou
 	}
 	in.Output = in.output()
 	bounded := ctx
-	if timeout > 0 {
+	timed, timesItself := a.(SelfTimed)
+	if timeout > 0 && !timesItself {
 		var cancel context.CancelFunc
 		bounded, cancel = context.WithTimeoutCause(ctx, timeout, errTimedOut)
 		defer cancel()
@@ -116,9 +143,13 @@ func Run(ctx context.Context, a Action, in Input, timeout time.Duration) (out Ou
 		}
 	}()
 
-	out = a.Do(bounded, in)
+	if timesItself {
+		out = timed.DoWithin(ctx, in, timeout)
+	} else {
+		out = a.Do(bounded, in)
+	}
 	switch {
-	case out.Status == OK || out.Status == Skipped:
+	case out.Status == OK || out.Status == Skipped || out.Status == Later:
 		return out
 	case ctx.Err() != nil && (timeout <= 0 || !errors.Is(context.Cause(bounded), errTimedOut)):
 		return cancelled(ctx)

@@ -4,12 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/belfry-cron/belfry/internal/judge"
 )
 
 // Func is an action written in Go. It is ok when it returns nil. An error is
-// transient unless it wraps one made by [Permanent] or [Skip].
+// transient unless it wraps one made by [Permanent], [Skip] or [PutOff].
 type Func func(ctx context.Context, in Input) error
 
 // Do calls f.
@@ -70,7 +71,17 @@ type skipError string
 
 func (e skipError) Error() string { return "skipped: " + string(e) }
 
+// PutOff returns the error by which a function says that its work is not ready yet. Its outcome is [Later].
+func PutOff(retryIn time.Duration) error { return putOffError(max(retryIn, 0)) }
+
+type putOffError time.Duration
+
+func (e putOffError) Error() string { return "put off for " + time.Duration(e).String() }
+
 func fromError(err error) Outcome {
+	if wait, ok := errors.AsType[putOffError](err); ok {
+		return Outcome{Status: Later, RetryIn: new(time.Duration(wait))}
+	}
 	if reason, ok := errors.AsType[skipError](err); ok {
 		return outcomeOf(judge.Skip(string(reason), ""))
 	}

@@ -32,5 +32,6 @@ func outcomeOf(v judge.Verdict) Outcome {
 		Reason:    v.Reason,
 		Result:    v.Result,
 		More:      v.More,
+		RetryIn:   v.RetryIn,
 	}
 }
