@@ -7,19 +7,23 @@ import (
 	"io"
 	"log/slog"
 	"reflect"
+	"slices"
 	"sync"
 
+	"github.com/belfry-cron/belfry/internal/redact"
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
 // Actions holds the counts of one node. It is safe for concurrent use.
 type Actions struct {
-	log     *slog.Logger
+	host    Host
 	closing sync.WaitGroup
 
 	mu      sync.Mutex
 	users   map[io.Closer]int
 	defined map[Group][]io.Closer
+	// open has the keys of users, in the order of their first use.
+	open []io.Closer
 }
 
 // A Group is a set of definitions that are replaced together.
@@ -32,8 +36,8 @@ const (
 )
 
 // New returns Actions that log the error of a Close.
-func New(log *slog.Logger) *Actions {
-	return &Actions{log: log, users: map[io.Closer]int{}, defined: map[Group][]io.Closer{}}
+func New(log *slog.Logger, secrets *redact.Secrets) *Actions {
+	return &Actions{host: Host{log, secrets}, users: map[io.Closer]int{}, defined: map[Group][]io.Closer{}}
 }
 
 // Define sets the actions that a group's definitions have now, in place of those that they had.
@@ -63,6 +67,13 @@ func (a *Actions) Retain(actions ...action.Action) (release func()) {
 	}
 }
 
+// Open returns the actions that have a user, oldest first.
+func (a *Actions) Open() []io.Closer {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Clone(a.open)
+}
+
 // Close drops all definitions, and waits for the actions to close. The node's work must have ended.
 func (a *Actions) Close() {
 	a.Define(Tasks)
@@ -73,6 +84,13 @@ func (a *Actions) Close() {
 func (a *Actions) add(closers []io.Closer) {
 	for _, c := range closers {
 		a.users[c]++
+		if a.users[c] > 1 {
+			continue
+		}
+		a.open = append(a.open, c)
+		if h, ok := c.(hosted); ok {
+			h.holder().host.Store(&a.host)
+		}
 	}
 }
 
@@ -83,10 +101,11 @@ func (a *Actions) remove(closers []io.Closer) {
 			continue
 		}
 		delete(a.users, c)
+		a.open = slices.DeleteFunc(a.open, func(other io.Closer) bool { return other == c })
 		// A slow Close must hold up neither a reload nor a worker.
 		a.closing.Go(func() {
 			if err := c.Close(); err != nil {
-				a.log.Warn("could not close an action", "error", err)
+				a.host.Log.Warn("could not close an action", "error", err)
 			}
 		})
 	}

@@ -91,11 +91,15 @@ func startsLine(text []byte, i int) bool {
 // lastObjectStart finds the last brace at which a result could start, or returns -1.
 func lastObjectStart(text []byte) int {
 	for end := len(text); ; {
-		i := bytes.LastIndexByte(text[:end], '{')
-		if i < 0 || canStartObject(text, i) {
-			return i
+		last := bytes.LastIndexByte(text[:end], '{')
+		if last < 0 {
+			return -1
 		}
-		end = i
+		// Only the first brace of a line can be one, however many follow it.
+		end = bytes.LastIndexAny(text[:last], "\r\n") + 1
+		if first := end + bytes.IndexByte(text[end:], '{'); canStartObject(text, first) {
+			return first
+		}
 	}
 }
 

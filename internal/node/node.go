@@ -76,7 +76,7 @@ func Join(ctx context.Context, database *db.DB, options Options) (*Node, error) 
 		version:  options.Version,
 		lastBeat: time.Now(),
 	}
-	n.Actions = inuse.New(n.Log)
+	n.Actions = inuse.New(n.Log, n.Secrets)
 	var err error
 	if n.connectedSince, err = database.UpSince(ctx); err != nil {
 		return nil, fmt.Errorf("read the database's uptime: %w", err)

@@ -58,7 +58,7 @@ func (c Checked) DoWithin(ctx context.Context, in action.Input, timeout time.Dur
 	}
 }
 
-// try calls one worker. again is set if that one had served other calls, and ended without reading this one.
+// try calls one worker. again is set if that one had started well, and ended without reading this call.
 func (c Checked) try(ctx context.Context, in action.Input, timeout time.Duration) (out action.Outcome, again bool) {
 	j, err := judge.New(in.Output, (*judge.Condition)(c.OKIf), (*judge.Condition)(c.ErrorIf))
 	if err != nil {
@@ -73,14 +73,13 @@ func (c Checked) try(ctx context.Context, in action.Input, timeout time.Duration
 	if err != nil {
 		return c.Pool.downOutcome(err), false
 	}
-	isFirst := w.bytesSent() == 0
 	e := call.send(ctx, w, line, timeout)
 	c.Pool.release(w, call.isAnswered(), call.fault != "" || call.answer.own.IsTrue("retire"))
 
 	if !e.unread || e.timedOutAfter > 0 || ctx.Err() != nil {
 		return call.outcome(e, w), false
 	}
-	if isFirst {
+	if w.exit.startErr != nil {
 		return c.Pool.downOutcome(w.exit.startErr), false
 	}
 	return action.Outcome{}, true

@@ -11,7 +11,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/naming"
 )
 
-// NoLimit lifts MaxMemory, MaxAge or Idle.
+// NoLimit lifts MaxJobs, MaxMemory, MaxAge or Idle.
 const NoLimit = -1
 
 // Options describe a pool. Only Name and Script are required.
@@ -39,7 +39,7 @@ type Options struct {
 	// StartTimeout is how long a worker may take to become ready: a minute unless set.
 	StartTimeout time.Duration
 
-	// Logger is slog's default unless set.
+	// Logger is that of the runner which uses the pool unless set, or else slog's default.
 	Logger *slog.Logger
 }
 
@@ -66,7 +66,6 @@ func (o Options) withDefaults() Options {
 	o.MaxAge = cmp.Or(o.MaxAge, time.Hour)
 	o.Idle = cmp.Or(o.Idle, 5*time.Minute)
 	o.StartTimeout = cmp.Or(o.StartTimeout, time.Minute)
-	o.Logger = cmp.Or(o.Logger, slog.Default()).With("pool", o.Name)
 	return o
 }
 

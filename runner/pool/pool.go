@@ -12,11 +12,15 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/belfry-cron/belfry/internal/inuse"
 )
 
 // Codes of a call's failure.
@@ -38,6 +42,7 @@ var errClosed = errors.New("the pool is closed")
 
 // Pool is a set of workers, and an [action.Action] that calls one of them. It is safe for concurrent use.
 type Pool struct {
+	hostHolder
 	options Options
 	// running counts the workers whose process has not been waited for.
 	running sync.WaitGroup
@@ -52,11 +57,16 @@ type Pool struct {
 
 	// down is why the last start failed, until a later worker has proved good. While it is set, workers start one at a time.
 	down error
+	// proven is set once a worker has proved good, until a start fails.
+	proven bool
 	// failedStarts only grows. Workers that were started together fail as one.
 	failedStarts int
 	backoff      time.Duration
 	nextTry      *time.Timer
 }
+
+// hostHolder gives the embedded field a name that is not exported.
+type hostHolder = inuse.HostHolder
 
 // New returns a pool with no worker yet. A runner closes it when no task or job type has it any more.
 func New(options Options) (*Pool, error) {
@@ -68,6 +78,10 @@ func New(options Options) (*Pool, error) {
 
 // String names the pool.
 func (p *Pool) String() string { return "pool " + p.options.Name }
+
+func (p *Pool) log() *slog.Logger {
+	return cmp.Or(p.options.Logger, inuse.HostOf(p).Log).With("pool", p.options.Name)
+}
 
 // Replace stops every worker once it has no call in hand, so that later calls run the code that is on disk now.
 func (p *Pool) Replace() {
@@ -204,9 +218,10 @@ func (p *Pool) remove(w *worker, startErr error) {
 
 func (p *Pool) noteFailedStart(err error) {
 	if p.down == nil {
-		p.options.Logger.Error("the pool cannot start a worker, and keeps trying", "error", err)
+		p.log().Error("the pool cannot start a worker, and keeps trying", "error", err)
 	}
 	p.down = err
+	p.proven = false
 	p.failedStarts++
 	p.backoff = min(max(2*p.backoff, firstBackoff), maxBackoff)
 	if p.nextTry != nil {
@@ -230,10 +245,14 @@ func (p *Pool) tryAgain() {
 
 // noteGoodStart ends an outage, if the worker was started after the last failure.
 func (p *Pool) noteGoodStart(w *worker) {
-	if p.down == nil || w.failedBefore != p.failedStarts {
+	if w.failedBefore != p.failedStarts {
 		return
 	}
-	p.options.Logger.Info("the pool works again")
+	p.proven = true
+	if p.down == nil {
+		return
+	}
+	p.log().Info("the pool works again")
 	p.down = nil
 	p.backoff = 0
 	p.announce()

@@ -1,6 +1,10 @@
 package pool
 
-import "time"
+import (
+	"time"
+
+	"github.com/belfry-cron/belfry/internal/process"
+)
 
 // State is what a worker is doing.
 type State string
@@ -17,8 +21,10 @@ const (
 type Status struct {
 	Name string `json:"name"`
 	Size int    `json:"size"`
-	// Down says why workers cannot start, and is empty while they can. It is not yet masked.
-	Down    string   `json:"down"`
+	// Down says why workers cannot start, and is empty while they can.
+	Down string `json:"down"`
+	// Proven says that a worker has started well, and no start has failed since. A new pool is neither that nor down.
+	Proven  bool     `json:"-"`
 	Workers []Worker `json:"workers"`
 }
 
@@ -44,21 +50,38 @@ type Work struct {
 	ItemID string `json:"item_id,omitzero"`
 }
 
+// Report is a pool on one of the nodes that share a database.
+type Report struct {
+	Status
+	NodeID int64  `json:"node_id"`
+	Node   string `json:"node"`
+	// DownSince is when the outage began, on whichever node. It is set with Down.
+	DownSince *time.Time `json:"down_since"`
+}
+
 // Status lists the workers, oldest first.
 func (p *Pool) Status() Status {
+	status, processes := p.list()
+	// Reading /proc must not hold up the calls.
+	for i, process := range processes {
+		if process != nil {
+			status.Workers[i].PID = process.ID()
+			status.Workers[i].Memory = process.Resident()
+		}
+	}
+	return status
+}
+
+func (p *Pool) list() (status Status, processes []*process.Process) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	status := Status{Name: p.options.Name, Size: p.options.Size, Workers: []Worker{}}
+	status = Status{Name: p.options.Name, Size: p.options.Size, Proven: p.proven, Workers: []Worker{}}
 	if p.down != nil {
 		status.Down = p.down.Error()
 	}
 	for _, w := range p.workers {
-		listed := Worker{State: w.state, Work: w.work, Calls: w.calls, StartedAt: w.startedAt}
-		if w.process != nil {
-			listed.PID = w.process.ID()
-			listed.Memory = w.process.Resident()
-		}
-		status.Workers = append(status.Workers, listed)
+		status.Workers = append(status.Workers, Worker{State: w.state, Work: w.work, Calls: w.calls, StartedAt: w.startedAt})
+		processes = append(processes, w.process)
 	}
-	return status
+	return status, processes
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/belfry-cron/belfry/internal/inuse"
 	"github.com/belfry-cron/belfry/internal/process"
 	"github.com/belfry-cron/belfry/internal/redact"
 )
@@ -16,7 +17,7 @@ import (
 const (
 	// exitTime is how long a worker has to exit after its stdin has ended.
 	exitTime = 5 * time.Second
-	// provingTime is how long a new worker with no call must stay alive to end an outage.
+	// provingTime is how long a worker that has not answered yet must stay alive to count as good.
 	provingTime = time.Second
 	// memoryInterval keeps very short calls from paying for a look at /proc each.
 	memoryInterval = 20 * time.Millisecond
@@ -78,7 +79,8 @@ func (w *worker) run() {
 	if err := w.live(); err != nil {
 		var secrets redact.Secrets
 		secrets.Add(w.pool.options.Hide...)
-		w.exit.startErr = errors.New(secrets.Summary(err.Error(), maxErrorText))
+		text := inuse.HostOf(w.pool).Secrets.Scrub(err.Error())
+		w.exit.startErr = errors.New(secrets.Summary(text, maxErrorText))
 	}
 	w.pool.remove(w, w.exit.startErr)
 	close(w.exited)
@@ -112,6 +114,7 @@ func (w *worker) live() error {
 	if readyErr != nil {
 		w.kill()
 	}
+	readyAt := time.Now()
 	<-ended
 	w.output.end()
 	unasked := w.noteExit()
@@ -123,6 +126,8 @@ func (w *worker) live() error {
 		return withErrorText(readyErr.Error(), w.output.bootErrorText())
 	case unasked && !w.output.wasReady():
 		return withErrorText(fmt.Sprintf("the worker ended (%s) before it was ready", w.exit.status), w.output.bootErrorText())
+	case w.bytesSent() == 0 && time.Since(readyAt) > provingTime:
+		// It started well, and something ended it while it was spare.
 	case unasked && w.hasReadNothingSince(0):
 		return withErrorText(fmt.Sprintf("the worker ended (%s) before it read a call", w.exit.status), w.output.bootErrorText())
 	}
@@ -183,7 +188,7 @@ func (w *worker) awaitReady(ended <-chan struct{}) error {
 	w.pool.mu.Lock()
 	defer w.pool.mu.Unlock()
 	w.rest()
-	if w.pool.down != nil {
+	if !w.pool.proven {
 		time.AfterFunc(provingTime, w.prove)
 	}
 	return nil
@@ -192,7 +197,7 @@ func (w *worker) awaitReady(ended <-chan struct{}) error {
 func (w *worker) prove() {
 	w.pool.mu.Lock()
 	defer w.pool.mu.Unlock()
-	if w.state == Idle {
+	if w.state == Idle || w.state == Busy {
 		w.pool.noteGoodStart(w)
 	}
 }
@@ -269,7 +274,7 @@ func (w *worker) noteStrayAnswer() {
 	w.pool.mu.Lock()
 	defer w.pool.mu.Unlock()
 	if !w.retired && w.state != Starting {
-		w.pool.options.Logger.Warn("a worker answered twice or for another call, and is replaced", "pid", w.process.ID())
+		w.pool.log().Warn("a worker answered twice or for another call, and is replaced", "pid", w.process.ID())
 		w.retire()
 	}
 }
