@@ -15,6 +15,7 @@ import (
 // actionKeys are the keys that together describe an action.
 type actionKeys struct {
 	command, http, sql     value
+	pool                   value
 	shell, dir, env, stdin value
 	okExit                 value
 	conditions             conditionKeys
@@ -37,6 +38,7 @@ func (k *actionKeys) fields() []field {
 		{"command", keep(&k.command)},
 		{"http", keep(&k.http)},
 		{"sql", keep(&k.sql)},
+		{"pool", keep(&k.pool)},
 		{"source", func(v value) {
 			k.sourceName = v
 			k.source = v.source()
@@ -55,9 +57,9 @@ func (k *actionKeys) fields() []field {
 
 // action builds the one action of owner.
 func (k *actionKeys) action(owner value, known placeholders) action.Action {
-	actions := present(k.command, k.http, k.sql)
+	actions := present(k.command, k.http, k.sql, k.pool)
 	if len(actions) == 0 {
-		owner.fail("there is no action; add `command`, `http` or `sql`")
+		owner.fail("there is no action; add `command`, `http`, `sql` or `pool`")
 		return nil
 	}
 	if len(actions) > 1 {
@@ -70,8 +72,15 @@ func (k *actionKeys) action(owner value, known placeholders) action.Action {
 	if k.command.given() {
 		return k.commandAction()
 	}
+	if misplaced := present(k.shell, k.dir, k.env); k.pool.given() && len(misplaced) > 0 {
+		misplaced[0].fail("workers are shared, so this goes %s", underAPool)
+		return nil
+	}
 	for _, v := range present(k.shell, k.dir, k.env, k.stdin, k.okExit) {
 		v.fail("this adjusts a `command`, and the action here is `%s`; remove it", actions[0].key)
+	}
+	if k.pool.given() {
+		return k.pool.poolAction(k.conditions)
 	}
 	if k.http.given() {
 		return k.http.httpAction(known, k.conditions)
@@ -91,7 +100,7 @@ func present(values ...value) []value {
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
-func (k *actionKeys) commandAction() action.Action {
+func (k *actionKeys) commandAction() action.Command {
 	file := k.command.file
 	c := action.Command{Script: k.command.script(), Dir: file.dir, Hide: k.command.r.hidden}
 	if k.shell.given() {

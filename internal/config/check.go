@@ -94,6 +94,9 @@ func (c *Config) Check(ctx context.Context) []Finding {
 		checkCommand("job type "+t.Name, t.Action)
 		advised.add("job type "+t.Name, advice.ForSQL(t.Action))
 	}
+	for _, finding := range c.poolFindings() {
+		note(finding.Level, finding.Text)
+	}
 	for _, s := range c.Schedules {
 		what := "schedule"
 		if s.Expect {

@@ -1,5 +1,5 @@
 // Package config reads belfry.yaml and turns it into tasks, job types,
-// schedules, sources and the settings of a node.
+// schedules, sources, pools and the settings of a node.
 //
 // Each mapping of the file is read through a table of keys (see fields), so a
 // new key is one entry in the table of its mapping.
@@ -54,6 +54,7 @@ type Config struct {
 	Schedules []schedule.Schedule // of the tasks, then of the job types
 	Secrets   []string            // values that no page, stored error or log may show
 
+	pools      map[string]*definedPool
 	selections []selection
 	opened     openSources
 	// misplaced has the variables of env_file that work only in the environment of the process.
@@ -125,6 +126,7 @@ func load(path string, opened openSources, runningZone *time.Location) (*Config,
 		Listen:   DefaultListen,
 		Location: time.UTC,
 		Sources:  map[string]*source.Source{},
+		pools:    map[string]*definedPool{},
 		opened:   opened,
 	}}
 	root, err := r.readFile(path)

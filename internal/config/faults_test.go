@@ -111,7 +111,7 @@ func TestEachFaultHasItsLineAndItsFix(t *testing.T) {
 		{"tasks:\n  Shop.Feed: {command: x}", 2, "lower-case"},
 		{"tasks:\n  belfry.mine: {command: x}", 2, "reserved"},
 
-		{task, 2, "add `command`, `http` or `sql`"},
+		{task, 2, "add `command`, `http`, `sql` or `pool`"},
 		{task + "    command: ''", 3, "empty"},
 		{task + "    command: [php, x]", 3, "found a list"},
 		{shell + "    http: {url: 'http://x'}", 4, "already an action, `command` on line 3"},

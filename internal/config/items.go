@@ -9,7 +9,7 @@ import (
 )
 
 var notItemsKeys = map[string]string{
-	"command": besideIt, "http": besideIt, "sql": besideIt, "source": besideIt, "params": besideIt,
+	"command": besideIt, "pool": besideIt, "http": besideIt, "sql": besideIt, "source": besideIt, "params": besideIt,
 	"max_batches": besideIt, "time_budget": besideIt, "lock": besideIt, "transaction": besideIt,
 	"ok_if": besideIt, "error_if": besideIt, "ok_exit": besideIt,
 }

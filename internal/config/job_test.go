@@ -98,7 +98,7 @@ func TestFaultsInJobTypesAndSchedules(t *testing.T) {
 		{task + "    max_attempts: 3", 4, "a scheduled task has `retries`"},
 		{"jobs:\n  SendMail: {command: x}", 2, "lower-case"},
 		{"jobs:\n  belfry.alert: {command: x}", 2, "reserved"},
-		{"jobs:\n  a:\n    priority: 1", 2, "add `command`, `http` or `sql`"},
+		{"jobs:\n  a:\n    priority: 1", 2, "add `command`, `http`, `sql` or `pool`"},
 		{"jobs:\n  a:\n    http: {url: 'http://x/{order}'}", 3, "payload travels in the request's body"},
 		{"jobs:\n  a:\n    http: {url: 'http://x/{date}'}", 3, "only {job_id}"},
 		{shell + "    priority: 256", 4, "0 to 255"},

@@ -22,6 +22,7 @@ var notTaskKeys = map[string]string{
 	"backoff": underItems, "exhausted_after": underItems, "done": underItems,
 	"url": underHTTP, "method": underHTTP, "headers": underHTTP, "body": underHTTP,
 	"sources": atTheTop, "retention": atTheTop, "node_timeout": atTheTop, "shutdown_timeout": atTheTop,
+	"size": underAPool, "max_jobs": underAPool, "max_memory": underAPool,
 	"jobs": atTheTop, "workers": atTheTop, "alerts": atTheTop,
 	"priority": underAJobType, "unique": underAJobType, "payload": underAJobType,
 	"max_attempts": underAJobType + "; a scheduled task has `retries`",

@@ -106,7 +106,12 @@ func convert[T any](v value, want string, parse func(string) (T, bool)) (result 
 }
 
 func (v value) count() int {
-	return v.within(1, math.MaxInt32, "a whole number from 1 up, such as 10")
+	return convert(v, "a whole number from 1 up, such as 10", positiveCount)
+}
+
+func positiveCount(s string) (int, bool) {
+	n, err := strconv.Atoi(s)
+	return n, err == nil && 1 <= n && n <= math.MaxInt32
 }
 
 func (v value) within(least, most int, want string) int {
