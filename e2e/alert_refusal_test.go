@@ -19,7 +19,7 @@ func TestSSLCertFileInEnvFileIsExplained(t *testing.T) {
 	s.belfry("run", "payout").want(t, 1)
 	n := s.serve()
 	for _, channel := range []string{"webhook", "email"} {
-		j := n.awaitJob("type=belfry.alert."+channel, "a failed attempt by "+channel, func(j job) bool { return j.LastError != "" })
+		j := n.awaitJob("type=belfry.alert."+channel, "a failed attempt by "+channel, hasError)
 		wantText(t, "the error", j.LastError, "unknown authority", "set SSL_CERT_FILE in Belfry's own environment")
 	}
 }

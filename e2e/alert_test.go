@@ -117,6 +117,8 @@ func (r *receivers) converse(conn net.Conn, secure bool) {
 	}
 }
 
+func hasError(j job) bool { return j.LastError != "" }
+
 // wantPayoutAlert expects one alert on each channel.
 func (r *receivers) wantPayoutAlert(t *testing.T) {
 	t.Helper()
@@ -150,7 +152,7 @@ func TestAlertsArriveOnceTheReceiversAreUp(t *testing.T) {
 
 		s.belfry("run", "payout").want(t, 1)
 		for _, channel := range []string{"webhook", "email"} {
-			j := n.awaitJob("type=belfry.alert."+channel, "a failed attempt by "+channel, func(j job) bool { return j.LastError != "" })
+			j := n.awaitJob("type=belfry.alert."+channel, "a failed attempt by "+channel, hasError)
 			wantText(t, "the error", j.LastError, "127.0.0.1")
 			seen := j.LastError + string(j.Payload) + n.log()
 			if strings.Contains(seen, hookToken) || strings.Contains(seen, smtpPassword) {

@@ -79,3 +79,25 @@ func TestBackAfterAConfirmedActionShowsTheList(t *testing.T) {
 	b.see("1 job", "#4")
 	wantText(t, "the address", b.page.URL(), "/jobs?status=pending")
 }
+
+func TestBackAfterRemovingAUserShowsTheUsers(t *testing.T) {
+	t.Parallel()
+	s := newSQLiteSite(t)
+	s.configure("")
+	n := s.serve()
+	added, err := n.formClient().PostForm(n.url+"/users", url.Values{
+		"username": {"vera"}, "password": {s.password}, "role": {"viewer"},
+	})
+	check(t, err)
+	check(t, added.Body.Close())
+	b := n.signIn()
+	b.visit("/users/2")
+	b.press("Remove: vera")
+	b.press("Remove user")
+	b.told("Removed vera")
+
+	_, err = b.page.GoBack()
+	check(t, err)
+
+	b.see("Users", "admin")
+}

@@ -76,6 +76,8 @@ func TestRetryAllSparesWhatAPersonPutAside(t *testing.T) {
 		ops.post("/parked/dismiss", "id", fmt.Sprint(items[0].ID)).says("Dismissed 1 item")
 
 		ops.post("/jobs/retry", "id", fmt.Sprint(ids[0]), "status", "failed").says("Nothing was changed")
+		question := ops.post("/jobs/retry", "all", "1").says("Retry 2 jobs?", "leaves out 1 cancelled job")
+		question.confirm().says("Queued 2 jobs")
 		s.wantJobs(job.Cancelled, ids[0])
 
 		ops.post("/parked/retry", "all", "1").says("Made 1 item due", "leaves out 1 dismissed item")
@@ -83,5 +85,27 @@ func TestRetryAllSparesWhatAPersonPutAside(t *testing.T) {
 		ops.get("/parked?state=dismissed").want(200, ">b<")
 		ops.post("/parked/retry", "all", "1", "state", "dismissed").says("Made 1 item due")
 		ops.get("/parked?state=dismissed").without(">b<")
+	})
+}
+
+func TestARetrySaysThatItsTypeIsPaused(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.defineJobs()
+		ids := s.work(faulty("refused", ""))
+		must(t, s.runner.Jobs.SetPaused(t.Context(), "sync", true))
+
+		s.signedIn(auth.Operator).post("/jobs/retry", "id", fmt.Sprint(ids[0])).
+			says("Made 1 job due. 1 job cannot start yet: the type is paused.").without("start now")
+	})
+}
+
+func TestARetrySaysThatNoNodeWorksItsType(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.defineJobs()
+		ids := s.work(faulty("refused", ""))
+		must(t, s.runner.Jobs.Replace(t.Context(), nil))
+		s.advance(time.Hour)
+
+		s.signedIn(auth.Operator).post("/jobs/retry", "id", fmt.Sprint(ids[0])).says("no running node works the type")
 	})
 }

@@ -106,7 +106,7 @@ func TestBulkActionsOnJobsAskWithTheCount(t *testing.T) {
 
 		ops.post("/jobs/cancel", "all", "1", "type", "mail", "confirm", "1").says("Cancelled 3 jobs.")
 		s.wantAudit("operator", "job.cancel", `"group":"mail"`, "3 jobs")
-		ops.post("/jobs/retry", "all", "1", "type", "mail").says("Retry 3 jobs?")
+		ops.post("/jobs/retry", "all", "1", "type", "mail", "status", "cancelled").says("Retry 3 jobs?")
 		s.wantJobs(job.Cancelled, ids[:3]...)
 
 		ops.post("/jobs/retry", "id", fmt.Sprint(ids[0]), "id", fmt.Sprint(done)).says("Queued 1 job", "Left 1 job alone")

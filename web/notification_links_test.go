@@ -57,7 +57,8 @@ func TestANotificationLinksOnlyToWhatStillExists(t *testing.T) {
 		)
 
 		s.signedIn(auth.Viewer).get("/notifications").
-			want(200, `href="/runs/1"`, `href="/jobs/1"`, `href="/tasks/feed"`, "removed run", "removed job", "removed did not run").
+			want(200, `href="/runs/1"`, `href="/jobs/1"`, `href="/tasks/feed"`).
+			want(200, "removed run", "removed job", "removed did not run").
 			without(`"/runs/2"`, `"/jobs/2"`, `"/tasks/removed"`)
 	})
 }

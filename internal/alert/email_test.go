@@ -183,7 +183,8 @@ func TestA5xxAtAnyStepIsNotTriedAgain(t *testing.T) {
 
 func TestAWebhookThatIsGoneIsNotTriedAgain(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		hook := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusGone) }))
+		gone := func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusGone) }
+		hook := httptest.NewServer(http.HandlerFunc(gone))
 		defer hook.Close()
 		r := s.open(runner.Alerts{Webhook: hook.URL + "/" + hookSecret})
 		s.notify(r, bell.TaskFailed, "a", "a")

@@ -48,7 +48,7 @@ type Request struct {
 // spares reports whether cancelled jobs and dismissed items stay out. A retry
 // takes back a person's decision only if it names those records, or their status.
 func (r Request) spares() bool {
-	return r.Verb == RetryItems && r.All && r.Filter.Status == ""
+	return (r.Verb == RetryJobs || r.Verb == RetryItems) && r.All && r.Filter.Status == ""
 }
 
 // State is how far an action is.
@@ -107,6 +107,11 @@ func (p *Progress) add(changes []changehook.Change) []audit.Record {
 		records[i] = audit.Record{ID: c.ID, Queue: c.Queue, ItemID: c.ItemID}
 		if len(p.First) < recordsNamed {
 			p.First = append(p.First, records[i])
+		}
+		if c.Paused {
+			p.Paused++
+		} else if c.Unserved {
+			p.Unserved++
 		}
 		if c.MergedInto == 0 {
 			p.Changed++
