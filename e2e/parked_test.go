@@ -63,6 +63,8 @@ func TestBrokenItemsParkRingOnceAndAreRetried(t *testing.T) {
 		b.visit("/tasks")
 		b.click(b.bell(1))
 		b.click(b.link(lastError))
+		b.see("Items of a notification", "order 101 has no address")
+		b.click(b.named("link", "102"))
 		check(t, expect.Page(b.page).ToHaveURL(n.url+"/parked/"+n.parked()["102"].ID.String()))
 		b.see("Item 102", lastError)
 
@@ -72,6 +74,12 @@ func TestBrokenItemsParkRingOnceAndAreRetried(t *testing.T) {
 		shop.wantMailed("102", "103", "104", "105", "106", "107")
 		n.wantParked("101 exhausted")
 
+		// The notification has a link for as long as one of its items is parked.
+		b.visit("/notifications")
+		b.click(b.link(lastError))
+		b.click(b.named("link", "101"))
+		b.press("Clear")
+		b.told("Cleared 1 item")
 		b.visit("/notifications")
 		b.see(lastError)
 		check(t, expect.Locator(b.link(lastError)).ToHaveCount(0))
