@@ -46,6 +46,8 @@ func TestExampleParksAnOrderAndGetsItBack(t *testing.T) {
 	b.visit("/")
 	b.click(b.bell(1))
 	b.click(b.link("shop.order.expire"))
+	b.see("Items of a notification", "1001", "1002")
+	b.click(b.named("link", "1003"))
 	b.see("Item 1003", "run shop.order.fix_email")
 
 	for order, fix := range map[string]string{"1001": "shop.order.fix_email", "1002": "shop.order.fix_product"} {

@@ -9,7 +9,9 @@ import (
 func TestAWaitingRetrySurvivesTheDeathOfItsNode(t *testing.T) {
 	eachEngine(t, func(t *testing.T, s *site) {
 		shop := newMailingShop(s, "backoff: [1h]", badAddress, badAddress)
-		s.edit("belfry.yaml", "tasks:", "node_timeout: "+nodeTimeout.String()+"\ntasks:\n  feed: {command: sh feed.sh, lock: cron.mail}")
+		s.edit("belfry.yaml", "tasks:", "node_timeout: "+nodeTimeout.String()+`
+tasks:
+  feed: {command: sh feed.sh, lock: cron.mail}`)
 		gate := s.newGate("feed")
 		doomed := s.serve()
 		other := s.serve()
