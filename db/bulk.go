@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // The statements here take many rows at once, which sqlc cannot express.
@@ -42,17 +43,30 @@ func (v *values) blob(b []byte) {
 }
 
 func (v *values) string(s string) {
+	if s == "" {
+		v.text = append(v.text, "'',"...)
+		return
+	}
 	v.text = append(v.text, "?,"...)
 	v.args = append(v.args, s)
 	v.bytes += len(s)
 }
 
+func (v *values) time(t time.Time) {
+	v.text = append(v.text, "?,"...)
+	v.args = append(v.args, t)
+}
+
 func (v *values) dropLastComma() { v.text = v.text[:len(v.text)-1] }
 
 func insertAll[T any](ctx context.Context, q *Queries, into string, rows []T, write func(*values, T)) error {
+	return writeAll(ctx, q, "INSERT INTO "+into, rows, write)
+}
+
+func writeAll[T any](ctx context.Context, q *Queries, start string, rows []T, write func(*values, T)) error {
 	var v values
 	for len(rows) > 0 {
-		v = values{text: fmt.Appendf(v.text[:0], "INSERT INTO %s VALUES ", into)}
+		v = values{text: fmt.Appendf(v.text[:0], "%s VALUES ", start)}
 		for n := 0; len(rows) > 0 && n < bulkRows && v.bytes < bulkBytes; n++ {
 			v.text = append(v.text, '(')
 			write(&v, rows[0])
@@ -70,10 +84,11 @@ func insertAll[T any](ctx context.Context, q *Queries, into string, rows []T, wr
 
 // InsertJobs adds new jobs, whose ids rise in this order.
 func (q *Queries) InsertJobs(ctx context.Context, rows []BelfryJob) error {
-	const into = "belfry_jobs (type_id, place, max_attempts, created_at, unique_key, payload)"
+	const into = "belfry_jobs (type_id, place, max_attempts, created_at, unique_key, label, payload)"
 	return insertAll(ctx, q, into, rows, func(v *values, r BelfryJob) {
 		v.int(r.TypeID, r.Place, r.MaxAttempts, r.CreatedAt)
 		v.blob(r.UniqueKey)
+		v.string(r.Label)
 		v.blob(r.Payload)
 	})
 }
@@ -85,6 +100,41 @@ type QueuedJob struct{ TypeID, SortKey, JobID int64 }
 func (q *Queries) InsertQueuedJobs(ctx context.Context, rows []QueuedJob) error {
 	return insertAll(ctx, q, "belfry_job_queue (type_id, place, job_id)", rows, func(v *values, r QueuedJob) {
 		v.int(r.TypeID, r.SortKey, r.JobID)
+	})
+}
+
+// DeleteQueuedJobRange deletes jobs that stand next to each other in a type's queue.
+// With an exact start, InnoDB need not step over deleted rows that it has yet to
+// purge. With the LIMIT it does not wait for the row behind them, which can be another type's.
+func (q *Queries) DeleteQueuedJobRange(ctx context.Context, jobs []QueuedJob) error {
+	const oneKey = "type_id = %[1]d AND place = %[2]d AND job_id BETWEEN %[3]d AND %[5]d"
+	const severalKeys = "type_id = %[1]d AND place = %[2]d AND job_id >= %[3]d" +
+		" OR type_id = %[1]d AND place > %[2]d AND place < %[4]d" +
+		" OR type_id = %[1]d AND place = %[4]d AND job_id <= %[5]d"
+	first, last := jobs[0], jobs[len(jobs)-1]
+	where := severalKeys
+	if first.SortKey == last.SortKey {
+		where = oneKey
+	}
+	where = fmt.Sprintf(where, first.TypeID, first.SortKey, first.JobID, last.SortKey, last.JobID)
+	_, err := q.db.ExecContext(ctx, fmt.Sprintf("DELETE FROM belfry_job_queue WHERE %s /*! LIMIT %d */", where, len(jobs)))
+	return err
+}
+
+// SaveJobAttempts adds attempts, in place of any with the same job and number.
+func (q *Queries) SaveJobAttempts(ctx context.Context, rows []BelfryJobAttempt) error {
+	const start = "REPLACE INTO belfry_job_attempts " +
+		"(job_id, number, node_name, due_at, started_at, ended_at, status, code, message, output)"
+	return writeAll(ctx, q, start, rows, func(v *values, r BelfryJobAttempt) {
+		v.int(r.JobID, r.Number)
+		v.string(r.NodeName)
+		v.time(r.DueAt)
+		v.time(r.StartedAt)
+		v.time(r.EndedAt)
+		v.string(r.Status)
+		v.string(r.Code)
+		v.string(r.Message)
+		v.blob(r.Output)
 	})
 }
 
@@ -117,13 +167,15 @@ func (q *Queries) InsertJobEnds(ctx context.Context, rows []BelfryJobEnd) error 
 
 // JobInput is what a worker needs of a job's row.
 type JobInput struct {
-	Attempts, CreatedAt int64
-	UniqueKey, Payload  []byte
+	Attempts, MaxAttempts, CreatedAt      int64
+	LaterSince, RetriedAt, RetriedAttempt int64
+	UniqueKey, Payload                    []byte
 }
 
 // GetJobInputs reads the jobs with these ids, of which there is at least one.
 func (q *Queries) GetJobInputs(ctx context.Context, ids []int64) (map[int64]JobInput, error) {
-	query := "SELECT id, attempts, created_at, unique_key, payload FROM belfry_jobs WHERE " + idsIn(ids)
+	query := "SELECT id, attempts, max_attempts, created_at, later_since, retried_at, retried_attempt, unique_key, payload " +
+		"FROM belfry_jobs WHERE " + idsIn(ids)
 	rows, err := q.db.QueryContext(ctx, query)
 	if err != nil {
 		return nil, err
@@ -133,7 +185,9 @@ func (q *Queries) GetJobInputs(ctx context.Context, ids []int64) (map[int64]JobI
 	var id int64
 	var in JobInput
 	for rows.Next() {
-		if err := rows.Scan(&id, &in.Attempts, &in.CreatedAt, &in.UniqueKey, &in.Payload); err != nil {
+		err := rows.Scan(&id, &in.Attempts, &in.MaxAttempts, &in.CreatedAt,
+			&in.LaterSince, &in.RetriedAt, &in.RetriedAttempt, &in.UniqueKey, &in.Payload)
+		if err != nil {
 			return nil, err
 		}
 		inputs[id] = in

@@ -52,12 +52,22 @@ func (q *Queries) CountCausesOfJobs(ctx context.Context, ids []int64) ([]CountCa
 	return items, nil
 }
 
-const countNode = `-- name: CountNode :one
-SELECT COUNT(*) FROM belfry_nodes WHERE id = ?
+const countInboxRows = `-- name: CountInboxRows :one
+SELECT COUNT(*) FROM belfry_inbox WHERE id IN (/*SLICE:ids*/?)
 `
 
-func (q *Queries) CountNode(ctx context.Context, id int64) (int64, error) {
-	row := q.db.QueryRowContext(ctx, countNode, id)
+func (q *Queries) CountInboxRows(ctx context.Context, ids []int64) (int64, error) {
+	query := countInboxRows
+	var queryParams []interface{}
+	if len(ids) > 0 {
+		for _, v := range ids {
+			queryParams = append(queryParams, v)
+		}
+		query = strings.Replace(query, "/*SLICE:ids*/?", strings.Repeat(",?", len(ids))[1:], 1)
+	} else {
+		query = strings.Replace(query, "/*SLICE:ids*/?", "NULL", 1)
+	}
+	row := q.db.QueryRowContext(ctx, query, queryParams...)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
@@ -77,17 +87,14 @@ func (q *Queries) DeleteClaim(ctx context.Context, arg DeleteClaimParams) error 
 	return err
 }
 
-const deleteInbox = `-- name: DeleteInbox :execrows
+const deleteInbox = `-- name: DeleteInbox :exec
 DELETE FROM belfry_inbox WHERE id = ?
 `
 
 // DeleteInbox takes one id: a list could be planned as a scan, and wait for an application's open transaction.
-func (q *Queries) DeleteInbox(ctx context.Context, id int64) (int64, error) {
-	result, err := q.db.ExecContext(ctx, deleteInbox, id)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
+func (q *Queries) DeleteInbox(ctx context.Context, id int64) error {
+	_, err := q.db.ExecContext(ctx, deleteInbox, id)
+	return err
 }
 
 const deleteJobAttempts = `-- name: DeleteJobAttempts :exec
@@ -199,36 +206,6 @@ func (q *Queries) DeleteQueuedJob(ctx context.Context, arg DeleteQueuedJobParams
 	return result.RowsAffected()
 }
 
-const deleteQueuedJobsAtSortKey = `-- name: DeleteQueuedJobsAtSortKey :exec
-DELETE FROM belfry_job_queue WHERE type_id = ? AND place = ? AND job_id <= ?
-`
-
-type DeleteQueuedJobsAtSortKeyParams struct {
-	TypeID int64
-	Place  int64
-	JobID  int64
-}
-
-func (q *Queries) DeleteQueuedJobsAtSortKey(ctx context.Context, arg DeleteQueuedJobsAtSortKeyParams) error {
-	_, err := q.db.ExecContext(ctx, deleteQueuedJobsAtSortKey, arg.TypeID, arg.Place, arg.JobID)
-	return err
-}
-
-const deleteQueuedJobsBetween = `-- name: DeleteQueuedJobsBetween :exec
-DELETE FROM belfry_job_queue WHERE type_id = ? AND place >= ? AND place < ?
-`
-
-type DeleteQueuedJobsBetweenParams struct {
-	TypeID    int64
-	FromKey   int64
-	BeforeKey int64
-}
-
-func (q *Queries) DeleteQueuedJobsBetween(ctx context.Context, arg DeleteQueuedJobsBetweenParams) error {
-	_, err := q.db.ExecContext(ctx, deleteQueuedJobsBetween, arg.TypeID, arg.FromKey, arg.BeforeKey)
-	return err
-}
-
 const getInboxPayload = `-- name: GetInboxPayload :one
 SELECT SUBSTR(COALESCE(payload, ''), 1, 1048577) FROM belfry_inbox WHERE id = ?
 `
@@ -327,19 +304,23 @@ func (q *Queries) GetJobKey(ctx context.Context, arg GetJobKeyParams) (BelfryJob
 
 const getJobRow = `-- name: GetJobRow :one
 
-SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into FROM belfry_jobs WHERE id = ?
+SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into, later_since, retried_at, retried_attempt
+FROM belfry_jobs WHERE id = ?
 `
 
 type GetJobRowRow struct {
-	ID          int64
-	Place       int64
-	Attempts    int64
-	MaxAttempts int64
-	UniqueKey   []byte
-	Code        string
-	LastError   string
-	Cause       string
-	MergedInto  int64
+	ID             int64
+	Place          int64
+	Attempts       int64
+	MaxAttempts    int64
+	UniqueKey      []byte
+	Code           string
+	LastError      string
+	Cause          string
+	MergedInto     int64
+	LaterSince     int64
+	RetriedAt      int64
+	RetriedAttempt int64
 }
 
 // The column `place` is a job's sort key, and `crew` the name of a group of workers.
@@ -357,12 +338,15 @@ func (q *Queries) GetJobRow(ctx context.Context, id int64) (GetJobRowRow, error)
 		&i.LastError,
 		&i.Cause,
 		&i.MergedInto,
+		&i.LaterSince,
+		&i.RetriedAt,
+		&i.RetriedAttempt,
 	)
 	return i, err
 }
 
 const getJobs = `-- name: GetJobs :many
-SELECT id, type_id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into, created_at, payload FROM belfry_jobs WHERE id IN (/*SLICE:ids*/?)
+SELECT id, type_id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into, created_at, payload, label, later_since, retried_at, retried_attempt FROM belfry_jobs WHERE id IN (/*SLICE:ids*/?)
 `
 
 func (q *Queries) GetJobs(ctx context.Context, ids []int64) ([]BelfryJob, error) {
@@ -397,6 +381,10 @@ func (q *Queries) GetJobs(ctx context.Context, ids []int64) ([]BelfryJob, error)
 			&i.MergedInto,
 			&i.CreatedAt,
 			&i.Payload,
+			&i.Label,
+			&i.LaterSince,
+			&i.RetriedAt,
+			&i.RetriedAttempt,
 		); err != nil {
 			return nil, err
 		}
@@ -428,8 +416,32 @@ func (q *Queries) GetLastErrorOfCause(ctx context.Context, arg GetLastErrorOfCau
 	return last_error, err
 }
 
+const getOwnClaim = `-- name: GetOwnClaim :one
+SELECT (SELECT COUNT(*) FROM belfry_nodes n WHERE n.id = ?) AS live_nodes,
+  (SELECT c.jobs FROM belfry_job_claims c WHERE c.type_id = ? AND c.crew = ?) AS jobs
+`
+
+type GetOwnClaimParams struct {
+	ID     int64
+	TypeID int64
+	Crew   string
+}
+
+type GetOwnClaimRow struct {
+	LiveNodes int64
+	Jobs      []byte
+}
+
+// GetOwnClaim has a row whether or not there is a claim, and also tells whether its node is alive.
+func (q *Queries) GetOwnClaim(ctx context.Context, arg GetOwnClaimParams) (GetOwnClaimRow, error) {
+	row := q.db.QueryRowContext(ctx, getOwnClaim, arg.ID, arg.TypeID, arg.Crew)
+	var i GetOwnClaimRow
+	err := row.Scan(&i.LiveNodes, &i.Jobs)
+	return i, err
+}
+
 const insertInbox = `-- name: InsertInbox :exec
-INSERT INTO belfry_inbox (type, payload, unique_key, priority, max_attempts, delay_seconds) VALUES (?, ?, ?, ?, ?, ?)
+INSERT INTO belfry_inbox (type, payload, unique_key, priority, max_attempts, delay_seconds, label) VALUES (?, ?, ?, ?, ?, ?, ?)
 `
 
 type InsertInboxParams struct {
@@ -439,6 +451,7 @@ type InsertInboxParams struct {
 	Priority     sql.NullInt64
 	MaxAttempts  sql.NullInt64
 	DelaySeconds sql.NullInt64
+	Label        sql.NullString
 }
 
 func (q *Queries) InsertInbox(ctx context.Context, arg InsertInboxParams) error {
@@ -449,6 +462,7 @@ func (q *Queries) InsertInbox(ctx context.Context, arg InsertInboxParams) error 
 		arg.Priority,
 		arg.MaxAttempts,
 		arg.DelaySeconds,
+		arg.Label,
 	)
 	return err
 }
@@ -608,7 +622,7 @@ func (q *Queries) ListEndedJobIDs(ctx context.Context, arg ListEndedJobIDsParams
 }
 
 const listInbox = `-- name: ListInbox :many
-SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 4097) AS payload, unique_key, priority, max_attempts, delay_seconds
+SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 4097) AS payload, unique_key, priority, max_attempts, delay_seconds, label
 FROM belfry_inbox WHERE id > ? ORDER BY id LIMIT ?
 `
 
@@ -625,6 +639,7 @@ type ListInboxRow struct {
 	Priority     sql.NullInt64
 	MaxAttempts  sql.NullInt64
 	DelaySeconds sql.NullInt64
+	Label        sql.NullString
 }
 
 // ListInbox reads only the start of each payload, one character more than inboxPeek.
@@ -645,6 +660,7 @@ func (q *Queries) ListInbox(ctx context.Context, arg ListInboxParams) ([]ListInb
 			&i.Priority,
 			&i.MaxAttempts,
 			&i.DelaySeconds,
+			&i.Label,
 		); err != nil {
 			return nil, err
 		}
@@ -988,40 +1004,6 @@ func (q *Queries) SaveClaim(ctx context.Context, arg SaveClaimParams) error {
 	return err
 }
 
-const saveJobAttempt = `-- name: SaveJobAttempt :exec
-REPLACE INTO belfry_job_attempts (job_id, number, node_name, due_at, started_at, ended_at, status, code, message, output)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-`
-
-type SaveJobAttemptParams struct {
-	JobID     int64
-	Number    int64
-	NodeName  string
-	DueAt     time.Time
-	StartedAt time.Time
-	EndedAt   time.Time
-	Status    string
-	Code      string
-	Message   string
-	Output    []byte
-}
-
-func (q *Queries) SaveJobAttempt(ctx context.Context, arg SaveJobAttemptParams) error {
-	_, err := q.db.ExecContext(ctx, saveJobAttempt,
-		arg.JobID,
-		arg.Number,
-		arg.NodeName,
-		arg.DueAt,
-		arg.StartedAt,
-		arg.EndedAt,
-		arg.Status,
-		arg.Code,
-		arg.Message,
-		arg.Output,
-	)
-	return err
-}
-
 const saveJobKey = `-- name: SaveJobKey :exec
 REPLACE INTO belfry_job_keys (type_id, unique_key, pending_id, processing_id) VALUES (?, ?, ?, ?)
 `
@@ -1043,20 +1025,38 @@ func (q *Queries) SaveJobKey(ctx context.Context, arg SaveJobKeyParams) error {
 	return err
 }
 
+const saveJobPayload = `-- name: SaveJobPayload :exec
+UPDATE belfry_jobs SET payload = ? WHERE id = ?
+`
+
+type SaveJobPayloadParams struct {
+	Payload []byte
+	ID      int64
+}
+
+func (q *Queries) SaveJobPayload(ctx context.Context, arg SaveJobPayloadParams) error {
+	_, err := q.db.ExecContext(ctx, saveJobPayload, arg.Payload, arg.ID)
+	return err
+}
+
 const saveJobRow = `-- name: SaveJobRow :exec
-UPDATE belfry_jobs SET place = ?, attempts = ?, max_attempts = ?, code = ?, last_error = ?, cause = ?, merged_into = ?
+UPDATE belfry_jobs SET place = ?, attempts = ?, max_attempts = ?, code = ?, last_error = ?, cause = ?, merged_into = ?,
+  later_since = ?, retried_at = ?, retried_attempt = ?
 WHERE id = ?
 `
 
 type SaveJobRowParams struct {
-	Place       int64
-	Attempts    int64
-	MaxAttempts int64
-	Code        string
-	LastError   string
-	Cause       string
-	MergedInto  int64
-	ID          int64
+	Place          int64
+	Attempts       int64
+	MaxAttempts    int64
+	Code           string
+	LastError      string
+	Cause          string
+	MergedInto     int64
+	LaterSince     int64
+	RetriedAt      int64
+	RetriedAttempt int64
+	ID             int64
 }
 
 func (q *Queries) SaveJobRow(ctx context.Context, arg SaveJobRowParams) error {
@@ -1068,7 +1068,28 @@ func (q *Queries) SaveJobRow(ctx context.Context, arg SaveJobRowParams) error {
 		arg.LastError,
 		arg.Cause,
 		arg.MergedInto,
+		arg.LaterSince,
+		arg.RetriedAt,
+		arg.RetriedAttempt,
 		arg.ID,
 	)
 	return err
+}
+
+const watchJobs = `-- name: WatchJobs :one
+SELECT EXISTS (SELECT 1 FROM belfry_inbox) AS inbox_has_rows,
+  CAST(COALESCE(SUM(pending + processing + completed + failed + cancelled), 0) AS SIGNED) AS jobs
+FROM belfry_job_types
+`
+
+type WatchJobsRow struct {
+	InboxHasRows bool
+	Jobs         int64
+}
+
+func (q *Queries) WatchJobs(ctx context.Context) (WatchJobsRow, error) {
+	row := q.db.QueryRowContext(ctx, watchJobs)
+	var i WatchJobsRow
+	err := row.Scan(&i.InboxHasRows, &i.Jobs)
+	return i, err
 }

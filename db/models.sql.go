@@ -113,18 +113,22 @@ type BelfryGuard struct {
 }
 
 type BelfryJob struct {
-	ID          int64
-	TypeID      int64
-	Place       int64
-	Attempts    int64
-	MaxAttempts int64
-	UniqueKey   []byte
-	Code        string
-	LastError   string
-	Cause       string
-	MergedInto  int64
-	CreatedAt   int64
-	Payload     []byte
+	ID             int64
+	TypeID         int64
+	Place          int64
+	Attempts       int64
+	MaxAttempts    int64
+	UniqueKey      []byte
+	Code           string
+	LastError      string
+	Cause          string
+	MergedInto     int64
+	CreatedAt      int64
+	Payload        []byte
+	Label          string
+	LaterSince     int64
+	RetriedAt      int64
+	RetriedAttempt int64
 }
 
 type BelfryJobAttempt struct {

@@ -45,6 +45,8 @@ func (d *DB) mysqlPool(size int, timeout time.Duration) (*sql.DB, error) {
 	server.ParseTime = true
 	server.Loc = time.UTC
 	server.InterpolateParams = true
+	// PipelinedTx sends several statements at once.
+	server.MultiStatements = true
 	// An UPDATE counts the rows it matched, as on SQLite.
 	server.ClientFoundRows = true
 	server.ReadTimeout = timeout

@@ -2,11 +2,16 @@
 
 -- GetJobRow reads the part of a job that changes.
 -- name: GetJobRow :one
-SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into FROM belfry_jobs WHERE id = ?;
+SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into, later_since, retried_at, retried_attempt
+FROM belfry_jobs WHERE id = ?;
 
 -- name: SaveJobRow :exec
-UPDATE belfry_jobs SET place = ?, attempts = ?, max_attempts = ?, code = ?, last_error = ?, cause = ?, merged_into = ?
+UPDATE belfry_jobs SET place = ?, attempts = ?, max_attempts = ?, code = ?, last_error = ?, cause = ?, merged_into = ?,
+  later_since = ?, retried_at = ?, retried_attempt = ?
 WHERE id = ?;
+
+-- name: SaveJobPayload :exec
+UPDATE belfry_jobs SET payload = ? WHERE id = ?;
 
 -- name: GetJobs :many
 SELECT * FROM belfry_jobs WHERE id IN (sqlc.slice(ids));
@@ -44,12 +49,6 @@ SELECT job_id FROM belfry_job_queue WHERE type_id = ? AND place = ? AND job_id >
 -- name: DeleteQueuedJob :execrows
 DELETE FROM belfry_job_queue WHERE type_id = ? AND place = ? AND job_id = ?;
 
--- name: DeleteQueuedJobsBetween :exec
-DELETE FROM belfry_job_queue WHERE type_id = ? AND place >= sqlc.arg(from_key) AND place < sqlc.arg(before_key);
-
--- name: DeleteQueuedJobsAtSortKey :exec
-DELETE FROM belfry_job_queue WHERE type_id = ? AND place = ? AND job_id <= ?;
-
 -- name: ListClaims :many
 SELECT sqlc.embed(c), n.id AS live_node FROM belfry_job_claims c LEFT JOIN belfry_nodes n ON n.id = c.node_id;
 
@@ -65,8 +64,10 @@ REPLACE INTO belfry_job_claims (type_id, crew, node_id, node_name, cancelling, j
 -- name: DeleteClaim :exec
 DELETE FROM belfry_job_claims WHERE type_id = ? AND crew = ?;
 
--- name: CountNode :one
-SELECT COUNT(*) FROM belfry_nodes WHERE id = ?;
+-- GetOwnClaim has a row whether or not there is a claim, and also tells whether its node is alive.
+-- name: GetOwnClaim :one
+SELECT (SELECT COUNT(*) FROM belfry_nodes n WHERE n.id = ?) AS live_nodes,
+  (SELECT c.jobs FROM belfry_job_claims c WHERE c.type_id = ? AND c.crew = ?) AS jobs;
 
 -- name: GetJobEnds :many
 SELECT * FROM belfry_job_ends WHERE type_id = ? AND status IN (1, 2, 3) AND job_id IN (sqlc.slice(ids));
@@ -82,10 +83,6 @@ SELECT created_at FROM belfry_jobs WHERE id = ?;
 
 -- name: DeleteJobEnds :execrows
 DELETE FROM belfry_job_ends WHERE type_id = ? AND status = ? AND job_id IN (sqlc.slice(ids));
-
--- name: SaveJobAttempt :exec
-REPLACE INTO belfry_job_attempts (job_id, number, node_name, due_at, started_at, ended_at, status, code, message, output)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: ListJobAttempts :many
 SELECT * FROM belfry_job_attempts WHERE job_id = ? ORDER BY number;
@@ -109,17 +106,25 @@ INSERT INTO belfry_job_imports (fingerprint, created_at) VALUES (?, ?);
 DELETE FROM belfry_job_imports WHERE created_at < ?;
 
 -- name: InsertInbox :exec
-INSERT INTO belfry_inbox (type, payload, unique_key, priority, max_attempts, delay_seconds) VALUES (?, ?, ?, ?, ?, ?);
+INSERT INTO belfry_inbox (type, payload, unique_key, priority, max_attempts, delay_seconds, label) VALUES (?, ?, ?, ?, ?, ?, ?);
 
 -- ListInbox reads only the start of each payload, one character more than inboxPeek.
 -- name: ListInbox :many
-SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 4097) AS payload, unique_key, priority, max_attempts, delay_seconds
+SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 4097) AS payload, unique_key, priority, max_attempts, delay_seconds, label
 FROM belfry_inbox WHERE id > ? ORDER BY id LIMIT ?;
 
 -- GetInboxPayload reads no more than it takes to see that a payload is too large.
 -- name: GetInboxPayload :one
 SELECT SUBSTR(COALESCE(payload, ''), 1, 1048577) FROM belfry_inbox WHERE id = ?;
 
+-- name: CountInboxRows :one
+SELECT COUNT(*) FROM belfry_inbox WHERE id IN (sqlc.slice(ids));
+
 -- DeleteInbox takes one id: a list could be planned as a scan, and wait for an application's open transaction.
--- name: DeleteInbox :execrows
+-- name: DeleteInbox :exec
 DELETE FROM belfry_inbox WHERE id = ?;
+
+-- name: WatchJobs :one
+SELECT EXISTS (SELECT 1 FROM belfry_inbox) AS inbox_has_rows,
+  CAST(COALESCE(SUM(pending + processing + completed + failed + cancelled), 0) AS SIGNED) AS jobs
+FROM belfry_job_types;

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/bulk"
+	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/job"
 )
 
@@ -24,12 +25,19 @@ var jobStatuses = map[job.Status]status{
 
 var statusUnserved = status{"No node has this type", glyphWarning, Warning}
 
+var statusPutOff = status{"Not ready yet", glyphClock, Neutral}
+
+// isPutOff is false once the wait has become an error.
+func isPutOff(j job.Job) bool { return j.LaterSince != nil && j.Code != action.CodeGaveUp }
+
 func jobStatus(j job.Job) status {
 	switch {
 	case j.MergedInto != 0:
 		return status{"Merged", glyphSkipped, Neutral}
 	case j.Status == job.Processing && j.Cancelling:
 		return status{"Cancelling", glyphSpinner, Warning}
+	case j.Status == job.Pending && isPutOff(j):
+		return statusPutOff
 	case j.Status == job.Pending && j.LastError != "":
 		return status{"Pending", glyphAgain, Warning}
 	}
@@ -145,9 +153,9 @@ func retryLabel(s job.Status, scope string) string {
 
 func searchHint(mayAct bool) string {
 	if mayAct {
-		return "Id, error or payload"
+		return "Id, label, error or payload"
 	}
-	return "Id or error"
+	return "Id, label or error"
 }
 
 func attemptsOf(j job.Job) string { return number(j.Attempts) + " of " + number(j.MaxAttempts) }

@@ -40,7 +40,7 @@ func newTimeline(j job.Job, attempts []job.Attempt, now time.Time) timeline {
 	}
 	for _, a := range attempts {
 		add(a, attemptStatus(a))
-		succeeded = a.Status != action.Failed
+		succeeded = a.Status == action.OK || a.Status == action.Skipped
 	}
 
 	end := now
@@ -70,6 +70,8 @@ func attemptStatus(a job.Attempt) status {
 		return jobStatuses[job.Completed]
 	case a.Status == action.Skipped:
 		return statusSkipped
+	case a.Status == action.Later:
+		return statusPutOff
 	case a.Code == action.CodeCancelled:
 		return statusCancelled
 	}

@@ -87,6 +87,7 @@ func (s *server) jobsPage(c echo.Context) (err error) {
 // prepareToShow makes a job's JSON readable, and masks it: a schedule's payload comes from belfry.yaml and may hold a secret.
 func (s *server) prepareToShow(j *job.Job) {
 	j.Payload = json.RawMessage(s.node.Secrets.Scrub(jsontext.Readable(string(j.Payload))))
+	j.Label = s.node.Secrets.Scrub(j.Label)
 	j.Result = json.RawMessage(s.node.Secrets.Scrub(jsontext.Readable(string(j.Result))))
 }
 

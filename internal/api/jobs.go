@@ -64,6 +64,7 @@ const maxJobsAtOnce = 1000
 type newJob struct {
 	Type         string          `json:"type"`
 	Payload      json.RawMessage `json:"payload,omitempty"`
+	Label        string          `json:"label,omitempty"`
 	UniqueKey    string          `json:"unique_key,omitempty"`
 	Priority     int             `json:"priority,omitempty"`
 	MaxAttempts  int             `json:"max_attempts,omitempty"`

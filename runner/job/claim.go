@@ -27,11 +27,14 @@ type claimedJob struct {
 const (
 	flagHasKey = 1 << iota
 	flagCancelling
+	flagPutOff
 )
 
 func (j claimedJob) hasKey() bool { return j.flags&flagHasKey != 0 }
 
 func (j claimedJob) isCancelling() bool { return j.flags&flagCancelling != 0 }
+
+func (j claimedJob) wasPutOff() bool { return j.flags&flagPutOff != 0 }
 
 // fields are stored as varints, in this order.
 func (j *claimedJob) fields() [5]*int64 {
@@ -90,7 +93,7 @@ func (t *typeTx) saveClaim(ctx context.Context, c *claim) error {
 	case slices.Equal(row.Jobs, c.row.Jobs):
 		return nil
 	case len(row.Jobs) == 0:
-		return t.DeleteClaim(ctx, db.DeleteClaimParams{TypeID: row.TypeID, Crew: row.Crew})
+		return t.Deferred.DeleteClaim(ctx, db.DeleteClaimParams{TypeID: row.TypeID, Crew: row.Crew})
 	}
-	return t.SaveClaim(ctx, db.SaveClaimParams(row))
+	return t.Deferred.SaveClaim(ctx, db.SaveClaimParams(row))
 }

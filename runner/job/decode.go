@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const fieldNames = "type, payload, unique_key, priority, max_attempts, scheduled_at and delay_seconds"
+const fieldNames = "type, payload, label, unique_key, priority, max_attempts, scheduled_at and delay_seconds"
 
 // maxJobText has room for the largest payload and all that can stand around it.
 const maxJobText = 2 * maxPayload
@@ -200,6 +200,9 @@ func (r *Request) set(name string, value json.RawMessage) error {
 		if string(value) != "null" {
 			r.Payload = value
 		}
+	case "label":
+		want = "a string"
+		err = json.Unmarshal(value, &r.Label)
 	case "unique_key":
 		want = "a string"
 		err = json.Unmarshal(value, &r.UniqueKey)

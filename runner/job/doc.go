@@ -5,7 +5,7 @@
 //
 //	request --add--> pending --start--> processing --endAttempt--+--> completed
 //	   |             |  ^  ^                                     |
-//	   |             |  |  +------------- attempts left ---------+
+//	   |             |  |  +------- attempts left, or later -----+
 //	   |             |  |                                        |
 //	   |             |  +--retry-- failed <----------------------+
 //	   |             |  |           ^  | cancel                  |

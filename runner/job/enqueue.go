@@ -159,6 +159,10 @@ func (b batch) fingerprint() string {
 		}
 		_, _ = fmt.Fprintf(hash, "%q %s %q %d %d %d %d\n",
 			r.Type, canonical(r.Payload), r.UniqueKey, priority, r.MaxAttempts, r.ScheduledAt.Unix(), r.Delay)
+		// Without a label the fingerprint is the one that earlier releases stored.
+		if r.Label != "" {
+			_, _ = fmt.Fprintf(hash, "%q\n", r.Label)
+		}
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }

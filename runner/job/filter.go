@@ -23,7 +23,7 @@ type Filter struct {
 	Status    Status
 	UniqueKey string
 	Cause     string
-	// Search is a job's id, or is looked for in its key, error and payload, in any letter case.
+	// Search is a job's id, or is looked for in its label, key, error and payload, in any letter case.
 	// In a payload, JSON's spacing and escapes make no difference.
 	Search string
 	// SearchErrorsOnly keeps Search out of keys and payloads, for those who may not see them.
@@ -42,7 +42,7 @@ func (f Filter) matches(job Job) bool {
 
 func (f Filter) finds(job Job) bool {
 	has := func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(f.Search)) }
-	if idIn(f.Search) == job.ID || has(job.LastError) {
+	if idIn(f.Search) == job.ID || has(job.Label) || has(job.LastError) {
 		return true
 	}
 	return !f.SearchErrorsOnly && (has(job.UniqueKey) || jsontext.Contains(string(job.Payload), f.Search))

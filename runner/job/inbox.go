@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -27,6 +28,8 @@ const (
 	codeInvalid = "invalid_job"
 )
 
+var errRowsGone = errors.New("another node has moved some of the rows")
+
 // EnqueueTx adds jobs inside the caller's transaction, which must be on
 // Belfry's own database. They exist if it commits, and get their ids when a
 // node moves them out of belfry_inbox.
@@ -42,6 +45,7 @@ func (q *Queue) EnqueueTx(ctx context.Context, tx *sql.Tx, reqs ...Request) erro
 		row := db.InsertInboxParams{
 			Type: r.Type, Payload: sql.NullString{String: string(r.Payload), Valid: true},
 			UniqueKey:    sql.NullString{String: r.UniqueKey, Valid: r.UniqueKey != ""},
+			Label:        sql.NullString{String: r.Label, Valid: r.Label != ""},
 			MaxAttempts:  sql.NullInt64{Int64: int64(r.MaxAttempts), Valid: r.MaxAttempts != 0},
 			DelaySeconds: sql.NullInt64{Int64: int64(math.Ceil(r.Delay.Seconds())), Valid: true},
 		}
@@ -55,23 +59,29 @@ func (q *Queue) EnqueueTx(ctx context.Context, tx *sql.Tx, reqs ...Request) erro
 	return nil
 }
 
-// moveInbox turns the committed rows of belfry_inbox into jobs. Each call starts
-// at the first row again, or it would miss one that commits late.
-func (q *Queue) moveInbox(ctx context.Context) error {
+// moveInbox turns the committed rows of belfry_inbox into jobs, and reports whether
+// it left some because their type is locked. Each call starts at the first row
+// again, or it would miss one that commits late.
+func (q *Queue) moveInbox(ctx context.Context) (leftSome bool, err error) {
 	for after := int64(math.MinInt64); ; {
 		rows, more, err := q.readInbox(ctx, after)
 		if err != nil {
-			return fmt.Errorf("read belfry_inbox: %w", err)
+			return false, fmt.Errorf("read belfry_inbox: %w", err)
 		}
 		if len(rows) == 0 {
-			return nil
+			return leftSome, nil
 		}
-		if err := q.move(ctx, rows); err != nil {
-			return fmt.Errorf("move jobs from belfry_inbox: %w", err)
+		moved, err := q.move(ctx, rows)
+		if errors.Is(err, errRowsGone) {
+			continue
+		}
+		if err != nil {
+			return false, fmt.Errorf("move jobs from belfry_inbox: %w", err)
 		}
 		q.wakeUp()
+		leftSome = leftSome || moved < len(rows)
 		if !more {
-			return nil
+			return leftSome, nil
 		}
 		after = rows[len(rows)-1].ID
 	}
@@ -84,7 +94,6 @@ func (q *Queue) readInbox(ctx context.Context, after int64) (rows []db.ListInbox
 		if size > inboxBytes {
 			return rows[:i], true, nil
 		}
-		// A row that is gone by now is passed over when it cannot be deleted.
 		if len(rows[i].Payload) > inboxPeek {
 			rows[i].Payload, err = q.node.DB.GetInboxPayload(ctx, rows[i].ID)
 			if ignoreNoRows(err) != nil {
@@ -97,7 +106,7 @@ func (q *Queue) readInbox(ctx context.Context, after int64) (rows []db.ListInbox
 }
 
 // move leaves the rows of a type that is locked for a later call.
-func (q *Queue) move(ctx context.Context, rows []db.ListInboxRow) error {
+func (q *Queue) move(ctx context.Context, rows []db.ListInboxRow) (moved int, err error) {
 	reqs := make([]Request, len(rows))
 	faults := make([]error, len(rows))
 	names := make([]string, len(rows))
@@ -107,47 +116,61 @@ func (q *Queue) move(ctx context.Context, rows []db.ListInboxRow) error {
 	}
 	types, err := q.ensureTypes(ctx, names)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	typeIDs := batch{reqs: reqs, types: types}.typeIDs()
-	return q.writeAvailable(ctx, typeIDs, func(tx *db.Tx, locked lockedTypes) error {
+	err = q.writeAvailable(ctx, typeIDs, func(tx *db.Tx, locked lockedTypes) error {
 		good := batch{types: types, tx: tx, locked: locked}
+		var ids []int64
+		for i, row := range rows {
+			if good.typeOf(reqs[i]) != nil {
+				ids = append(ids, row.ID)
+			}
+		}
+		moved = len(ids)
+		// Whoever moves a row has locked its type, so those that are there now stay.
+		present, err := tx.CountInboxRows(ctx, ids)
+		if err != nil {
+			return err
+		}
+		if int(present) < len(ids) {
+			return errRowsGone
+		}
 		for i, row := range rows {
 			t := good.typeOf(reqs[i])
 			if t == nil {
 				continue
 			}
-			deleted, err := tx.DeleteInbox(ctx, row.ID)
-			if err != nil {
+			if err := t.Deferred.DeleteInbox(ctx, row.ID); err != nil {
 				return err
 			}
-			switch {
-			case deleted == 0:
-				// Another node has moved it.
-			case faults[i] == nil:
+			if faults[i] == nil {
 				good.reqs = append(good.reqs, reqs[i])
-			default:
-				why := q.node.Secrets.Summary("from belfry_inbox: "+faults[i].Error(), maxMessage)
-				if err := t.reject(ctx, asJSON(row.Payload), why); err != nil {
-					return err
-				}
+				continue
+			}
+			why := q.node.Secrets.Summary("from belfry_inbox: "+faults[i].Error(), maxMessage)
+			if err := t.reject(ctx, Request{Payload: asJSON(row.Payload), Label: reqs[i].Label}, why); err != nil {
+				return err
 			}
 		}
-		_, err := good.insert(ctx)
+		_, err = good.insert(ctx)
 		return err
 	})
+	return moved, err
 }
 
 func requestOf(row db.ListInboxRow) (Request, error) {
 	req := Request{
 		Type: strings.ToLower(strings.TrimSpace(row.Type)), Payload: []byte(row.Payload), UniqueKey: row.UniqueKey.String,
 		MaxAttempts: int(row.MaxAttempts.Int64), Delay: delayOf(row.DelaySeconds.Int64),
+		// No job is refused for its label.
+		Label: fmt.Sprintf("%.*s", maxLabel, redact.Text([]byte(row.Label.String))),
 	}
 	if row.Priority.Valid {
 		req.Priority = new(int(row.Priority.Int64))
 	}
 	if err := naming.Check(req.Type); err != nil {
-		return Request{Type: invalidType}, err
+		return Request{Type: invalidType, Label: req.Label}, err
 	}
 	return req.checked()
 }

@@ -60,6 +60,8 @@ type Job struct {
 	Result    json.RawMessage `json:"result"`
 	UniqueKey string          `json:"unique_key"`
 	Priority  int             `json:"priority"`
+	// Label says in a few words what the job is, such as its PHP class.
+	Label string `json:"label,omitempty"`
 	// Attempts counts those that have started.
 	Attempts    int    `json:"attempts"`
 	MaxAttempts int    `json:"max_attempts"`
@@ -72,6 +74,8 @@ type Job struct {
 	ScheduledAt time.Time  `json:"scheduled_at"`
 	StartedAt   *time.Time `json:"started_at"`
 	EndedAt     *time.Time `json:"ended_at"`
+	// LaterSince is set while a job that has not ended keeps answering that it is not ready.
+	LaterSince *time.Time `json:"later_since,omitempty"`
 	// Node is the one that is processing the job, or that made the attempt which ended it.
 	Node string `json:"node,omitempty"`
 	// MergedInto is the pending twin that took the place of this job's retry.

@@ -26,9 +26,9 @@ func (t *typeTx) saveKey(ctx context.Context, key db.BelfryJobKey) error {
 	case len(key.UniqueKey) == 0:
 		return nil
 	case key.PendingID == 0 && key.ProcessingID == 0:
-		return t.DeleteJobKey(ctx, db.DeleteJobKeyParams{TypeID: key.TypeID, UniqueKey: key.UniqueKey})
+		return t.Deferred.DeleteJobKey(ctx, db.DeleteJobKeyParams{TypeID: key.TypeID, UniqueKey: key.UniqueKey})
 	}
-	return t.SaveJobKey(ctx, db.SaveJobKeyParams(key))
+	return t.Deferred.SaveJobKey(ctx, db.SaveJobKeyParams(key))
 }
 
 // unblockSuccessor notes that a job is no longer processing, so that the pending job with its key may start.

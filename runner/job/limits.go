@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/runner/action"
 )
 
 // limits are all the reasons why a due job may not start although a worker is
@@ -12,6 +13,7 @@ import (
 var limits = []limit{
 	limitByPause,
 	limitByConcurrency,
+	limitByCapacity,
 }
 
 // A limit lowers wanted to the number of a type's jobs that it lets start now.
@@ -26,7 +28,8 @@ type typeState struct {
 	row db.BelfryJobType
 	now time.Time
 	// queries reads through the transaction, once there is one.
-	queries *db.Queries
+	queries    *db.Queries
+	capacities *capacities
 }
 
 // mayStart is how many jobs of a type may start on this many free workers.
@@ -54,4 +57,37 @@ func limitByConcurrency(_ context.Context, t typeState, wanted int) (int, error)
 		return wanted, nil
 	}
 	return min(wanted, t.def.Concurrency-int(t.row.Processing)), nil
+}
+
+// limitByCapacity holds back a type whose action has no room at all, such as a
+// pool that is down or full. It asks for one call, since a pool starts a worker
+// for each, and how many jobs are due is not known yet.
+func limitByCapacity(_ context.Context, t typeState, wanted int) (int, error) {
+	if capacity := capacityOf(t.def.Action); capacity != nil && t.capacities.available(capacity, 1) == 0 {
+		return 0, nil
+	}
+	return wanted, nil
+}
+
+// chooseFirst applies the limits that types share, the free workers and each
+// capacity, to the jobs that mayStart allows. They are in the order in which they start.
+func chooseFirst(jobs []db.QueuedJob, defs map[int64]*Type, c *capacities, free int) []db.QueuedJob {
+	room := map[action.Capacity]int{}
+	for _, job := range jobs {
+		if capacity := capacityOf(defs[job.TypeID].Action); capacity != nil {
+			room[capacity]++
+		}
+	}
+	for capacity, due := range room {
+		room[capacity] = c.available(capacity, min(due, free))
+	}
+	chosen := make([]db.QueuedJob, 0, min(len(jobs), free))
+	for _, job := range jobs {
+		capacity := capacityOf(defs[job.TypeID].Action)
+		if len(chosen) < free && (capacity == nil || room[capacity] > 0) {
+			room[capacity]--
+			chosen = append(chosen, job)
+		}
+	}
+	return chosen
 }

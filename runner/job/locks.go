@@ -17,6 +17,9 @@ import (
 
 var errLockBusy = errors.New("a job type is locked")
 
+// lockTypes locks some types, and returns their rows.
+type lockTypes func(*db.Tx) ([]db.BelfryJobType, error)
+
 // write runs fn in a transaction that has locked all of these types.
 func (q *Queue) write(ctx context.Context, typeIDs map[int64]bool, fn func(*db.Tx, lockedTypes) error) error {
 	order := slices.Sorted(maps.Keys(typeIDs))
@@ -55,7 +58,11 @@ func (q *Queue) writeOne(ctx context.Context, typeID int64, fn func(*typeTx) err
 // those that a long transaction has locked, which the loop comes back to, and
 // those that have just been deleted.
 func (q *Queue) writeAvailable(ctx context.Context, typeIDs map[int64]bool, fn func(*db.Tx, lockedTypes) error) error {
-	lock := func(tx *db.Tx) (rows []db.BelfryJobType, err error) {
+	return q.transact(ctx, q.lockAvailable(ctx, typeIDs), fn)
+}
+
+func (q *Queue) lockAvailable(ctx context.Context, typeIDs map[int64]bool) lockTypes {
+	return func(tx *db.Tx) (rows []db.BelfryJobType, err error) {
 		for _, id := range slices.Sorted(maps.Keys(typeIDs)) {
 			row, err := q.stuck.lock(ctx, tx, id)
 			if errors.Is(err, errLockBusy) || errors.Is(err, sql.ErrNoRows) {
@@ -68,7 +75,6 @@ func (q *Queue) writeAvailable(ctx context.Context, typeIDs map[int64]bool, fn f
 		}
 		return rows, nil
 	}
-	return q.transact(ctx, lock, fn)
 }
 
 // writeOneIfAvailable is writeAvailable for one type.

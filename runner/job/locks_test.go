@@ -43,6 +43,9 @@ func TestALockedTypeHoldsUpNoOther(t *testing.T) {
 	q.await(free, job.Processing)
 
 	long := q.lockType("stuck")
+	// A row that it has added lies right behind the free type's in the queue's index.
+	_, err := long.Exec("INSERT INTO belfry_job_queue SELECT id, 0, 0 FROM belfry_job_types WHERE name = 'stuck'")
+	q.Must(err)
 	close(stuckGate)
 	// This one needs both types, and must not keep the free one while it waits.
 	both := make(chan error)

@@ -135,19 +135,19 @@ func (w *world) enqueue() {
 
 func (w *world) endAttempt(id int64, v attemptResult) {
 	job := w.find(func(j *modelJob) bool { return j.ID == id })
-	if v.undone {
+	if v.undone || v.Status == action.Later {
 		job.Attempts--
 	}
 	switch {
-	case !v.undone && v.Status != action.Failed:
+	case v.Status == action.OK || v.Status == action.Skipped:
 		job.Status = Completed
 	case job.Cancelling:
 		job.Status = Cancelled
-	case !v.undone && (v.Permanent || job.Attempts >= job.MaxAttempts):
+	case v.Status == action.Failed && (v.Permanent || job.Attempts >= job.MaxAttempts):
 		job.Status = Failed
 	default:
-		if v.delay > 0 {
-			job.Due = v.endedAt.Add(v.delay)
+		if !v.nextDue.IsZero() {
+			job.Due = v.nextDue
 		}
 		w.requeue(job)
 	}
@@ -190,6 +190,7 @@ func runningIDs(c *workers) []attemptID {
 
 func (w *world) round() {
 	c := w.nodes[w.random.IntN(2)]
+	nextDue := w.clock.Now().Add(modelBackoff)
 	failed := action.Outcome{Status: action.Failed, Message: "down"}
 	for _, t := range runningIDs(c) {
 		if w.random.IntN(3) == 0 {
@@ -198,9 +199,10 @@ func (w *world) round() {
 		a := c.running[t]
 		a.result = []attemptResult{
 			{Outcome: action.Outcome{Status: action.OK}}, {Outcome: action.Outcome{Status: action.Skipped}}, {undone: true},
-			{Outcome: failed, delay: modelBackoff}, {Outcome: failed, delay: modelBackoff},
+			{Outcome: failed, nextDue: nextDue}, {Outcome: failed, nextDue: nextDue},
 			{Outcome: action.Outcome{Status: action.Failed, Permanent: true}},
-		}[w.random.IntN(6)]
+			{Outcome: action.Outcome{Status: action.Later}, nextDue: nextDue},
+		}[w.random.IntN(7)]
 		a.result.endedAt = w.clock.Now()
 		c.done = append(c.done, a)
 		w.endAttempt(a.id, a.result)
@@ -209,7 +211,7 @@ func (w *world) round() {
 	free := c.size - len(c.running)
 	finished := maps.Clone(c.finished)
 	dirty := maps.Clone(c.dirtyTypes)
-	claimed, err := c.recordAndClaim(w.t.Context(), c.node.Membership(), c.queue.defined(), free)
+	claimed, err := c.recordAndClaim(w.t.Context(), c.node.Membership().ID, c.queue.defined(), free)
 	w.must(err)
 	if w.random.IntN(4) == 0 {
 		// The answer to the commit is lost, so the workers do it all again.
@@ -218,7 +220,7 @@ func (w *world) round() {
 		}
 		c.finished = finished
 		c.dirtyTypes = dirty
-		claimed, err = c.recordAndClaim(w.t.Context(), c.node.Membership(), c.queue.defined(), free)
+		claimed, err = c.recordAndClaim(w.t.Context(), c.node.Membership().ID, c.queue.defined(), free)
 		w.must(err)
 	}
 	var ids []int64
@@ -281,7 +283,7 @@ func (w *world) pauseOrKill() {
 		dead.done = append(dead.done, dead.running[t])
 	}
 	dead.collectDone()
-	claimed, err := dead.recordAndClaim(ctx, dead.node.Membership(), dead.queue.defined(), dead.size)
+	claimed, err := dead.recordAndClaim(ctx, dead.node.Membership().ID, dead.queue.defined(), dead.size)
 	if err != nil || len(claimed) > 0 {
 		w.t.Fatalf("a dead node claimed %d jobs; %v", len(claimed), err)
 	}

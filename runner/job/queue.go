@@ -7,6 +7,7 @@ import (
 	"maps"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/inuse"
@@ -22,6 +23,7 @@ type Queue struct {
 	workerCount int
 	// wake tells the workers that there may be work, and wakeOwn those of Belfry's own types.
 	wake, wakeOwn chan struct{}
+	wakeUps       atomic.Int64
 
 	// claiming ends when a shutdown begins, and working when it can wait no longer.
 	claiming, working         context.Context
@@ -162,7 +164,10 @@ func (q *Queue) SetPaused(ctx context.Context, name string, paused bool) error {
 	return nil
 }
 
-func (q *Queue) wakeUp() { signal(q.wake) }
+func (q *Queue) wakeUp() {
+	q.wakeUps.Add(1)
+	signal(q.wake)
+}
 
 func signal(c chan struct{}) {
 	select {

@@ -19,7 +19,8 @@ func (q *Queue) Get(ctx context.Context, id int64) (Job, error) {
 }
 
 // Attempts returns a job's attempts, oldest first: each one that did not end
-// ok, and a good one if it printed something.
+// ok, and a good one if it printed something. Of those that were put off without
+// using an attempt, only the latest is kept, until the job runs again.
 func (q *Queue) Attempts(ctx context.Context, id int64) ([]Attempt, error) {
 	rows, err := q.node.DB.ListJobAttempts(ctx, id)
 	if err != nil {
@@ -79,12 +80,16 @@ func load(ctx context.Context, queries *db.Queries, types []db.BelfryJobType, id
 }
 
 func pendingJob(row db.BelfryJob) *Job {
-	return &Job{
-		ID: row.ID, typeID: row.TypeID, Status: Pending, Payload: row.Payload, UniqueKey: string(row.UniqueKey),
+	job := &Job{
+		ID: row.ID, typeID: row.TypeID, Status: Pending, Payload: row.Payload, UniqueKey: string(row.UniqueKey), Label: row.Label,
 		Priority: int(priorityOf(row.Place)), Attempts: int(row.Attempts), MaxAttempts: int(row.MaxAttempts),
 		LastError: row.LastError, Code: row.Code, Cause: row.Cause, MergedInto: row.MergedInto,
 		CreatedAt: timeOf(row.CreatedAt), ScheduledAt: timeOf(dueOf(row.Place)),
 	}
+	if row.LaterSince != 0 {
+		job.LaterSince = new(timeOf(row.LaterSince))
+	}
+	return job
 }
 
 func addEnds(ctx context.Context, queries *db.Queries, t db.BelfryJobType, ids []int64, jobs map[int64]*Job) error {
@@ -103,6 +108,7 @@ func addEnds(ctx context.Context, queries *db.Queries, t db.BelfryJobType, ids [
 		job.EndedAt = new(timeOf(end.EndedAt))
 		job.Node = end.NodeName
 		job.Cancelling = false
+		job.LaterSince = nil
 		if end.StartedAt != 0 {
 			job.StartedAt = new(timeOf(end.StartedAt))
 		}

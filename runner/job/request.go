@@ -16,6 +16,7 @@ import (
 const (
 	maxPayload = 1 << 20
 	maxKey     = 191
+	maxLabel   = 191
 	maxDelay   = 100 * 365 * 24 * time.Hour
 )
 
@@ -24,6 +25,8 @@ type Request struct {
 	Type string
 	// Payload is any JSON of up to 1 MiB: {} unless set.
 	Payload json.RawMessage
+	// Label says what the job is, such as its PHP class, in up to 191 characters. Lists show it, and a search finds it.
+	Label string
 	// UniqueKey makes the request return the type's pending job with that key,
 	// if there is one. It has up to 191 bytes.
 	UniqueKey   string
@@ -39,12 +42,15 @@ type Request struct {
 
 // checked returns the request with its payload compacted.
 func (r Request) checked() (Request, error) {
-	var payload bytes.Buffer
 	switch {
 	case r.Type == "":
 		return r, errors.New("type is missing")
 	case len(r.UniqueKey) > maxKey:
 		return r, fmt.Errorf("unique_key has %d bytes, over the limit of %d", len(r.UniqueKey), maxKey)
+	case !utf8.ValidString(r.Label):
+		return r, errors.New("label is not UTF-8")
+	case utf8.RuneCountInString(r.Label) > maxLabel:
+		return r, fmt.Errorf("label has %d characters, over the limit of %d", utf8.RuneCountInString(r.Label), maxLabel)
 	case r.MaxAttempts < 0:
 		return r, errors.New("max_attempts is at least 1")
 	case r.Delay < 0 || r.Delay > maxDelay:
@@ -53,19 +59,30 @@ func (r Request) checked() (Request, error) {
 		return r, errors.New("give scheduled_at or delay_seconds, not both")
 	case !r.ScheduledAt.IsZero() && (r.ScheduledAt.Year() < 1970 || r.ScheduledAt.Year() > 2200):
 		return r, errors.New("scheduled_at is between the years 1970 and 2200")
-	case len(r.Payload) > maxPayload:
-		return r, fmt.Errorf("payload is %w", ErrTooLarge)
-	case !utf8.Valid(r.Payload):
-		return r, errors.New("payload is not UTF-8")
-	case len(bytes.TrimSpace(r.Payload)) == 0:
-		payload.WriteString("{}")
-	default:
-		if err := json.Compact(&payload, r.Payload); err != nil {
-			return r, fmt.Errorf("payload is not JSON: %w", err)
-		}
 	}
-	r.Payload = payload.Bytes()
+	payload, err := checkedPayload(r.Payload)
+	if err != nil {
+		return r, err
+	}
+	r.Payload = payload
 	return r, checkPriority(r.Priority)
+}
+
+// checkedPayload returns it compacted.
+func checkedPayload(payload []byte) ([]byte, error) {
+	switch {
+	case len(payload) > maxPayload:
+		return nil, fmt.Errorf("payload is %w", ErrTooLarge)
+	case !utf8.Valid(payload):
+		return nil, errors.New("payload is not UTF-8")
+	case len(bytes.TrimSpace(payload)) == 0:
+		return []byte("{}"), nil
+	}
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, payload); err != nil {
+		return nil, fmt.Errorf("payload is not JSON: %w", err)
+	}
+	return compact.Bytes(), nil
 }
 
 // blame says which of several requests is at fault.
@@ -87,6 +104,7 @@ func (r Request) row(t db.BelfryJobType, now time.Time) db.BelfryJob {
 		UniqueKey:   []byte(r.UniqueKey),
 		CreatedAt:   now.UnixMicro(),
 		Payload:     r.Payload,
+		Label:       r.Label,
 	}
 	priority := t.Priority
 	if r.Priority != nil {

@@ -8,15 +8,38 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
-	"github.com/belfry-cron/belfry/internal/node"
 )
+
+// typeRowsFor is how long workers that are all busy go by the rows of the types as they last read them.
+const typeRowsFor = 25 * time.Millisecond
+
+// typeRows are the rows of the defined types, read without a lock.
+type typeRows struct {
+	byName map[string]db.BelfryJobType
+	readAt time.Time
+	// wakeUps is the queue's count at that time.
+	wakeUps int64
+}
+
+// readTypeRows reads the rows again, unless the round before had work for every
+// free worker, and this process has not changed the queue since they were read.
+func (w *workers) readTypeRows(ctx context.Context) error {
+	wakeUps := w.queue.wakeUps.Load()
+	if w.saturated && w.rows.wakeUps == wakeUps && time.Since(w.rows.readAt) < typeRowsFor {
+		return nil
+	}
+	rows, err := w.queue.definedRows(ctx)
+	if err != nil {
+		return err
+	}
+	w.rows = typeRows{byName: rows, readAt: time.Now(), wakeUps: wakeUps}
+	return nil
+}
 
 // recordAndClaim records every finished attempt and claims up to free new jobs,
 // in one transaction. It goes by the stored claims, so it is safe to repeat when
 // the answer to its commit was lost. It also notes when a job will next be due.
-func (w *workers) recordAndClaim(
-	ctx context.Context, membership node.Membership, types map[string]*Type, free int,
-) ([]*attempt, error) {
+func (w *workers) recordAndClaim(ctx context.Context, nodeID int64, types map[string]*Type, free int) ([]*attempt, error) {
 	wanted, err := w.dueTypes(ctx, types, free)
 	if err != nil {
 		return nil, err
@@ -28,44 +51,24 @@ func (w *workers) recordAndClaim(
 	if len(typeIDs) == 0 {
 		return nil, nil
 	}
+	// Watching a context costs each statement two switches between goroutines. The connection has its own timeouts.
+	unwatched := context.WithoutCancel(ctx)
 	var claimed []*attempt
 	var recorded lockedTypes
-	err = w.queue.writeAvailable(ctx, typeIDs, func(tx *db.Tx, locked lockedTypes) error {
+	err = w.queue.transact(ctx, w.queue.lockAvailable(unwatched, typeIDs), func(_ *db.Tx, locked lockedTypes) (err error) {
 		recorded = locked
-		claimed = nil
-		claims := map[int64]*claim{}
-		for id, t := range locked {
-			c, err := w.recordFinished(ctx, t)
-			if err != nil {
-				return err
-			}
-			c.row.NodeID = membership.ID
-			claims[id] = c
-		}
-		// What an evicted node claimed would be taken from it at once.
-		alive, err := tx.CountNode(ctx, membership.ID)
-		if err != nil {
-			return err
-		}
-		if alive > 0 {
-			claimed, err = w.claimDue(ctx, locked, wanted, claims, free)
-			if err != nil {
-				return err
-			}
-		}
-		for id, t := range locked {
-			if err := t.saveClaim(ctx, claims[id]); err != nil {
-				return err
-			}
-		}
-		return nil
+		claimed, err = w.recordAndClaimLocked(unwatched, locked, nodeID, wanted, free)
+		return err
 	})
 	if err != nil {
 		// The commit may have gone through.
 		maps.Copy(w.dirtyTypes, typeIDs)
 		return nil, fmt.Errorf("record and claim jobs: %w", err)
 	}
-	maps.DeleteFunc(w.dirtyTypes, func(id int64, _ bool) bool { return recorded[id] != nil })
+	for id, t := range recorded {
+		delete(w.dirtyTypes, id)
+		w.rows.byName[t.row.Name] = t.row
+	}
 	maps.DeleteFunc(w.finished, func(_ attemptID, a *attempt) bool { return recorded[a.typeID] != nil })
 	return claimed, nil
 }
@@ -77,15 +80,14 @@ func (w *workers) dueTypes(ctx context.Context, types map[string]*Type, free int
 	if free == 0 {
 		return nil, nil
 	}
-	rows, err := w.node.DB.ListDefinedJobTypes(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("list job types: %w", err)
+	if err := w.readTypeRows(ctx); err != nil {
+		return nil, err
 	}
 	due := map[int64]*Type{}
 	now := w.node.DB.Now()
-	for _, row := range rows {
-		def := types[row.Name]
-		if def == nil {
+	for name, def := range types {
+		row, ok := w.rows.byName[name]
+		if !ok {
 			continue
 		}
 		// Recording an attempt may lift a limit, or unblock a successor.
@@ -93,41 +95,80 @@ func (w *workers) dueTypes(ctx context.Context, types map[string]*Type, free int
 			due[row.ID] = def
 			continue
 		}
-		if row.Pending == 0 {
-			continue
-		}
-		allowed, err := mayStart(ctx, typeState{def: def, row: row, now: now, queries: w.node.DB.Queries}, free)
-		switch {
-		case err != nil:
+		allowed, err := w.mayStartDue(ctx, typeState{def: def, row: row, now: now, queries: w.node.DB.Queries}, free)
+		if err != nil {
 			return nil, err
-		case allowed == 0:
-		case row.NextDue <= now.UnixMicro():
+		}
+		if allowed > 0 {
 			due[row.ID] = def
-		default:
-			w.nextDue = min(w.nextDue, row.NextDue)
 		}
 	}
 	return due, nil
+}
+
+// mayStartDue is mayStart for a type that may have a due job. For another it is 0, and notes when one will be due.
+func (w *workers) mayStartDue(ctx context.Context, t typeState, free int) (int, error) {
+	if t.row.Pending == 0 {
+		return 0, nil
+	}
+	if t.row.NextDue > t.now.UnixMicro() {
+		w.nextDue = min(w.nextDue, t.row.NextDue)
+		return 0, nil
+	}
+	t.capacities = w.capacities
+	return mayStart(ctx, t, free)
 }
 
 func needsServedMark(row db.BelfryJobType, now time.Time) bool {
 	return row.ServedAt == nil || now.Sub(*row.ServedAt) > servedInterval
 }
 
-// recordFinished ends the finished attempts of one type, and returns what is left of the workers' claim.
-func (w *workers) recordFinished(ctx context.Context, t *typeTx) (*claim, error) {
-	claims, err := t.claims(ctx)
+func (w *workers) recordAndClaimLocked(
+	ctx context.Context, locked lockedTypes, nodeID int64, wanted map[int64]*Type, free int,
+) ([]*attempt, error) {
+	claims := map[int64]*claim{}
+	dueByType := map[int64]dueJobs{}
+	for id, t := range locked {
+		stored, err := t.GetOwnClaim(ctx, db.GetOwnClaimParams{ID: nodeID, TypeID: id, Crew: w.name})
+		if err != nil {
+			return nil, err
+		}
+		row := db.BelfryJobClaim{TypeID: id, Crew: w.name, NodeID: nodeID, NodeName: w.node.Name, Jobs: stored.Jobs}
+		claims[id], err = w.recordFinished(ctx, t, row)
+		if err != nil {
+			return nil, err
+		}
+		// What an evicted node claimed would be taken from it at once.
+		if wanted[id] == nil || stored.LiveNodes == 0 {
+			continue
+		}
+		dueByType[id], err = w.offer(ctx, t, wanted[id], free)
+		if err != nil {
+			return nil, err
+		}
+	}
+	claimed, err := w.claimFirst(ctx, locked, wanted, dueByType, claims, free)
 	if err != nil {
 		return nil, err
 	}
-	ours := claims[w.name]
-	if ours == nil {
-		return &claim{row: db.BelfryJobClaim{TypeID: t.row.ID, Crew: w.name, NodeName: w.node.Name}}, nil
+	for id, t := range locked {
+		if err := t.saveClaim(ctx, claims[id]); err != nil {
+			return nil, err
+		}
 	}
-	var running []claimedJob
-	for _, job := range ours.jobs {
+	return claimed, nil
+}
+
+// recordFinished ends the finished attempts in the workers' claim on one type, and returns what is left of it.
+func (w *workers) recordFinished(ctx context.Context, t *typeTx, row db.BelfryJobClaim) (*claim, error) {
+	jobs, err := decodeClaim(row.Jobs)
+	if err != nil {
+		return nil, err
+	}
+	left := &claim{row: row}
+	for _, job := range jobs {
 		if w.running[job.attemptID] != nil {
-			running = append(running, job)
+			left.jobs = append(left.jobs, job)
 			continue
 		}
 		// A job that is neither running nor finished never started: the answer to its claim was lost.
@@ -139,42 +180,34 @@ func (w *workers) recordFinished(ctx context.Context, t *typeTx) (*claim, error)
 			return nil, err
 		}
 	}
-	ours.jobs = running
-	return ours, t.flush(ctx)
+	return left, t.flush(ctx)
 }
 
-// claimDue claims the first due jobs across the wanted types, and returns them in the order in which they start.
-func (w *workers) claimDue(
-	ctx context.Context, locked lockedTypes, wanted map[int64]*Type, claims map[int64]*claim, free int,
+// offer marks a type as served, and lists those of its due jobs that its limits let start.
+func (w *workers) offer(ctx context.Context, t *typeTx, def *Type, free int) (dueJobs, error) {
+	if needsServedMark(t.row, t.Now) {
+		t.row.ServedAt = new(t.Now)
+		if err := t.Deferred.SetJobTypeServed(ctx, db.SetJobTypeServedParams{ID: t.row.ID, ServedAt: t.row.ServedAt}); err != nil {
+			return dueJobs{}, err
+		}
+	}
+	allowed, err := w.mayStartDue(ctx, typeState{def: def, row: t.row, now: t.Now, queries: t.Queries}, free)
+	if err != nil || allowed == 0 {
+		return dueJobs{}, err
+	}
+	return t.listDue(ctx, allowed)
+}
+
+// claimFirst claims the first of the offered jobs across all types, and returns them in the order in which they start.
+func (w *workers) claimFirst(
+	ctx context.Context, locked lockedTypes, defs map[int64]*Type, dueByType map[int64]dueJobs, claims map[int64]*claim, free int,
 ) ([]*attempt, error) {
-	dueByType := map[int64]dueJobs{}
 	var first []db.QueuedJob
-	for id, def := range wanted {
-		t := locked[id]
-		if t == nil {
-			continue
-		}
-		if needsServedMark(t.row, t.Now) {
-			if err := t.SetJobTypeServed(ctx, db.SetJobTypeServedParams{ID: id, ServedAt: &t.Now}); err != nil {
-				return nil, err
-			}
-		}
-		allowed, err := mayStart(ctx, typeState{def: def, row: t.row, now: t.Now, queries: t.Queries}, free)
-		if err != nil {
-			return nil, err
-		}
-		if allowed == 0 {
-			continue
-		}
-		due, err := t.listDue(ctx, allowed)
-		if err != nil {
-			return nil, err
-		}
-		dueByType[id] = due
+	for _, due := range dueByType {
 		first = append(first, due.jobs...)
 	}
 	slices.SortFunc(first, inStartOrder)
-	first = first[:min(len(first), free)]
+	first = chooseFirst(first, defs, w.capacities, free)
 	share := map[int64]int{}
 	for _, job := range first {
 		share[job.TypeID]++
@@ -182,7 +215,7 @@ func (w *workers) claimDue(
 	started := map[int64][]*attempt{}
 	for id, due := range dueByType {
 		t := locked[id]
-		attempts, err := t.start(ctx, due.jobs[:share[id]], claims[id], wanted[id])
+		attempts, err := t.start(ctx, due.jobs[:share[id]], claims[id], defs[id])
 		if err != nil {
 			return nil, err
 		}

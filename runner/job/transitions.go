@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -38,8 +39,8 @@ func (locked lockedTypes) add(ctx context.Context, tx *db.Tx, jobs []newJob) err
 }
 
 // reject adds a job that is not fit to run, as failed.
-func (t *typeTx) reject(ctx context.Context, payload []byte, why string) error {
-	rows := []db.BelfryJob{Request{Payload: payload}.row(t.row, t.Now)}
+func (t *typeTx) reject(ctx context.Context, req Request, why string) error {
+	rows := []db.BelfryJob{req.row(t.row, t.Now)}
 	if err := insertJobs(ctx, t.Tx, rows); err != nil {
 		return err
 	}
@@ -52,9 +53,6 @@ func (t *typeTx) start(ctx context.Context, jobs []db.QueuedJob, into *claim, de
 	if len(jobs) == 0 {
 		return nil, nil
 	}
-	if err := t.deleteFirstQueued(ctx, jobs); err != nil {
-		return nil, err
-	}
 	ids := make([]int64, len(jobs))
 	for i, job := range jobs {
 		ids[i] = job.JobID
@@ -63,20 +61,27 @@ func (t *typeTx) start(ctx context.Context, jobs []db.QueuedJob, into *claim, de
 	if err != nil {
 		return nil, err
 	}
+	if err := t.deleteFirstQueued(ctx, jobs); err != nil {
+		return nil, err
+	}
 	attempts := make([]*attempt, len(jobs))
 	for i, job := range jobs {
 		in := inputs[job.JobID]
+		in.MaxAttempts = cmp.Or(in.MaxAttempts, t.row.MaxAttempts)
 		id := attemptID{job.JobID, in.Attempts + 1}
 		claimed := claimedJob{attemptID: id, sortKey: job.SortKey, startedAt: t.Now.UnixMicro()}
+		if in.LaterSince != 0 {
+			claimed.flags |= flagPutOff
+		}
 		if len(in.UniqueKey) > 0 {
-			claimed.flags = flagHasKey
+			claimed.flags |= flagHasKey
 			key := db.BelfryJobKey{TypeID: t.row.ID, UniqueKey: in.UniqueKey, ProcessingID: job.JobID}
 			if err := t.saveKey(ctx, key); err != nil {
 				return nil, err
 			}
 		}
 		into.jobs = append(into.jobs, claimed)
-		attempts[i] = &attempt{attemptID: id, typeID: t.row.ID, def: def, createdAt: in.CreatedAt, payload: in.Payload}
+		attempts[i] = &attempt{attemptID: id, typeID: t.row.ID, def: def, row: in}
 	}
 	t.row.Processing += int64(len(jobs))
 	return attempts, nil
@@ -87,15 +92,12 @@ func (t *typeTx) start(ctx context.Context, jobs []db.QueuedJob, into *claim, de
 // the job out of its claim.
 func (t *typeTx) endAttempt(ctx context.Context, claimed claimedJob, nodeName string, r attemptResult) error {
 	t.row.Processing--
-	if err := t.saveAttempt(ctx, claimed, nodeName, r); err != nil {
-		return err
-	}
+	t.insertAttempt(claimed, nodeName, r)
 	end := db.BelfryJobEnd{
 		JobID: claimed.id, Attempts: claimed.attempt, StartedAt: claimed.startedAt,
 		EndedAt: r.endedAt.UnixMicro(), Result: r.Result, NodeName: nodeName,
 	}
-	succeeded := !r.undone && r.Status != action.Failed
-	if succeeded {
+	if r.succeeded() {
 		end.Status = endCompleted
 		t.insertEnd(end)
 		// The common case reads and rewrites nothing.
@@ -107,23 +109,24 @@ func (t *typeTx) endAttempt(ctx context.Context, claimed claimedJob, nodeName st
 	if err != nil {
 		return err
 	}
-	if err := t.unblockSuccessor(ctx, job); err != nil || succeeded {
+	if err := t.unblockSuccessor(ctx, job); err != nil || r.succeeded() {
 		return err
 	}
-	if !r.undone {
-		job.Attempts = claimed.attempt
-		job.Code = r.Code
-		job.LastError = r.Message
+	r.applyTo(&job, claimed.attempt)
+	if len(r.NextPayload) > 0 && !r.undone {
+		if err := t.Deferred.SaveJobPayload(ctx, db.SaveJobPayloadParams{ID: job.ID, Payload: r.NextPayload}); err != nil {
+			return err
+		}
 	}
 	switch {
 	case claimed.isCancelling():
 		end.Status = endCancelled
 		return t.endUnsuccessful(ctx, job, end)
-	case !r.undone && (r.Permanent || job.Attempts >= t.maxAttempts(job)):
+	case !r.undone && r.Status == action.Failed && (r.Permanent || job.Attempts >= t.maxAttempts(job)):
 		end.Status = endFailed
 		return t.endUnsuccessful(ctx, job, end)
-	case r.delay > 0:
-		job.Place = sortKeyOf(priorityOf(job.Place), r.endedAt.Add(r.delay))
+	case !r.nextDue.IsZero():
+		job.Place = sortKeyOf(priorityOf(job.Place), r.nextDue)
 	}
 	_, err = t.requeue(ctx, job)
 	return err
@@ -162,6 +165,9 @@ func (t *typeTx) reopen(ctx context.Context, job *jobRow) (bool, error) {
 	if job.Attempts >= t.maxAttempts(*job) {
 		job.MaxAttempts = job.Attempts + 1
 	}
+	job.RetriedAt = t.Now.UnixMicro()
+	job.RetriedAttempt = job.Attempts + 1
+	job.LaterSince = 0
 	if status == endFailed {
 		t.countCause(job.Cause, -1)
 		job.Cause = ""

@@ -15,6 +15,7 @@ const (
 	defaultPriority    = 100
 	defaultMaxAttempts = 10
 	defaultTimeout     = 5 * time.Minute
+	defaultGiveUpAfter = 24 * time.Hour
 	maxPriority        = 255
 )
 
@@ -37,6 +38,8 @@ type Type struct {
 	Concurrency int
 	// Unique makes the payload the unique key, whatever its key order or spacing.
 	Unique bool
+	// GiveUpAfter is how long a job may keep answering [action.Later] before that counts as an error: 24 hours unless set.
+	GiveUpAfter time.Duration
 }
 
 // Validate says why the type cannot be defined.
@@ -50,6 +53,8 @@ func (t Type) Validate() error {
 		err = errors.New("it needs an action")
 	case t.MaxAttempts < 0 || t.Concurrency < 0 || slices.ContainsFunc(t.Backoff, func(d time.Duration) bool { return d < 0 }):
 		err = errors.New("max_attempts, concurrency and backoff cannot be negative")
+	case t.GiveUpAfter < 0:
+		err = errors.New("give_up_after cannot be negative")
 	default:
 		err = checkPriority(t.Priority)
 	}
@@ -69,6 +74,7 @@ func checkPriority(priority *int) error {
 func (t Type) withDefaults() Type {
 	t.Priority = new(*cmp.Or(t.Priority, new(defaultPriority)))
 	t.MaxAttempts = cmp.Or(t.MaxAttempts, defaultMaxAttempts)
+	t.GiveUpAfter = cmp.Or(t.GiveUpAfter, defaultGiveUpAfter)
 	t.Timeout = cmp.Or(t.Timeout, defaultTimeout)
 	if len(t.Backoff) == 0 {
 		t.Backoff = []time.Duration{

@@ -13,12 +13,13 @@ import (
 // typeTx is a transaction that has locked the row of one job type. That lock
 // makes order, concurrency, unique keys and counts exact. locks.go takes it.
 type typeTx struct {
-	*db.Tx
+	db.PipelinedTx
 	// row has the counts as this transaction leaves them, and stored as it found them.
 	row, stored db.BelfryJobType
-	// queued and ended are written in bulk by flush.
-	queued []db.QueuedJob
-	ended  []db.BelfryJobEnd
+	// queued, ended and attempts are written in bulk by flush.
+	queued   []db.QueuedJob
+	ended    []db.BelfryJobEnd
+	attempts []db.BelfryJobAttempt
 	// failed has the jobs that this transaction ends as failed.
 	failed []jobRow
 	// causes has the change to each cause's count.
@@ -43,22 +44,20 @@ type jobRow = db.GetJobRowRow
 func isFailed(job jobRow) bool { return job.Cause != "" }
 
 // transact runs fn in a transaction, with the types whose rows lock returns.
-func (q *Queue) transact(
-	ctx context.Context, lock func(*db.Tx) ([]db.BelfryJobType, error), fn func(*db.Tx, lockedTypes) error,
-) error {
+func (q *Queue) transact(ctx context.Context, lock lockTypes, fn func(*db.Tx, lockedTypes) error) error {
 	var locked lockedTypes
-	err := q.node.DB.Tx(ctx, func(tx *db.Tx) error {
-		rows, err := lock(tx)
+	err := q.node.DB.PipelinedTx(ctx, func(tx db.PipelinedTx) error {
+		rows, err := lock(tx.Tx)
 		if err != nil {
 			return err
 		}
 		locked = make(lockedTypes, len(rows))
 		for _, row := range rows {
-			locked[row.ID] = &typeTx{Tx: tx, row: row, stored: row}
+			locked[row.ID] = &typeTx{PipelinedTx: tx, row: row, stored: row}
 		}
 		// The wait for the locks may have been long.
 		tx.Now = q.node.DB.Now()
-		if err := fn(tx, locked); err != nil {
+		if err := fn(tx.Tx, locked); err != nil {
 			return err
 		}
 		for _, t := range locked {
@@ -80,16 +79,20 @@ func (q *Queue) transact(
 	return nil
 }
 
-// flush writes the rows that insertQueued and insertEnd have collected.
+// flush writes the rows that insertQueued, insertEnd and insertAttempt have collected.
 func (t *typeTx) flush(ctx context.Context) error {
-	if err := t.InsertQueuedJobs(ctx, t.queued); err != nil {
+	if err := t.Deferred.InsertQueuedJobs(ctx, t.queued); err != nil {
 		return err
 	}
 	t.queued = nil
-	if err := t.InsertJobEnds(ctx, t.ended); err != nil {
+	if err := t.Deferred.InsertJobEnds(ctx, t.ended); err != nil {
 		return err
 	}
 	t.ended = nil
+	if err := t.Deferred.SaveJobAttempts(ctx, t.attempts); err != nil {
+		return err
+	}
+	t.attempts = nil
 	return nil
 }
 
@@ -108,7 +111,7 @@ func (t *typeTx) save(ctx context.Context) error {
 	if err := t.flush(ctx); err != nil || t.row == t.stored {
 		return err
 	}
-	return t.SaveJobCounts(ctx, db.SaveJobCountsParams{
+	return t.Deferred.SaveJobCounts(ctx, db.SaveJobCountsParams{
 		ID: t.row.ID, NextDue: t.row.NextDue, Pending: t.row.Pending, Processing: t.row.Processing,
 		Completed: t.row.Completed, Failed: t.row.Failed, Cancelled: t.row.Cancelled,
 	})
@@ -142,15 +145,7 @@ func (t *typeTx) deleteFirstQueued(ctx context.Context, jobs []db.QueuedJob) err
 		for n < len(jobs) && priorityOf(jobs[n].SortKey) == priorityOf(jobs[0].SortKey) {
 			n++
 		}
-		first, last := jobs[0], jobs[n-1]
-		if first.SortKey < last.SortKey {
-			between := db.DeleteQueuedJobsBetweenParams{TypeID: t.row.ID, FromKey: first.SortKey, BeforeKey: last.SortKey}
-			if err := t.DeleteQueuedJobsBetween(ctx, between); err != nil {
-				return err
-			}
-		}
-		ties := db.DeleteQueuedJobsAtSortKeyParams{TypeID: t.row.ID, Place: last.SortKey, JobID: last.JobID}
-		if err := t.DeleteQueuedJobsAtSortKey(ctx, ties); err != nil {
+		if err := t.Deferred.DeleteQueuedJobRange(ctx, jobs[:n]); err != nil {
 			return err
 		}
 		jobs = jobs[n:]
@@ -188,9 +183,10 @@ func (t *typeTx) count(status endStatus) *int64 {
 }
 
 func (t *typeTx) saveJob(ctx context.Context, job jobRow) error {
-	return t.SaveJobRow(ctx, db.SaveJobRowParams{
+	return t.Deferred.SaveJobRow(ctx, db.SaveJobRowParams{
 		ID: job.ID, Place: job.Place, Attempts: job.Attempts, MaxAttempts: job.MaxAttempts,
 		Code: job.Code, LastError: job.LastError, Cause: job.Cause, MergedInto: job.MergedInto,
+		LaterSince: job.LaterSince, RetriedAt: job.RetriedAt, RetriedAttempt: job.RetriedAttempt,
 	})
 }
 

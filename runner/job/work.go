@@ -26,13 +26,13 @@ func (q *Queue) Serve(ctx context.Context) {
 			}
 		})
 	}
-	q.node.Every(ctx, pollInterval, "moving the inbox", q.moveInbox)
+	q.node.Every(ctx, watchInterval, "looking for new jobs", (&watcher{queue: q}).look)
 }
 
 // Work moves the inbox, starts up to limit due jobs, and waits until they are
 // recorded. When ctx ends it returns, and those that have started go on until Runner.Close.
 func (q *Queue) Work(ctx context.Context, limit int) (started int, err error) {
-	if err := q.moveInbox(ctx); err != nil {
+	if _, err := q.moveInbox(ctx); err != nil {
 		return 0, err
 	}
 	return q.newWorkers(cmp.Or(q.workerCount, tickWorkers)).workUpTo(ctx, limit)

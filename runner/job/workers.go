@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// pollInterval is how soon a node sees what other processes have queued or cancelled.
+	// pollInterval is how soon workers see what the watcher does not, such as a cancel or a resume by another process.
 	pollInterval = 250 * time.Millisecond
 	// servedInterval is how often workers note in the database which types they serve.
 	servedInterval = time.Minute
@@ -45,6 +45,10 @@ type workers struct {
 	nextDue         int64
 	cancelsPolledAt time.Time
 	lastRoundTook   time.Duration
+	rows            typeRows
+	capacities      *capacities
+	// saturated says that the last round had a job for every free worker.
+	saturated bool
 
 	// attemptCtx is the context of attempts in the node's current membership.
 	membership     node.Membership
@@ -68,6 +72,7 @@ func (q *Queue) newWorkers(size int) *workers {
 		running:        map[attemptID]*attempt{},
 		finished:       map[attemptID]*attempt{},
 		dirtyTypes:     map[int64]bool{},
+		capacities:     newCapacities(),
 		cancelAttempts: func() {},
 		anyDone:        make(chan struct{}, 1),
 	}
@@ -77,6 +82,7 @@ func (q *Queue) newWorkers(size int) *workers {
 // left to start. It returns once every result is recorded.
 func (w *workers) run(ctx context.Context) error {
 	defer func() { w.cancelAttempts() }()
+	defer w.capacities.keepOnly(nil)
 	failing := false
 	allRecordedAt := time.Now()
 	for {
@@ -94,7 +100,7 @@ func (w *workers) run(ctx context.Context) error {
 		if len(w.dirtyTypes) == 0 {
 			allRecordedAt = time.Now()
 		}
-		if !w.serving && len(w.running) == 0 && started == 0 {
+		if !w.serving && len(w.running) == 0 && started == 0 && !w.capacities.coming {
 			if len(w.dirtyTypes) == 0 {
 				return err
 			}
@@ -123,8 +129,11 @@ func (w *workers) round(free int) (started int, err error) {
 	w.followMembership(w.node.Membership())
 	types, release := w.retainTypes()
 	defer release()
+	w.capacities.keepOnly(types)
+	w.capacities.coming = false
 	began := time.Now()
-	claimed, err := w.recordAndClaim(ctx, w.membership, types, free)
+	claimed, err := w.recordAndClaim(ctx, w.membership.ID, types, free)
+	w.saturated = free > 0 && len(claimed) == free
 	w.lastRoundTook = time.Since(began)
 	if err != nil {
 		if !db.IsUnavailable(err) {
@@ -225,6 +234,8 @@ func (w *workers) waitForWork(ctx context.Context) {
 	}
 	select {
 	case <-w.anyDone:
+		w.waitForBatch()
+	case <-w.capacities.changed:
 		w.waitForBatch()
 	case <-w.wake:
 	case <-stopping:
