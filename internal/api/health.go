@@ -18,7 +18,7 @@ func (a *API) healthRoutes() []route.Route {
 		Path:    "/healthz",
 		Access:  route.Anyone,
 		Handle:  a.health,
-		OpenAPI: changeUsage("health", "Check that the database answers."),
+		OpenAPI: changeUsage("health", "Check that the database answers and takes writes."),
 	}}
 }
 
