@@ -76,7 +76,7 @@ func (q *Queries) DeleteFailure(ctx context.Context, id int64) error {
 }
 
 const getFailure = `-- name: GetFailure :one
-SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures WHERE id = ?
+SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at, put_off_since FROM belfry_failures WHERE id = ?
 `
 
 func (q *Queries) GetFailure(ctx context.Context, id int64) (BelfryFailure, error) {
@@ -100,12 +100,13 @@ func (q *Queries) GetFailure(ctx context.Context, id int64) (BelfryFailure, erro
 		&i.FirstFailedAt,
 		&i.UpdatedAt,
 		&i.NextAttemptAt,
+		&i.PutOffSince,
 	)
 	return i, err
 }
 
 const getFailureOfItem = `-- name: GetFailureOfItem :one
-SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures WHERE queue = ? AND item_id = ?
+SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at, put_off_since FROM belfry_failures WHERE queue = ? AND item_id = ?
 `
 
 type GetFailureOfItemParams struct {
@@ -134,12 +135,13 @@ func (q *Queries) GetFailureOfItem(ctx context.Context, arg GetFailureOfItemPara
 		&i.FirstFailedAt,
 		&i.UpdatedAt,
 		&i.NextAttemptAt,
+		&i.PutOffSince,
 	)
 	return i, err
 }
 
 const getFailures = `-- name: GetFailures :many
-SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures WHERE id IN (/*SLICE:ids*/?) ORDER BY id DESC
+SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at, put_off_since FROM belfry_failures WHERE id IN (/*SLICE:ids*/?) ORDER BY id DESC
 `
 
 func (q *Queries) GetFailures(ctx context.Context, ids []int64) ([]BelfryFailure, error) {
@@ -179,6 +181,7 @@ func (q *Queries) GetFailures(ctx context.Context, ids []int64) ([]BelfryFailure
 			&i.FirstFailedAt,
 			&i.UpdatedAt,
 			&i.NextAttemptAt,
+			&i.PutOffSince,
 		); err != nil {
 			return nil, err
 		}
@@ -194,7 +197,7 @@ func (q *Queries) GetFailures(ctx context.Context, ids []int64) ([]BelfryFailure
 }
 
 const getLastFailureToNotify = `-- name: GetLastFailureToNotify :one
-SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures WHERE must_ring = ? AND queue = ? ORDER BY updated_at DESC, id DESC LIMIT 1
+SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at, put_off_since FROM belfry_failures WHERE must_ring = ? AND queue = ? ORDER BY updated_at DESC, id DESC LIMIT 1
 `
 
 type GetLastFailureToNotifyParams struct {
@@ -223,6 +226,7 @@ func (q *Queries) GetLastFailureToNotify(ctx context.Context, arg GetLastFailure
 		&i.FirstFailedAt,
 		&i.UpdatedAt,
 		&i.NextAttemptAt,
+		&i.PutOffSince,
 	)
 	return i, err
 }
@@ -263,8 +267,8 @@ func (q *Queries) InsertCause(ctx context.Context, arg InsertCauseParams) error 
 
 const insertFailure = `-- name: InsertFailure :execlastid
 INSERT INTO belfry_failures (queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date,
-  run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+  run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at, put_off_since)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 `
 
 type InsertFailureParams struct {
@@ -284,6 +288,7 @@ type InsertFailureParams struct {
 	FirstFailedAt time.Time
 	UpdatedAt     time.Time
 	NextAttemptAt *time.Time
+	PutOffSince   *time.Time
 }
 
 func (q *Queries) InsertFailure(ctx context.Context, arg InsertFailureParams) (int64, error) {
@@ -304,6 +309,7 @@ func (q *Queries) InsertFailure(ctx context.Context, arg InsertFailureParams) (i
 		arg.FirstFailedAt,
 		arg.UpdatedAt,
 		arg.NextAttemptAt,
+		arg.PutOffSince,
 	)
 	if err != nil {
 		return 0, err
@@ -391,7 +397,7 @@ func (q *Queries) ListFailureIDsToNotify(ctx context.Context, arg ListFailureIDs
 }
 
 const listFailures = `-- name: ListFailures :many
-SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures WHERE id < ? ORDER BY id DESC LIMIT ?
+SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at, put_off_since FROM belfry_failures WHERE id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListFailuresParams struct {
@@ -426,6 +432,7 @@ func (q *Queries) ListFailures(ctx context.Context, arg ListFailuresParams) ([]B
 			&i.FirstFailedAt,
 			&i.UpdatedAt,
 			&i.NextAttemptAt,
+			&i.PutOffSince,
 		); err != nil {
 			return nil, err
 		}
@@ -441,7 +448,7 @@ func (q *Queries) ListFailures(ctx context.Context, arg ListFailuresParams) ([]B
 }
 
 const listFailuresByGroup = `-- name: ListFailuresByGroup :many
-SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures /*! FORCE INDEX (belfry_failures_group) */ WHERE queue = ? AND state = ? AND cause = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at, put_off_since FROM belfry_failures /*! FORCE INDEX (belfry_failures_group) */ WHERE queue = ? AND state = ? AND cause = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListFailuresByGroupParams struct {
@@ -485,6 +492,7 @@ func (q *Queries) ListFailuresByGroup(ctx context.Context, arg ListFailuresByGro
 			&i.FirstFailedAt,
 			&i.UpdatedAt,
 			&i.NextAttemptAt,
+			&i.PutOffSince,
 		); err != nil {
 			return nil, err
 		}
@@ -500,7 +508,7 @@ func (q *Queries) ListFailuresByGroup(ctx context.Context, arg ListFailuresByGro
 }
 
 const listFailuresByQueue = `-- name: ListFailuresByQueue :many
-SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures /*! FORCE INDEX (belfry_failures_queue) */ WHERE queue = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at, put_off_since FROM belfry_failures /*! FORCE INDEX (belfry_failures_queue) */ WHERE queue = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListFailuresByQueueParams struct {
@@ -536,6 +544,7 @@ func (q *Queries) ListFailuresByQueue(ctx context.Context, arg ListFailuresByQue
 			&i.FirstFailedAt,
 			&i.UpdatedAt,
 			&i.NextAttemptAt,
+			&i.PutOffSince,
 		); err != nil {
 			return nil, err
 		}
@@ -551,7 +560,7 @@ func (q *Queries) ListFailuresByQueue(ctx context.Context, arg ListFailuresByQue
 }
 
 const listFailuresByQueueAndState = `-- name: ListFailuresByQueueAndState :many
-SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures /*! FORCE INDEX (belfry_failures_queue_state) */ WHERE queue = ? AND state = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at, put_off_since FROM belfry_failures /*! FORCE INDEX (belfry_failures_queue_state) */ WHERE queue = ? AND state = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListFailuresByQueueAndStateParams struct {
@@ -593,6 +602,7 @@ func (q *Queries) ListFailuresByQueueAndState(ctx context.Context, arg ListFailu
 			&i.FirstFailedAt,
 			&i.UpdatedAt,
 			&i.NextAttemptAt,
+			&i.PutOffSince,
 		); err != nil {
 			return nil, err
 		}
@@ -608,7 +618,7 @@ func (q *Queries) ListFailuresByQueueAndState(ctx context.Context, arg ListFailu
 }
 
 const listFailuresByState = `-- name: ListFailuresByState :many
-SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at FROM belfry_failures /*! FORCE INDEX (belfry_failures_state) */ WHERE state = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date, run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at, put_off_since FROM belfry_failures /*! FORCE INDEX (belfry_failures_state) */ WHERE state = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListFailuresByStateParams struct {
@@ -644,6 +654,7 @@ func (q *Queries) ListFailuresByState(ctx context.Context, arg ListFailuresBySta
 			&i.FirstFailedAt,
 			&i.UpdatedAt,
 			&i.NextAttemptAt,
+			&i.PutOffSince,
 		); err != nil {
 			return nil, err
 		}
@@ -739,7 +750,7 @@ func (q *Queries) ListLargestCauses(ctx context.Context, arg ListLargestCausesPa
 }
 
 const listParkedOfQueue = `-- name: ListParkedOfQueue :many
-SELECT id, item_id, state, attempts, epoch, run_date, updated_at, next_attempt_at FROM belfry_failures WHERE queue = ?
+SELECT id, item_id, state, attempts, epoch, run_date, updated_at, next_attempt_at, put_off_since FROM belfry_failures WHERE queue = ?
 `
 
 type ListParkedOfQueueRow struct {
@@ -751,6 +762,7 @@ type ListParkedOfQueueRow struct {
 	RunDate       string
 	UpdatedAt     time.Time
 	NextAttemptAt *time.Time
+	PutOffSince   *time.Time
 }
 
 func (q *Queries) ListParkedOfQueue(ctx context.Context, queue string) ([]ListParkedOfQueueRow, error) {
@@ -771,6 +783,7 @@ func (q *Queries) ListParkedOfQueue(ctx context.Context, queue string) ([]ListPa
 			&i.RunDate,
 			&i.UpdatedAt,
 			&i.NextAttemptAt,
+			&i.PutOffSince,
 		); err != nil {
 			return nil, err
 		}
@@ -892,7 +905,7 @@ func (q *Queries) SumCauses(ctx context.Context) ([]SumCausesRow, error) {
 const updateFailure = `-- name: UpdateFailure :exec
 UPDATE belfry_failures
 SET state = ?, attempts = ?, code = ?, last_error = ?, cause = ?, run_id = ?, run_date = ?, run_params = ?,
-  must_ring = ?, has_rung = ?, updated_at = ?, next_attempt_at = ?
+  must_ring = ?, has_rung = ?, updated_at = ?, next_attempt_at = ?, put_off_since = ?
 WHERE id = ?
 `
 
@@ -909,6 +922,7 @@ type UpdateFailureParams struct {
 	HasRung       string
 	UpdatedAt     time.Time
 	NextAttemptAt *time.Time
+	PutOffSince   *time.Time
 	ID            int64
 }
 
@@ -926,6 +940,7 @@ func (q *Queries) UpdateFailure(ctx context.Context, arg UpdateFailureParams) er
 		arg.HasRung,
 		arg.UpdatedAt,
 		arg.NextAttemptAt,
+		arg.PutOffSince,
 		arg.ID,
 	)
 	return err

@@ -147,7 +147,8 @@ func (q *Queries) DeleteRuns(ctx context.Context, ids []int64) error {
 
 const endRun = `-- name: EndRun :execrows
 UPDATE belfry_runs
-SET ended_at = ?, status = ?, reason = ?, message = ?, code = ?, result = ?, warning = ?, failed_items = ?, unfinished = ?
+SET ended_at = ?, status = ?, reason = ?, message = ?, code = ?, result = ?, warning = ?, failed_items = ?, unfinished = ?,
+  retry_at = ?
 WHERE id = ? AND status = 'running'
 `
 
@@ -161,6 +162,7 @@ type EndRunParams struct {
 	Warning     string
 	FailedItems int64
 	Unfinished  bool
+	RetryAt     *time.Time
 	ID          int64
 }
 
@@ -175,6 +177,7 @@ func (q *Queries) EndRun(ctx context.Context, arg EndRunParams) (int64, error) {
 		arg.Warning,
 		arg.FailedItems,
 		arg.Unfinished,
+		arg.RetryAt,
 		arg.ID,
 	)
 	if err != nil {
@@ -199,7 +202,7 @@ func (q *Queries) ExtendSkipStreak(ctx context.Context, arg ExtendSkipStreakPara
 }
 
 const getRun = `-- name: GetRun :one
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs WHERE id = ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at FROM belfry_runs WHERE id = ?
 `
 
 func (q *Queries) GetRun(ctx context.Context, id int64) (BelfryRun, error) {
@@ -229,6 +232,7 @@ func (q *Queries) GetRun(ctx context.Context, id int64) (BelfryRun, error) {
 		&i.RetryItems,
 		&i.Unfinished,
 		&i.CancelledBy,
+		&i.RetryAt,
 	)
 	return i, err
 }
@@ -457,7 +461,7 @@ func (q *Queries) ListRunItems(ctx context.Context, arg ListRunItemsParams) ([]L
 }
 
 const listRunningWithNodes = `-- name: ListRunningWithNodes :many
-SELECT r.id, r.task, r.trigger_kind, r.who, r.node_id, r.node_name, r.business_date, r.params, r.forced, r.started_at, r.ended_at, r.status, r.reason, r.message, r.code, r.result, r.warning, r.streak, r.failed_items, r.tried_items, r.retry_items, r.unfinished, r.cancelled_by, n.id AS live_node FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id
+SELECT r.id, r.task, r.trigger_kind, r.who, r.node_id, r.node_name, r.business_date, r.params, r.forced, r.started_at, r.ended_at, r.status, r.reason, r.message, r.code, r.result, r.warning, r.streak, r.failed_items, r.tried_items, r.retry_items, r.unfinished, r.cancelled_by, r.retry_at, n.id AS live_node FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id
 WHERE r.status = 'running'
 `
 
@@ -499,6 +503,7 @@ func (q *Queries) ListRunningWithNodes(ctx context.Context) ([]ListRunningWithNo
 			&i.BelfryRun.RetryItems,
 			&i.BelfryRun.Unfinished,
 			&i.BelfryRun.CancelledBy,
+			&i.BelfryRun.RetryAt,
 			&i.LiveNode,
 		); err != nil {
 			return nil, err
@@ -515,7 +520,7 @@ func (q *Queries) ListRunningWithNodes(ctx context.Context) ([]ListRunningWithNo
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs WHERE id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at FROM belfry_runs WHERE id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsParams struct {
@@ -556,6 +561,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]BelfryRun
 			&i.RetryItems,
 			&i.Unfinished,
 			&i.CancelledBy,
+			&i.RetryAt,
 		); err != nil {
 			return nil, err
 		}
@@ -571,7 +577,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]BelfryRun
 }
 
 const listRunsByStatus = `-- name: ListRunsByStatus :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs /*! FORCE INDEX (belfry_runs_status) */ WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at FROM belfry_runs /*! FORCE INDEX (belfry_runs_status) */ WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByStatusParams struct {
@@ -613,6 +619,7 @@ func (q *Queries) ListRunsByStatus(ctx context.Context, arg ListRunsByStatusPara
 			&i.RetryItems,
 			&i.Unfinished,
 			&i.CancelledBy,
+			&i.RetryAt,
 		); err != nil {
 			return nil, err
 		}
@@ -628,7 +635,7 @@ func (q *Queries) ListRunsByStatus(ctx context.Context, arg ListRunsByStatusPara
 }
 
 const listRunsByTask = `-- name: ListRunsByTask :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs /*! FORCE INDEX (belfry_runs_task) */ WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at FROM belfry_runs /*! FORCE INDEX (belfry_runs_task) */ WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByTaskParams struct {
@@ -670,6 +677,7 @@ func (q *Queries) ListRunsByTask(ctx context.Context, arg ListRunsByTaskParams) 
 			&i.RetryItems,
 			&i.Unfinished,
 			&i.CancelledBy,
+			&i.RetryAt,
 		); err != nil {
 			return nil, err
 		}
@@ -685,7 +693,7 @@ func (q *Queries) ListRunsByTask(ctx context.Context, arg ListRunsByTaskParams) 
 }
 
 const listRunsByTaskAndStatus = `-- name: ListRunsByTaskAndStatus :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by FROM belfry_runs /*! FORCE INDEX (belfry_runs_task_status) */ WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at FROM belfry_runs /*! FORCE INDEX (belfry_runs_task_status) */ WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByTaskAndStatusParams struct {
@@ -733,6 +741,7 @@ func (q *Queries) ListRunsByTaskAndStatus(ctx context.Context, arg ListRunsByTas
 			&i.RetryItems,
 			&i.Unfinished,
 			&i.CancelledBy,
+			&i.RetryAt,
 		); err != nil {
 			return nil, err
 		}

@@ -78,7 +78,7 @@ func (q *Queries) InsertSchedule(ctx context.Context, arg InsertScheduleParams) 
 }
 
 const listRunsToRetry = `-- name: ListRunsToRetry :many
-SELECT r.id, r.business_date, r.ended_at
+SELECT r.id, r.business_date, r.ended_at, r.retry_at
 FROM belfry_schedules s CROSS JOIN belfry_runs r
 WHERE r.id = s.watched_run_id AND r.cancelled_by = ''
   AND (r.status = 'error' OR (r.status = 'cancelled' AND r.code IN ('shutdown', 'lock_lost')))
@@ -92,6 +92,7 @@ type ListRunsToRetryRow struct {
 	ID           int64
 	BusinessDate string
 	EndedAt      *time.Time
+	RetryAt      *time.Time
 }
 
 // ListRunsToRetry leaves out a run whose date has since been run with success, and one
@@ -105,7 +106,12 @@ func (q *Queries) ListRunsToRetry(ctx context.Context) ([]ListRunsToRetryRow, er
 	var items []ListRunsToRetryRow
 	for rows.Next() {
 		var i ListRunsToRetryRow
-		if err := rows.Scan(&i.ID, &i.BusinessDate, &i.EndedAt); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.BusinessDate,
+			&i.EndedAt,
+			&i.RetryAt,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -12,13 +12,13 @@ UPDATE belfry_queues SET epoch = epoch WHERE name = ?;
 
 -- name: InsertFailure :execlastid
 INSERT INTO belfry_failures (queue, item_id, state, attempts, code, last_error, cause, epoch, run_id, run_date,
-  run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+  run_params, must_ring, has_rung, first_failed_at, updated_at, next_attempt_at, put_off_since)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: UpdateFailure :exec
 UPDATE belfry_failures
 SET state = ?, attempts = ?, code = ?, last_error = ?, cause = ?, run_id = ?, run_date = ?, run_params = ?,
-  must_ring = ?, has_rung = ?, updated_at = ?, next_attempt_at = ?
+  must_ring = ?, has_rung = ?, updated_at = ?, next_attempt_at = ?, put_off_since = ?
 WHERE id = ?;
 
 -- name: DeleteFailure :exec
@@ -49,7 +49,7 @@ SELECT * FROM belfry_failures /*! FORCE INDEX (belfry_failures_queue_state) */ W
 SELECT * FROM belfry_failures /*! FORCE INDEX (belfry_failures_group) */ WHERE queue = ? AND state = ? AND cause = ? AND id < ? ORDER BY id DESC LIMIT ?;
 
 -- name: ListParkedOfQueue :many
-SELECT id, item_id, state, attempts, epoch, run_date, updated_at, next_attempt_at FROM belfry_failures WHERE queue = ?;
+SELECT id, item_id, state, attempts, epoch, run_date, updated_at, next_attempt_at, put_off_since FROM belfry_failures WHERE queue = ?;
 
 -- name: ListQueuesToNotify :many
 SELECT DISTINCT queue FROM belfry_failures WHERE must_ring > '';

@@ -22,7 +22,7 @@ UPDATE belfry_schedules SET blocked_at = ? WHERE kind = ? AND name = ? AND versi
 -- ListRunsToRetry leaves out a run whose date has since been run with success, and one
 -- that a person asked to cancel, however it then ended.
 -- name: ListRunsToRetry :many
-SELECT r.id, r.business_date, r.ended_at
+SELECT r.id, r.business_date, r.ended_at, r.retry_at
 FROM belfry_schedules s CROSS JOIN belfry_runs r
 WHERE r.id = s.watched_run_id AND r.cancelled_by = ''
   AND (r.status = 'error' OR (r.status = 'cancelled' AND r.code IN ('shutdown', 'lock_lost')))

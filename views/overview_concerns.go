@@ -123,7 +123,7 @@ var parkedNotes = map[failure.State]string{
 
 func parkedConcerns(groups []failure.Group) (found []concern) {
 	for _, g := range groups {
-		if g.State == failure.Dismissed {
+		if g.State == failure.Dismissed || g.Cause == failure.CausePutOff {
 			continue
 		}
 		c := concern{note: parkedNotes[g.State], sumsUp: g.OtherCauses, shape: glyphParked, trouble: trouble{

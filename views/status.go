@@ -110,6 +110,8 @@ func triedStatus(item task.TriedItem) status {
 		return statusOK
 	case action.Skipped:
 		return statusSkipped
+	case action.Later:
+		return status{"Put off", glyphClock, Neutral}
 	default:
 		return statusFailed
 	}

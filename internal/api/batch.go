@@ -61,11 +61,18 @@ type batch struct {
 		Code       string `json:"code,omitempty"`
 		Permanent  bool   `json:"permanent,omitempty"`
 		RetryAfter *delay `json:"retry_after,omitempty"`
+		RetryIn    *delay `json:"retry_in,omitempty"`
 	} `json:"failed,omitempty"`
 	Skipped []struct {
 		ItemID itemID `json:"item_id"`
 		Reason string `json:"reason,omitempty"`
 	} `json:"skipped,omitempty"`
+	Later []struct {
+		ItemID  itemID `json:"item_id"`
+		Reason  string `json:"reason,omitempty"`
+		RetryIn *delay `json:"retry_in,omitempty"`
+	} `json:"later,omitempty"`
+	GiveUpAfter    *delay  `json:"give_up_after,omitempty"`
 	Backoff        []delay `json:"backoff,omitempty"`
 	ExhaustedAfter *int    `json:"exhausted_after,omitempty"`
 }
@@ -83,6 +90,9 @@ func (b batch) policy() (policy failure.Policy, err error) {
 	for _, d := range b.Backoff {
 		policy.Backoff = append(policy.Backoff, time.Duration(d))
 	}
+	if b.GiveUpAfter != nil {
+		policy.GiveUpAfter = time.Duration(*b.GiveUpAfter)
+	}
 	if b.ExhaustedAfter == nil {
 		return policy, nil
 	}
@@ -95,7 +105,7 @@ func (b batch) policy() (policy failure.Policy, err error) {
 
 // results returns all of the batch's results, or the first fault.
 func (b batch) results() ([]itemResult, error) {
-	if total := len(b.Succeeded) + len(b.Failed) + len(b.Skipped); total > maxResultsAtOnce {
+	if total := len(b.Succeeded) + len(b.Failed) + len(b.Skipped) + len(b.Later); total > maxResultsAtOnce {
 		return nil, problem.TooLarge(fmt.Sprintf("%d results are over the limit of %d in one request", total, maxResultsAtOnce))
 	}
 	var results []itemResult
@@ -105,6 +115,7 @@ func (b batch) results() ([]itemResult, error) {
 	}
 	for i, f := range b.Failed {
 		outcome := action.Outcome{Status: action.Failed, Code: cmp.Or(f.Code, "error"), Message: f.Error, Permanent: f.Permanent}
+		outcome.RetryIn = (*time.Duration)(f.RetryIn)
 		if f.RetryAfter != nil {
 			outcome.RetryAfter = time.Duration(*f.RetryAfter)
 		}
@@ -113,6 +124,10 @@ func (b batch) results() ([]itemResult, error) {
 	for i, skip := range b.Skipped {
 		outcome := action.Outcome{Status: action.Skipped, Message: skip.Reason}
 		results = append(results, itemResult{list: "skipped", index: i, id: string(skip.ItemID), outcome: outcome})
+	}
+	for i, later := range b.Later {
+		outcome := action.Outcome{Status: action.Later, Message: later.Reason, RetryIn: (*time.Duration)(later.RetryIn)}
+		results = append(results, itemResult{list: "later", index: i, id: string(later.ItemID), outcome: outcome})
 	}
 	seen := map[string]bool{}
 	for _, r := range results {

@@ -83,6 +83,7 @@ type batchAnswer struct {
 	Processed int    `json:"processed"`
 	Failed    int    `json:"failed"`
 	Skipped   int    `json:"skipped"`
+	Later     int    `json:"later,omitempty"`
 	Parked    int    `json:"parked"`
 }
 
@@ -127,6 +128,7 @@ func (a *API) recordResults(c echo.Context) error {
 		Processed: len(body.Succeeded),
 		Failed:    len(body.Failed),
 		Skipped:   len(body.Skipped),
+		Later:     len(body.Later),
 		Parked:    pass.Parked(),
 	})
 }

@@ -19,7 +19,7 @@ const (
 
 var notTaskKeys = map[string]string{
 	"select": "under the task's `items:`", "batch": underItems, "concurrency": underItems, "link": underItems,
-	"backoff": underItems, "exhausted_after": underItems, "done": underItems,
+	"backoff": underItems, "exhausted_after": underItems, "done": underItems, "give_up_after": underItems,
 	"url": underHTTP, "method": underHTTP, "headers": underHTTP, "body": underHTTP,
 	"sources": atTheTop, "retention": atTheTop, "node_timeout": atTheTop, "shutdown_timeout": atTheTop,
 	"size": underAPool, "max_jobs": underAPool, "max_memory": underAPool,

@@ -126,7 +126,9 @@ const NoTimeout time.Duration = -1
 // work and is ok. A panic has [CodePanic] and leaves its stack in the output.
 func Run(ctx context.Context, a Action, in Input, timeout time.Duration) (out Outcome) {
 	if ctx.Err() != nil {
-		return cancelled(ctx)
+		out = cancelled(ctx)
+		out.NotStarted = errors.Is(ctx.Err(), context.DeadlineExceeded)
+		return out
 	}
 	in.Output = in.output()
 	bounded := ctx
@@ -150,6 +152,9 @@ func Run(ctx context.Context, a Action, in Input, timeout time.Duration) (out Ou
 	}
 	switch {
 	case out.Status == OK || out.Status == Skipped || out.Status == Later:
+		return out
+	case out.NotStarted && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		// A run that times out while a worker boots costs its item no attempt.
 		return out
 	case ctx.Err() != nil && (timeout <= 0 || !errors.Is(context.Cause(bounded), errTimedOut)):
 		return cancelled(ctx)

@@ -26,6 +26,7 @@ func (tx *queueTx) makeDue(ctx context.Context, old db.BelfryFailure) error {
 	row := old
 	row.State = string(retriedState(old))
 	row.NextAttemptAt = &tx.Now
+	row.PutOffSince = nil
 	return tx.update(ctx, old, row)
 }
 

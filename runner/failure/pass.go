@@ -135,7 +135,8 @@ func (p *Pass) Key(itemID string) string {
 	return fmt.Sprintf("item-%x", sum[:16])
 }
 
-// Record parks an item that failed or was skipped, and forgets one that succeeded.
+// Record parks an item that failed, was skipped or was put off, and forgets one that succeeded.
+// An outcome that is NotStarted changes nothing.
 func (p *Pass) Record(ctx context.Context, itemID string, outcome action.Outcome) error {
 	if err := CheckItemID(itemID); err != nil {
 		return err
@@ -165,6 +166,7 @@ func (p *Pass) remember(itemID string, row db.BelfryFailure) {
 	}
 	p.records[itemID] = record{seen: true, ListParkedOfQueueRow: db.ListParkedOfQueueRow{
 		ID: row.ID, State: row.State, Attempts: row.Attempts, Epoch: row.Epoch, NextAttemptAt: row.NextAttemptAt,
+		PutOffSince: row.PutOffSince,
 	}}
 }
 
@@ -176,6 +178,8 @@ func (p *Pass) record(ctx context.Context, tx *queueTx, itemID string, outcome a
 	switch {
 	case err != nil && !fresh:
 		return old, err
+	case outcome.NotStarted:
+		return old, nil
 	case outcome.Status == action.OK && fresh:
 		return db.BelfryFailure{}, nil
 	case outcome.Status == action.OK:
@@ -192,21 +196,14 @@ func (p *Pass) record(ctx context.Context, tx *queueTx, itemID string, outcome a
 			return old, err
 		}
 	}
+	outcome = p.decide(old.PutOffSince, outcome, tx.Now)
 	row = p.policy.park(row, outcome, tx.Now)
-	secrets := p.book.node.Secrets
-	if outcome.Status == action.Failed {
-		row.Code = secrets.Summary(outcome.Code, 64)
-		row.LastError = secrets.Summary(outcome.Message, 255)
-	} else if row.Attempts == 0 {
-		// A skip never replaces the error of an earlier attempt.
-		row.Code = "skipped"
-		row.LastError = secrets.Summary("skipped: "+cmp.Or(outcome.Message, outcome.Reason, "no reason given"), 255)
-	}
+	row.PutOffSince = p.putOffSince(old.PutOffSince, outcome, tx.Now)
+	row = p.explain(row, itemID, outcome)
 	params, err := json.Marshal(p.origin.Params)
 	if err != nil {
 		return row, err
 	}
-	row.Cause = cause.Of(row.Code, row.LastError, itemID)
 	row.RunID = p.origin.RunID
 	row.RunDate = p.origin.Date
 	row.RunParams = string(params)
@@ -218,6 +215,28 @@ func (p *Pass) record(ctx context.Context, tx *queueTx, itemID string, outcome a
 	row.Epoch = p.epoch
 	row.ID, err = tx.insert(ctx, row)
 	return row, err
+}
+
+// explain sets a record's code, text and cause.
+func (p *Pass) explain(row db.BelfryFailure, itemID string, outcome action.Outcome) db.BelfryFailure {
+	secrets := p.book.node.Secrets
+	switch {
+	case outcome.Status == action.Failed:
+		row.Code = secrets.Summary(outcome.Code, 64)
+		row.LastError = secrets.Summary(outcome.Message, 255)
+	case row.Attempts > 0:
+		// Only an error replaces the error of an earlier attempt.
+	case outcome.Status == action.Later:
+		row.Code = string(action.Later)
+		row.LastError = secrets.Summary("put off: "+putOffReason(outcome), 255)
+		row.Cause = CausePutOff
+		return row
+	default:
+		row.Code = "skipped"
+		row.LastError = secrets.Summary("skipped: "+cmp.Or(outcome.Message, outcome.Reason, "no reason given"), 255)
+	}
+	row.Cause = cause.Of(row.Code, row.LastError, itemID)
+	return row
 }
 
 // End makes one notification for the items that became exhausted, and one for those that were rejected.

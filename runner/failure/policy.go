@@ -11,6 +11,7 @@ import (
 
 const (
 	defaultExhaustedAfter = 5
+	defaultGiveUpAfter    = 24 * time.Hour
 	// forgetAfter is how long a record may go untouched once its row has left the queue.
 	forgetAfter = 7 * 24 * time.Hour
 )
@@ -22,6 +23,8 @@ type Policy struct {
 	Backoff []time.Duration
 	// ExhaustedAfter is the failure in a row that sends a notification: the 5th unless set.
 	ExhaustedAfter int
+	// GiveUpAfter is how long an item may be put off before that is an error: 24 hours unless set.
+	GiveUpAfter time.Duration
 }
 
 // WithDefaults fills in what is not set.
@@ -30,6 +33,7 @@ func (p Policy) WithDefaults() Policy {
 		p.Backoff = []time.Duration{time.Minute, 5 * time.Minute, 30 * time.Minute, 2 * time.Hour, 24 * time.Hour}
 	}
 	p.ExhaustedAfter = cmp.Or(p.ExhaustedAfter, defaultExhaustedAfter)
+	p.GiveUpAfter = cmp.Or(p.GiveUpAfter, defaultGiveUpAfter)
 	return p
 }
 
@@ -54,6 +58,9 @@ func (p Policy) park(row db.BelfryFailure, outcome action.Outcome, now time.Time
 		default:
 			state = Waiting
 		}
+	}
+	if outcome.RetryIn != nil {
+		delay = *outcome.RetryIn
 	}
 	row.State = string(state)
 	row.NextAttemptAt = nil

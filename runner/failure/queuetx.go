@@ -39,6 +39,7 @@ func (tx *queueTx) insert(ctx context.Context, r db.BelfryFailure) (int64, error
 		Queue: r.Queue, ItemID: r.ItemID, State: r.State, Attempts: r.Attempts, Code: r.Code, LastError: r.LastError,
 		Cause: r.Cause, Epoch: r.Epoch, RunID: r.RunID, RunDate: r.RunDate, RunParams: r.RunParams,
 		MustRing: r.MustRing, HasRung: r.HasRung, FirstFailedAt: tx.Now, UpdatedAt: tx.Now, NextAttemptAt: r.NextAttemptAt,
+		PutOffSince: r.PutOffSince,
 	})
 }
 
@@ -48,7 +49,7 @@ func (tx *queueTx) update(ctx context.Context, old, r db.BelfryFailure) error {
 	return tx.UpdateFailure(ctx, db.UpdateFailureParams{
 		ID: r.ID, State: r.State, Attempts: r.Attempts, Code: r.Code, LastError: r.LastError,
 		Cause: r.Cause, RunID: r.RunID, RunDate: r.RunDate, RunParams: r.RunParams,
-		MustRing: r.MustRing, HasRung: r.HasRung, UpdatedAt: tx.Now, NextAttemptAt: r.NextAttemptAt,
+		MustRing: r.MustRing, HasRung: r.HasRung, UpdatedAt: tx.Now, NextAttemptAt: r.NextAttemptAt, PutOffSince: r.PutOffSince,
 	})
 }
 

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,7 +89,7 @@ func entryOf(schedule Schedule, row db.BelfrySchedule, failed []db.ListRunsToRet
 	}
 	for _, run := range failed {
 		if run.ID == row.WatchedRunID && int(row.Retries) < len(e.Retries) {
-			e.RetryAt = new(run.EndedAt.Add(e.Retries[row.Retries]))
+			e.RetryAt = cmp.Or(run.RetryAt, new(run.EndedAt.Add(e.Retries[row.Retries])))
 			e.retryDate = run.BusinessDate
 		}
 	}

@@ -31,6 +31,9 @@ const (
 	codeShutdown    = "shutdown"
 )
 
+// Later is the reason of a run that is skipped because its action answered [action.Later] and gave no other.
+const Later = "later"
+
 // activeRun is a run between its start and its end.
 type activeRun struct {
 	plan
@@ -76,6 +79,13 @@ func (a *activeRun) setOutcome(outcome action.Outcome, stopped error) {
 	secrets := a.set.node.Secrets
 	run := &a.run
 	run.EndedAt = new(a.set.node.DB.Now())
+	if outcome.Status == action.Later {
+		outcome.Status = action.Skipped
+		outcome.Reason = cmp.Or(outcome.Reason, Later)
+	}
+	if outcome.Status == action.Failed && outcome.RetryIn != nil {
+		run.RetryAt = new(run.EndedAt.Add(*outcome.RetryIn))
+	}
 	run.Status = Status(outcome.Status)
 	run.Code = secrets.Summary(outcome.Code, 64)
 	run.Reason = secrets.Summary(outcome.Reason, 255)

@@ -29,7 +29,7 @@ func (s *Set) recordEnd(ctx context.Context, run Run) (stored Run, err error) {
 		ended, err := tx.EndRun(ctx, db.EndRunParams{
 			ID: run.ID, EndedAt: run.EndedAt, Status: string(run.Status), Reason: run.Reason, Message: run.Message,
 			Code: run.Code, Result: append([]byte{}, run.Result...), Warning: run.Warning,
-			FailedItems: int64(run.FailedItems), Unfinished: run.Unfinished,
+			FailedItems: int64(run.FailedItems), Unfinished: run.Unfinished, RetryAt: run.RetryAt,
 		})
 		if err != nil {
 			return err

@@ -28,15 +28,17 @@ type itemLoop struct {
 	// unusable has what is wrong with the rows that have no usable id.
 	unusable map[string]bool
 
-	// processed and skipped count items, beside run.FailedItems.
-	processed, skipped int
+	// processed, skipped and putOff count items, beside run.FailedItems.
+	processed, skipped, putOff int
 	// gone counts the items of a retry that the select no longer returns.
 	gone int
 	// triedRows is how many tried rows may still be in the selection.
 	triedRows int
 	// unparked is set when a failed item could not be recorded, and so looks like a success.
 	unparked atomic.Bool
-	warned   sync.Once
+	// notStarted is set when the action could not begin an item. No further one is tried, and the run fails with it.
+	notStarted atomic.Pointer[action.Outcome]
+	warned     sync.Once
 }
 
 func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
@@ -61,6 +63,9 @@ func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
 		work = l.workRetries
 	}
 	err := cmp.Or(work(ctx), ctx.Err())
+	if outcome := l.notStarted.Load(); outcome != nil {
+		return *outcome
+	}
 	var rest selection
 	if err == nil && l.task.IsDated() {
 		// The date is finished only if a fresh look finds nothing to try, now or later.
@@ -77,8 +82,12 @@ func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
 	return outcome
 }
 
+func (l *itemLoop) isStopped(ctx context.Context) bool {
+	return ctx.Err() != nil || l.notStarted.Load() != nil
+}
+
 func (l *itemLoop) workBatches(ctx context.Context) error {
-	for batches := 1; ctx.Err() == nil; batches++ {
+	for batches := 1; !l.isStopped(ctx); batches++ {
 		s, err := l.nextBatch(ctx)
 		if err != nil {
 			return err
@@ -105,7 +114,7 @@ func (l *itemLoop) work(ctx context.Context, items []Item) {
 	for i, item := range items {
 		l.tried[item.ID] = payloadHash(item)
 		group.Go(func() error {
-			if ctx.Err() == nil && l.mayTry(ctx, item) {
+			if !l.isStopped(ctx) && l.mayTry(ctx, item) {
 				outcomes[i] = l.try(ctx, item)
 			}
 			return nil
@@ -138,7 +147,11 @@ func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
 	if items.Concurrency > 1 {
 		in.Output = &own
 	}
-	outcome := action.Run(ctx, l.task.Action, in, items.Timeout)
+	outcome := l.pass.Decide(item.ID, action.Run(ctx, l.task.Action, in, items.Timeout))
+	if outcome.NotStarted {
+		l.notStarted.Store(&outcome)
+		return action.Outcome{}
+	}
 	l.warnOnce(outcome.Warning)
 	if outcome.Status == action.OK && items.Done != nil {
 		done := l.markDone(ctx, in)
@@ -207,6 +220,10 @@ func (l *itemLoop) outcome() action.Outcome {
 	message := fmt.Sprintf("%d done, %d failed", l.processed, l.run.FailedItems)
 	if l.skipped > 0 {
 		message += fmt.Sprintf(", %d skipped", l.skipped)
+	}
+	if l.putOff > 0 {
+		result = fmt.Appendf(result, `,"later":%d`, l.putOff)
+		message += fmt.Sprintf(", %d put off", l.putOff)
 	}
 	if l.retriesItems() {
 		result = fmt.Appendf(result, `,"gone":%d`, l.gone)

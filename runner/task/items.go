@@ -37,6 +37,8 @@ type Items struct {
 	Backoff []time.Duration
 	// ExhaustedAfter is the failure in a row that sends a notification: the 5th unless set.
 	ExhaustedAfter int
+	// GiveUpAfter is how long an item may answer [action.Later] before that is an error: 24 hours unless set.
+	GiveUpAfter time.Duration
 	// Link is the URL of a row in the application's admin, with {item_id} in it.
 	Link string
 }
@@ -85,15 +87,15 @@ func (i *Items) LinkTo(itemID string) string {
 }
 
 func (i *Items) policy() failure.Policy {
-	return failure.Policy{Backoff: i.Backoff, ExhaustedAfter: i.ExhaustedAfter}
+	return failure.Policy{Backoff: i.Backoff, ExhaustedAfter: i.ExhaustedAfter, GiveUpAfter: i.GiveUpAfter}
 }
 
 func (i *Items) validate() error {
 	switch {
 	case i.Select == nil:
 		return errors.New("items needs a select")
-	case i.Batch < 0 || i.Concurrency < 0 || i.ExhaustedAfter < 0:
-		return errors.New("batch, concurrency and exhausted_after cannot be negative")
+	case i.Batch < 0 || i.Concurrency < 0 || i.ExhaustedAfter < 0 || i.GiveUpAfter < 0:
+		return errors.New("batch, concurrency, exhausted_after and give_up_after cannot be negative")
 	case slices.ContainsFunc(i.Backoff, func(d time.Duration) bool { return d < 0 }):
 		return errors.New("a delay in backoff cannot be negative")
 	}

@@ -28,7 +28,7 @@ func (l *itemLoop) workRetries(ctx context.Context) error {
 		whole = len(found) < retryChunk
 		for batch := range slices.Chunk(found, max(l.task.Items.Batch, l.task.Items.Concurrency)) {
 			l.work(ctx, batch)
-			if ctx.Err() != nil {
+			if l.isStopped(ctx) {
 				return nil
 			}
 		}

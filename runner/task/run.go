@@ -48,6 +48,8 @@ type Run struct {
 	Unfinished bool `json:"unfinished"`
 	// Warning tells of trouble beside the outcome, such as having run unlocked.
 	Warning string `json:"warning"`
+	// RetryAt is when a failed run asked to be tried again. It holds if its schedule has a retry left.
+	RetryAt *time.Time `json:"-"`
 }
 
 // Answer is the JSON that the trigger URL and `belfry run` give for the run.
@@ -94,6 +96,7 @@ func runOf(row db.BelfryRun) Run {
 		Status: Status(row.Status), Reason: row.Reason, Message: row.Message, Code: row.Code,
 		Count: int(row.Streak), FailedItems: int(row.FailedItems),
 		TriedItems: int(row.TriedItems), RetryItems: int(row.RetryItems), Unfinished: row.Unfinished, Warning: row.Warning,
+		RetryAt: row.RetryAt,
 	}
 	if len(row.Result) > 0 {
 		run.Result = row.Result

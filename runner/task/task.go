@@ -133,6 +133,7 @@ func (t Task) withDefaults(location *time.Location) Task {
 		policy := items.policy().WithDefaults()
 		items.Backoff = policy.Backoff
 		items.ExhaustedAfter = policy.ExhaustedAfter
+		items.GiveUpAfter = policy.GiveUpAfter
 		t.Items = &items
 	}
 	return t

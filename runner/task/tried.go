@@ -58,6 +58,8 @@ func (l *itemLoop) listTried(ctx context.Context, items []Item, outcomes []actio
 			l.processed++
 		case action.Skipped:
 			l.skipped++
+		case action.Later:
+			l.putOff++
 		case action.Failed:
 			l.run.FailedItems++
 		default:
