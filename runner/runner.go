@@ -14,6 +14,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/alert"
 	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/poolstate"
 	"github.com/belfry-cron/belfry/runner/bell"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/job"
@@ -74,6 +75,7 @@ type Runner struct {
 	bulkHolder
 	node    *node.Node
 	alerts  *alert.Sender
+	pools   *poolstate.Pools
 	options Options
 
 	stopBeating context.CancelFunc
@@ -113,6 +115,7 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	r.Locks = lock.New(n)
 	r.Failures = failure.New(n)
 	r.Bell = bell.New(n)
+	r.pools = poolstate.New(n, options.Role)
 	r.Tasks, r.Runs = task.New(n, r.Locks, r.Failures, r.Location())
 	r.Jobs = job.New(n, max(cmp.Or(options.Workers, defaultWorkers), 0))
 	r.bulkHolder = bulk.Hold(bulk.New(n, r.Jobs, r.Failures, r.Tasks))
@@ -125,6 +128,7 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	beat, stop := context.WithCancel(context.WithoutCancel(ctx))
 	r.stopBeating = stop
 	r.beating.Go(func() { n.Run(beat) })
+	r.beating.Go(func() { n.Every(beat, n.BeatInterval(), "reporting on pools", r.pools.Report) })
 	return r, nil
 }
 
@@ -140,6 +144,7 @@ func (r *Runner) shutDown() error {
 	grace, cancel := context.WithTimeout(context.Background(), cmp.Or(r.options.ShutdownTimeout, defaultShutdownTimeout))
 	defer cancel()
 	r.node.Drain(grace)
+	r.pools.Stop()
 	r.node.Actions.Close()
 
 	r.stopBeating()

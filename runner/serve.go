@@ -22,6 +22,7 @@ func (r *Runner) Serve(ctx context.Context) error {
 			return err
 		})
 	})
+	loops.Go(func() { r.node.Every(ctx, r.node.BeatInterval(), "probing pools", r.pools.Probe) })
 	loops.Go(func() { r.Schedules.Serve(ctx) })
 	loops.Go(func() { r.Jobs.Serve(ctx) })
 	loops.Go(func() { bulk.Of(r).Serve(ctx) })

@@ -7,6 +7,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/lock"
+	"github.com/belfry-cron/belfry/runner/pool"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -21,6 +22,7 @@ type HomePage struct {
 	Causes     []job.Cause
 	Locks      []lock.Row
 	Nodes      []node.Member
+	Pools      []pool.Report
 	Running    []task.Run // more than HomeRows means that some are left out
 	Processing []job.Job  // up to HomeRows
 	Hours      []task.Hour

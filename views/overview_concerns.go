@@ -47,6 +47,7 @@ func (f Frame) concerns(p HomePage) (shown []concern, rest []link) {
 		noun, path string
 	}{
 		{f.silentNodes(p), "silent node", PathNodes},
+		{f.downPools(p.Pools), "down pool", PathNodes},
 		{f.taskConcerns(p), "failed or missed task", PathTasks},
 		{parkedConcerns(p.Parked), "parked group", PathParked},
 		{failedJobs(p.Causes), "failed job group", JobsPath(job.Filter{Status: job.Failed}, 0)},

@@ -49,7 +49,11 @@ func (s *server) nodesPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	page := views.NodesPage{Nodes: nodes, Lost: lost, Partial: max(len(runs), len(jobs)) == maxNodeWork}
+	pools, err := s.runner.Pools(ctx)
+	if err != nil {
+		return err
+	}
+	page := views.NodesPage{Nodes: nodes, Lost: lost, Pools: pools, Partial: max(len(runs), len(jobs)) == maxNodeWork}
 	return show(s, c, views.SectionNodes, views.Nodes, page)
 }
 

@@ -44,6 +44,9 @@ func (s *server) overviewPage(c echo.Context) (err error) {
 	if page.Nodes, err = s.node.Members(ctx); err != nil {
 		return err
 	}
+	if page.Pools, err = s.runner.Pools(ctx); err != nil {
+		return err
+	}
 	if page.Hours, err = s.runner.Runs.Hours(ctx, 24); err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ func serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Run the scheduler, the workers, the dashboard, the trigger URL and the API",
 		Long: "Run the scheduler, the workers, the dashboard, the trigger URL and the API.\n\n" +
-			"SIGHUP reloads tasks, job types, schedules and sources.\n" +
+			"SIGHUP reloads tasks, job types, schedules, sources and pools, and replaces the pools' workers.\n" +
 			"SIGTERM or Ctrl-C waits shutdown_timeout for live runs and jobs, then cancels them.",
 		Args: needs(),
 		RunE: configured(serve),
@@ -113,7 +113,7 @@ func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.S
 	}, nil
 }
 
-// reload applies the tasks, job types, schedules and sources that the file has now.
+// reload applies the tasks, job types, schedules, sources and pools that the file has now.
 func reload(ctx context.Context, started *config.Config, r *runner.Runner) {
 	log := node.Of(r).Log
 	next, err := started.Reload()
@@ -137,6 +137,8 @@ func apply(ctx context.Context, c *config.Config, r *runner.Runner) error {
 	// An action may move from a task to a job type, and one that an error leaves undefined must still be closed.
 	release := node.Of(r).Actions.Retain(c.Actions()...)
 	defer release()
+	// Live work keeps the pools that it started with, and must not go on with the old code.
+	r.ReplaceWorkers()
 	if err := r.Tasks.Replace(ctx, c.Tasks); err != nil {
 		return err
 	}

@@ -42,6 +42,7 @@ func (a *API) Routes() []route.Route {
 		a.jobTypeRoutes(),
 		a.scheduleRoutes(),
 		a.lockRoutes(),
+		a.poolRoutes(),
 		a.parkedRoutes(),
 		a.queueRoutes(),
 		a.notificationRoutes(),

@@ -74,7 +74,13 @@ func oneIf(condition bool) float64 {
 // metrics reads only rows that hold totals. It leaves alone the default registry, which belongs to an embedding program.
 func (a *API) metrics(c echo.Context) error {
 	var m scrape
-	for _, read := range []func(context.Context, *scrape) error{a.scrapeTasks, a.scrapeParked, a.scrapeJobs, a.scrapeNodes} {
+	for _, read := range []func(context.Context, *scrape) error{
+		a.scrapeTasks,
+		a.scrapeParked,
+		a.scrapeJobs,
+		a.scrapeNodes,
+		a.scrapePools,
+	} {
 		if err := read(c.Request().Context(), &m); err != nil {
 			return err
 		}

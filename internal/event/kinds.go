@@ -14,6 +14,7 @@ var (
 	KindTaskMissed    = define("CRON_TASK_MISSED", Traits{Title: "Task missed", Label: "Run missed", Tone: Bad})
 	KindTaskRecovered = define("CRON_TASK_RECOVERED", Traits{Title: "Task recovered", Tone: Good})
 	KindJobFailed     = define("CRON_JOB_FAILED", Traits{Title: "Jobs failed", Label: "Job failed", Tone: Bad})
+	KindPoolDown      = define("CRON_POOL_DOWN", Traits{Title: "Pool down", Tone: Bad})
 	KindAlertFailed   = define("CRON_ALERT_FAILED", Traits{Title: "Alert not sent", Tone: Warning, NeverSent: true})
 )
 
@@ -144,4 +145,13 @@ type AlertFailed struct {
 func (e AlertFailed) Notification() Notification {
 	text := fmt.Sprintf("An alert could not be sent by %s: %s", e.Channel, e.Error)
 	return Notification{Kind: KindAlertFailed, Subject: e.Channel, Text: text, Path: pathTo(JobPrefix, e.JobID)}
+}
+
+// PoolDown says that a pool cannot start its workers.
+type PoolDown struct{ Pool, Node, Error string }
+
+// Notification implements Event.
+func (e PoolDown) Notification() Notification {
+	text := fmt.Sprintf("Pool %s cannot start its workers on %s: %s", e.Pool, e.Node, e.Error)
+	return Notification{Kind: KindPoolDown, Subject: e.Pool, Text: text, Path: "/nodes"}
 }
