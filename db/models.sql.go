@@ -103,6 +103,7 @@ type BelfryFailure struct {
 	FirstFailedAt time.Time
 	UpdatedAt     time.Time
 	NextAttemptAt *time.Time
+	PutOffSince   *time.Time
 }
 
 type BelfryGuard struct {
@@ -239,6 +240,18 @@ type BelfryNotification struct {
 	Alerted   bool
 }
 
+type BelfryPoolReport struct {
+	Pool      string
+	NodeID    int64
+	NodeName  string
+	NodeRole  string
+	Size      int64
+	Workers   string
+	LastError string
+	DownSince *time.Time
+	SeenAt    time.Time
+}
+
 type BelfryRetry struct {
 	ID         int64
 	Queue      string
@@ -277,6 +290,7 @@ type BelfryRun struct {
 	RetryItems   int64
 	Unfinished   bool
 	CancelledBy  string
+	RetryAt      *time.Time
 }
 
 type BelfryRunHour struct {
