@@ -395,7 +395,7 @@ func (f Frame) remedy(item failure.Item, action string, b button, title string) 
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.form(action, "", field{FieldID, itoa(item.ID)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.form(action, "", field{FieldID, itoa(item.ID)}, field{FieldState, string(item.State)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	errNoneParked      = problem.NotFound("nothing was changed: no such item is parked any more")
+	errNoneParked      = problem.NotFound("nothing was changed: no such item is parked any more, or its state has changed")
 	errQuestionExpired = problem.NotFound("nothing was changed: the question is too old; ask again from the list")
 )
 

@@ -80,6 +80,7 @@ func TestRetryAllSparesWhatAPersonPutAside(t *testing.T) {
 		question.confirm().says("Queued 2 jobs")
 		s.wantJobs(job.Cancelled, ids[0])
 
+		ops.post("/parked/retry", "id", fmt.Sprint(items[0].ID), "state", "waiting").says("its state has changed")
 		ops.post("/parked/retry", "all", "1").says("Made 1 item due", "leaves out 1 dismissed item")
 		ops.post("/parked/retry", "all", "1", "q", "b").says("Nothing was changed", "leaves out 1 dismissed item")
 		ops.get("/parked?state=dismissed").want(200, ">b<")

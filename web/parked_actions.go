@@ -24,24 +24,29 @@ func (s *server) dismissParked(c echo.Context) error {
 }
 
 func (s *server) itemsRequest(c echo.Context, verb bulk.Verb) (req bulk.Request, asks bool, err error) {
-	filter, err := s.itemSelection(c)
+	filter, err := s.itemSelection(c, verb)
 	return bulk.OnItems(verb, filter), verb != bulk.RetryItems, err
 }
 
 // itemSelection is the items that a form names. The empty filter matches
 // everything, so it is returned only when the form asks for all.
-func (s *server) itemSelection(c echo.Context) (failure.Filter, error) {
+func (s *server) itemSelection(c echo.Context, verb bulk.Verb) (failure.Filter, error) {
 	all, err := form.Bool(c, views.FieldAll, false)
 	if err != nil {
 		return failure.Filter{}, err
 	}
-	if !all {
-		ids, err := tickedIDs(c, "item")
-		return failure.Filter{IDs: ids}, err
-	}
 	filter, err := listing.ParkedFilter(c)
-	if err != nil || filter.Search == "" {
+	if err != nil {
 		return filter, err
+	}
+	if !all {
+		// An item that somebody has dismissed since it was shown stays dismissed.
+		shownActive := filter.State != "" && filter.State != failure.Dismissed
+		ids, err := tickedIDs(c, "item")
+		return failure.Filter{IDs: ids, ExceptDismissed: verb == bulk.RetryItems && shownActive}, err
+	}
+	if filter.Search == "" {
+		return filter, nil
 	}
 	filter.IDs, _, err = search(s, c, s.runner.Failures.Search, filter)
 	return filter, err

@@ -18,7 +18,7 @@ func OnItems(verb Verb, f failure.Filter) Request {
 		Filter: audit.RecordFilter{Group: f.Queue, Status: string(f.State), Cause: f.Cause, Search: f.Search},
 		items:  f,
 	}
-	req.items.ExceptDismissed = req.spares()
+	req.items.ExceptDismissed = f.ExceptDismissed || req.spares()
 	return req
 }
 
