@@ -16,11 +16,15 @@ import (
 
 const processConfig = `listen: 127.0.0.1:0
 cron_token: ` + token + `
+api_token: ` + token + `
+pools:
+  php: {command: php worker.php, max_age: none, max_memory: none}
 tasks:
   nothing: {command: "true"}
   nightly: {command: "true", schedule: "0 3 * * *"}
 jobs:
   nothing: {command: "true"}
+  pooled: {pool: php}
 `
 
 // A process is a running `belfry serve` on a database of its own.

@@ -28,6 +28,9 @@ func newBusyNode(s *site) *node {
 	hold := s.newGate("hold")
 	s.configure(`
 sources: {shop: "${SHOP}"}
+pools:
+  broken: {command: cat error >&2; exit 1}
+  shop.application: {command: "echo '{\"ready\":1}'; read -r call; sh hold.sh"}
 tasks:
   shop.order.send_confirmation_to_the_warehouse_and_the_buyer:
     description: Mails each order.
@@ -47,6 +50,8 @@ jobs:
   erp.waiting: {command: *fail, backoff: [1h]}
   erp.done: {command: cat, schedule: "0 4 1 1 *"}
   erp.held: {command: sh hold.sh}
+  erp.pooled: {pool: shop.application}
+  erp.pool_down: {pool: broken}
 `)
 	payload := `{"note": "\` + markup("payload") + long + `"}`
 	failed := s.enqueue("erp.order.send_to_the_warehouse_and_the_accountant", payload)
@@ -54,6 +59,8 @@ jobs:
 	s.enqueue("erp.waiting", payload)
 	s.enqueue("erp.waiting", "{}")
 	s.enqueue("erp.held", payload)
+	s.enqueue("erp.pooled", payload)
+	s.enqueue("erp.pool_down", payload)
 	s.belfry("run", "shop.broken", "--param", "note="+markup("param")).want(t, 1)
 	s.belfry("backfill", "shop.dated", "--from", "2024-02-01", "--to", "2024-02-03").want(t, 1)
 
@@ -62,7 +69,7 @@ jobs:
 	n.trigger("shop.guarded").want(t, 200, "ok")
 	n.trigger("shop.guarded").want(t, 200, "ok ran_recently")
 	held := n.triggerAside("shop.held")
-	hold.awaitRun(2)
+	hold.awaitRun(3)
 	t.Cleanup(func() {
 		hold.open()
 		<-held

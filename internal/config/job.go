@@ -16,6 +16,7 @@ const onlyTasks = "under a task; a job type does not take it"
 var notJobKeys = map[string]string{
 	"url": underHTTP, "method": underHTTP, "headers": underHTTP, "body": underHTTP,
 	"workers": atTheTop, "sources": atTheTop, "tasks": atTheTop, "retention": atTheTop, "alerts": atTheTop,
+	"size": underAPool, "max_jobs": underAPool, "max_memory": underAPool,
 	"items": onlyTasks, "at_most_once_per": onlyTasks, "once_per_date": onlyTasks, "dates": onlyTasks,
 	"expect": onlyTasks, "grace": onlyTasks, "alert_after": onlyTasks,
 	"params":     "under a task; a job gets its input from its payload",

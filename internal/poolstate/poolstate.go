@@ -31,6 +31,7 @@ type Pools struct {
 	mu sync.Mutex
 	// reported has the names for which this node has written a report.
 	reported map[string]bool
+	stopped  bool
 }
 
 // New returns the pools that n's tasks, job types and live work use.

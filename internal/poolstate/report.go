@@ -19,6 +19,9 @@ import (
 func (p *Pools) Report(ctx context.Context) (failed error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.stopped {
+		return nil
+	}
 	statuses := p.statuses()
 	for name, status := range statuses {
 		if isUntried(status) && len(status.Workers) == 0 && !p.reported[name] {
@@ -108,5 +111,5 @@ func (p *Pools) Stop() {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	clear(p.reported)
+	p.stopped = true
 }

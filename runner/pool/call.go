@@ -14,9 +14,6 @@ import (
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
-// maxPayload is that of a job.
-const maxPayload = 1 << 20
-
 // A call is one input on its way to a worker, and what comes back. The worker's output sets its fields, under its own lock.
 type call struct {
 	id    string
@@ -202,11 +199,6 @@ func (c *call) answerOutcome() action.Outcome {
 	next := c.answer.own.Fields["next_payload"]
 	if next == nil || string(next) == "null" || out.Status != action.Failed && out.Status != action.Later {
 		return out
-	}
-	if len(next) > maxPayload {
-		// With its old payload the job could repeat what it has done.
-		message := "next_payload is over 1 MiB, so the job cannot go on after: " + cmp.Or(out.Message, string(out.Status))
-		return action.Outcome{Status: action.Failed, Permanent: true, Code: CodeProtocol, Message: message}
 	}
 	out.NextPayload = bytes.ToValidUTF8(next, []byte("\uFFFD"))
 	return out

@@ -52,7 +52,6 @@ func TestTheFieldsOfAnAnswer(t *testing.T) {
 			t.Errorf("%s (-want +got):\n%s", fields, diff)
 		}
 	}
-	wantFailure(t, p.call("", `,"status":"later","next_payload":"`+strings.Repeat("x", 1<<20)+`"`), pool.CodeProtocol, "over 1 MiB")
 }
 
 func TestAWorkerCanAskToRetire(t *testing.T) {
