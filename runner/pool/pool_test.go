@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -205,6 +206,20 @@ func TestAPoolThatCannotStartSaysWhyAndRecoversByItself(t *testing.T) {
 	p.touch("mended")
 	dbtest.Eventually(t, "the pool to recover", func() bool { return p.Status().Down == "" })
 	p.pid("")
+}
+
+func TestTheDeathOfASpareWorkerIsNoOutage(t *testing.T) {
+	t.Parallel()
+	p := newPool(t, pool.Options{})
+	p.Available(1)
+	dbtest.Eventually(t, "the worker to prove good", func() bool { return p.Status().Proven })
+	if err := syscall.Kill(p.Status().Workers[0].PID, syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	dbtest.Eventually(t, "the worker to be gone", func() bool { return len(p.Status().Workers) == 0 })
+	if down := p.Status().Down; down != "" {
+		t.Errorf("the pool is down: %s", down)
+	}
 }
 
 func TestAWorkerThatIsOfNoUseCostsNoAttempt(t *testing.T) {

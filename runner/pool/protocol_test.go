@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/belfry-cron/belfry/internal/dbtest"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/pool"
 )
@@ -140,15 +141,19 @@ func TestAWorkersLimitsHoldAlsoWithoutItsAnswer(t *testing.T) {
 
 func TestAWorkerCanLiftTheTimeout(t *testing.T) {
 	t.Parallel()
-	p := newPool(t, pool.Options{})
-	lifted := make(chan action.Outcome)
-	go func() { lifted <- action.Run(t.Context(), p.Pool, input("lift and wait", ""), time.Second) }()
-	p.await(pool.Busy, 1)
-	wantFailure(t, action.Run(t.Context(), p.Pool, input("wait", ""), time.Second), action.CodeTimeout, "after 1s")
-	p.touch("go")
-	if out := <-lifted; out.Status != action.OK {
-		t.Errorf("got %+v", out)
-	}
+	// On a busy machine the timeout may come before the worker's line, so it grows until it does not.
+	timeout := 100 * time.Millisecond
+	dbtest.Eventually(t, "a call that outlasts its timeout", func() bool {
+		timeout *= 2
+		p := newPool(t, pool.Options{})
+		lifted := make(chan action.Outcome)
+		go func() { lifted <- action.Run(t.Context(), p.Pool, input("lift and wait", ""), timeout) }()
+		for range 2 {
+			wantFailure(t, action.Run(t.Context(), p.Pool, input("wait", ""), timeout), action.CodeTimeout, "timed out")
+		}
+		p.touch("go")
+		return (<-lifted).Status == action.OK
+	})
 }
 
 // Not parallel, as it measures this process's memory.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/inuse"
@@ -45,6 +46,8 @@ type worker struct {
 	// sent counts the bytes that have been written to stdin. sending is held during a write.
 	sent    int64
 	sending sync.Mutex
+	// hasLasted is set once the worker has been ready for provingTime.
+	hasLasted atomic.Bool
 	// measuredAt belongs to the call in hand.
 	measuredAt time.Time
 
@@ -114,7 +117,6 @@ func (w *worker) live() error {
 	if readyErr != nil {
 		w.kill()
 	}
-	readyAt := time.Now()
 	<-ended
 	w.output.end()
 	unasked := w.noteExit()
@@ -126,7 +128,7 @@ func (w *worker) live() error {
 		return withErrorText(readyErr.Error(), w.output.bootErrorText())
 	case unasked && !w.output.wasReady():
 		return withErrorText(fmt.Sprintf("the worker ended (%s) before it was ready", w.exit.status), w.output.bootErrorText())
-	case w.bytesSent() == 0 && time.Since(readyAt) > provingTime:
+	case w.bytesSent() == 0 && w.hasLasted.Load():
 		// It started well, and something ended it while it was spare.
 	case unasked && w.hasReadNothingSince(0):
 		return withErrorText(fmt.Sprintf("the worker ended (%s) before it read a call", w.exit.status), w.output.bootErrorText())
@@ -188,9 +190,7 @@ func (w *worker) awaitReady(ended <-chan struct{}) error {
 	w.pool.mu.Lock()
 	defer w.pool.mu.Unlock()
 	w.rest()
-	if !w.pool.proven {
-		time.AfterFunc(provingTime, w.prove)
-	}
+	time.AfterFunc(provingTime, w.prove)
 	return nil
 }
 
@@ -198,6 +198,7 @@ func (w *worker) prove() {
 	w.pool.mu.Lock()
 	defer w.pool.mu.Unlock()
 	if w.state == Idle || w.state == Busy {
+		w.hasLasted.Store(true)
 		w.pool.noteGoodStart(w)
 	}
 }
