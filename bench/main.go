@@ -30,6 +30,7 @@ var ratios = []ratio{
 	{"jobs_20_workers_sqlite_vs_river_sqlite", fewWorkers.onSQLite},
 	{"command_jobs_vs_no_queue", commandJobs},
 	{"http_jobs_vs_no_queue", httpJobs},
+	{"commit_to_start_vs_50_ms", onWorseEngine(commitToStart)},
 	{"trigger_vs_flock", triggerVsFlock},
 	{"slowest_page_1m_vs_1k", onWorseEngine(slowestPage)},
 	{"claim_clogged_vs_clean", onWorseEngine(cloggedVsClean)},
