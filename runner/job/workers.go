@@ -55,6 +55,9 @@ type workers struct {
 	attemptCtx     context.Context
 	cancelAttempts func()
 
+	// toIdle takes work for the goroutines that wait for some.
+	toIdle chan func()
+
 	// done has the attempts that have ended and are not yet in finished.
 	doneMu  sync.Mutex
 	done    []*attempt
@@ -74,6 +77,7 @@ func (q *Queue) newWorkers(size int) *workers {
 		dirtyTypes:     map[int64]bool{},
 		capacities:     newCapacities(),
 		cancelAttempts: func() {},
+		toIdle:         make(chan func()),
 		anyDone:        make(chan struct{}, 1),
 	}
 }
@@ -83,6 +87,7 @@ func (q *Queue) newWorkers(size int) *workers {
 func (w *workers) run(ctx context.Context) error {
 	defer func() { w.cancelAttempts() }()
 	defer w.capacities.keepOnly(nil)
+	defer close(w.toIdle)
 	failing := false
 	allRecordedAt := time.Now()
 	for {
@@ -174,7 +179,7 @@ func (w *workers) launch(a *attempt) {
 		w.startsLeft--
 	}
 	release := w.node.Actions.Retain(a.def.Action)
-	go func() {
+	w.onGoroutine(func() {
 		a.run(ctx, w.node)
 		release()
 		cancel(nil)
@@ -182,7 +187,22 @@ func (w *workers) launch(a *attempt) {
 		w.done = append(w.done, a)
 		w.doneMu.Unlock()
 		signal(w.anyDone)
-	}()
+	})
+}
+
+// onGoroutine prefers a goroutine that has worked a job before. A new one must
+// grow its stack, which is a tenth of the cost of a quick job.
+func (w *workers) onGoroutine(work func()) {
+	select {
+	case w.toIdle <- work:
+	default:
+		go func() {
+			work()
+			for more := range w.toIdle {
+				more()
+			}
+		}()
+	}
 }
 
 // collectDone moves the attempts that have ended from running to finished.
@@ -246,7 +266,7 @@ func (w *workers) waitForWork(ctx context.Context) {
 // waitForBatch gives the other running jobs a moment to end too. Quick jobs would
 // otherwise split into small batches, each of which costs a whole transaction.
 func (w *workers) waitForBatch() {
-	timeout := time.After(min(w.lastRoundTook/2, maxBatchWait))
+	timeout := time.After(min(w.lastRoundTook, maxBatchWait))
 	w.collectDone()
 	for len(w.running) > 0 {
 		select {
