@@ -304,7 +304,8 @@ func (q *Queries) GetJobKey(ctx context.Context, arg GetJobKeyParams) (BelfryJob
 
 const getJobRow = `-- name: GetJobRow :one
 
-SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into, later_since, retried_at, retried_attempt
+SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into,
+  later_since, retried_at, retried_attempt
 FROM belfry_jobs WHERE id = ?
 `
 

@@ -2,7 +2,8 @@
 
 -- GetJobRow reads the part of a job that changes.
 -- name: GetJobRow :one
-SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into, later_since, retried_at, retried_attempt
+SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into,
+  later_since, retried_at, retried_attempt
 FROM belfry_jobs WHERE id = ?;
 
 -- name: SaveJobRow :exec

@@ -59,7 +59,9 @@ func typeStatus(t job.Stats) status {
 }
 
 func (p JobsPage) types() []job.Stats {
-	return slices.DeleteFunc(slices.Clone(p.Types), func(t job.Stats) bool { return p.Filter.Type != "" && t.Type != p.Filter.Type })
+	return slices.DeleteFunc(slices.Clone(p.Types), func(t job.Stats) bool {
+		return p.Filter.Type != "" && t.Type != p.Filter.Type
+	})
 }
 
 // stuckFirst keeps types whose jobs cannot start out of the folded part of the table.

@@ -53,7 +53,8 @@ func TestAPayloadIsShownAndFoundUnescaped(t *testing.T) {
 
 func TestPickingAnotherTypeDropsTheChosenCause(t *testing.T) {
 	s, ops := newJobSite(t)
-	must(t, s.runner.Jobs.Define(t.Context(), job.Type{Name: "feed", Action: action.Command{Script: "echo no feed >&2; exit 65"}}))
+	feed := job.Type{Name: "feed", Action: action.Command{Script: "echo no feed >&2; exit 65"}}
+	must(t, s.runner.Jobs.Define(t.Context(), feed))
 	failed, err := s.runner.Jobs.Get(t.Context(), s.work(faulty("ERP down", ""), job.Request{Type: "feed"})[0])
 	must(t, err)
 	form := "/jobs?status=failed&cause=" + failed.Cause + "&cause_type=sync&type="

@@ -14,7 +14,9 @@ var escape = regexp.MustCompile(`\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|u\w{4
 // Readable is the same JSON without the escapes that it does not need, such as
 // PHP's \u00e1 for á and \/ for /. A character that would not show stays escaped.
 func Readable(text string) string {
-	return unescape(text, func(r rune) bool { return unicode.IsPrint(r) && r != '"' && r != '\\' && r != unicode.ReplacementChar })
+	return unescape(text, func(r rune) bool {
+		return unicode.IsPrint(r) && r != '"' && r != '\\' && r != unicode.ReplacementChar
+	})
 }
 
 func unescape(text string, wanted func(rune) bool) string {

@@ -2,7 +2,6 @@ package job_test
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"testing"
 	"time"
@@ -96,7 +95,9 @@ func TestLaterForTooLongIsAnErrorUntilAPersonRetries(t *testing.T) {
 func TestAWorkerDecidesAttemptsDelayAndPayload(t *testing.T) {
 	eachQueue(t, func(t *testing.T, q queue) {
 		worker := answering(
-			action.Outcome{Status: action.Failed, Code: "x", MaxAttempts: 4, RetryIn: new(time.Second), NextPayload: []byte("[1, 2]")},
+			action.Outcome{
+				Status: action.Failed, Code: "x", MaxAttempts: 4, RetryIn: new(time.Second), NextPayload: []byte("[1, 2]"),
+			},
 			action.Outcome{Status: action.Later, UsesAttempt: true, RetryIn: new(48 * time.Hour)})
 		q.define(job.Type{Name: "a", MaxAttempts: 1, Action: worker})
 		id := q.add(job.Request{Type: "a"})
@@ -120,9 +121,9 @@ func TestAWorkerDecidesAttemptsDelayAndPayload(t *testing.T) {
 func TestNextPayloadAtAJobsEnd(t *testing.T) {
 	eachQueue(t, func(t *testing.T, q queue) {
 		for want, outcome := range map[string]action.Outcome{
-			`failed x [1]`:                   {Status: action.Failed, Code: "x", Permanent: true, NextPayload: json.RawMessage("[1]")},
-			`failed invalid_next_payload {}`: {Status: action.Later, NextPayload: json.RawMessage("[1")},
-			`completed  {}`:                  {Status: action.OK, NextPayload: json.RawMessage("[1")},
+			`failed x [1]`:                   {Status: action.Failed, Code: "x", Permanent: true, NextPayload: []byte("[1]")},
+			`failed invalid_next_payload {}`: {Status: action.Later, NextPayload: []byte("[1")},
+			`completed  {}`:                  {Status: action.OK, NextPayload: []byte("[1")},
 		} {
 			q.define(job.Type{Name: "a", Action: answering(outcome)})
 			id := q.add(job.Request{Type: "a"})

@@ -49,11 +49,6 @@ func (q *Queue) write(ctx context.Context, typeIDs map[int64]bool, fn func(*db.T
 	}
 }
 
-// writeOne is write for one type.
-func (q *Queue) writeOne(ctx context.Context, typeID int64, fn func(*typeTx) error) error {
-	return q.write(ctx, map[int64]bool{typeID: true}, func(_ *db.Tx, locked lockedTypes) error { return fn(locked[typeID]) })
-}
-
 // writeAvailable is write for a loop that serves every type. It leaves out
 // those that a long transaction has locked, which the loop comes back to, and
 // those that have just been deleted.

@@ -83,7 +83,9 @@ func TestAPositionStaysWhenItsJobMovesAndTimePasses(t *testing.T) {
 }
 
 func TestParsePositionRefusesOtherText(t *testing.T) {
-	for _, text := range []string{"x", "0", "-1", "1.2", "1.2.3.4", "1.-2.3", "1.9223372036854775807.3", "1.2.9007199254740992"} {
+	for _, text := range []string{
+		"x", "0", "-1", "1.2", "1.2.3.4", "1.-2.3", "1.9223372036854775807.3", "1.2.9007199254740992",
+	} {
 		if _, err := job.ParsePosition(text); !errors.Is(err, job.ErrBadPosition) {
 			t.Errorf("%q: got %v", text, err)
 		}

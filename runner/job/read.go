@@ -81,7 +81,8 @@ func load(ctx context.Context, queries *db.Queries, types []db.BelfryJobType, id
 
 func pendingJob(row db.BelfryJob) *Job {
 	job := &Job{
-		ID: row.ID, typeID: row.TypeID, Status: Pending, Payload: row.Payload, UniqueKey: string(row.UniqueKey), Label: row.Label,
+		ID: row.ID, typeID: row.TypeID, Status: Pending, Payload: row.Payload,
+		UniqueKey: string(row.UniqueKey), Label: row.Label,
 		Priority: int(priorityOf(row.Place)), Attempts: int(row.Attempts), MaxAttempts: int(row.MaxAttempts),
 		LastError: row.LastError, Code: row.Code, Cause: row.Cause, MergedInto: row.MergedInto,
 		CreatedAt: timeOf(row.CreatedAt), ScheduledAt: timeOf(dueOf(row.Place)),

@@ -10,7 +10,7 @@ import (
 	"github.com/belfry-cron/belfry/db"
 )
 
-// typeRowsFor is how long workers that are all busy go by the rows of the types as they last read them.
+// typeRowsFor is how long busy workers go by the rows of the types as they last read them.
 const typeRowsFor = 25 * time.Millisecond
 
 // typeRows are the rows of the defined types, read without a lock.
@@ -21,11 +21,11 @@ type typeRows struct {
 	wakeUps int64
 }
 
-// readTypeRows reads the rows again, unless the round before had work for every
-// free worker, and this process has not changed the queue since they were read.
+// readTypeRows reads the rows again, unless the workers are busy, the rows are
+// recent, and this process knows of no change to the queue since.
 func (w *workers) readTypeRows(ctx context.Context) error {
 	wakeUps := w.queue.wakeUps.Load()
-	if w.saturated && w.rows.wakeUps == wakeUps && time.Since(w.rows.readAt) < typeRowsFor {
+	if w.busy && w.rows.wakeUps == wakeUps && time.Since(w.rows.readAt) < typeRowsFor {
 		return nil
 	}
 	rows, err := w.queue.definedRows(ctx)
@@ -187,7 +187,8 @@ func (w *workers) recordFinished(ctx context.Context, t *typeTx, row db.BelfryJo
 func (w *workers) offer(ctx context.Context, t *typeTx, def *Type, free int) (dueJobs, error) {
 	if needsServedMark(t.row, t.Now) {
 		t.row.ServedAt = new(t.Now)
-		if err := t.Deferred.SetJobTypeServed(ctx, db.SetJobTypeServedParams{ID: t.row.ID, ServedAt: t.row.ServedAt}); err != nil {
+		mark := db.SetJobTypeServedParams{ID: t.row.ID, ServedAt: t.row.ServedAt}
+		if err := t.Deferred.SetJobTypeServed(ctx, mark); err != nil {
 			return dueJobs{}, err
 		}
 	}
@@ -200,7 +201,8 @@ func (w *workers) offer(ctx context.Context, t *typeTx, def *Type, free int) (du
 
 // claimFirst claims the first of the offered jobs across all types, and returns them in the order in which they start.
 func (w *workers) claimFirst(
-	ctx context.Context, locked lockedTypes, defs map[int64]*Type, dueByType map[int64]dueJobs, claims map[int64]*claim, free int,
+	ctx context.Context, locked lockedTypes, defs map[int64]*Type,
+	dueByType map[int64]dueJobs, claims map[int64]*claim, free int,
 ) ([]*attempt, error) {
 	var first []db.QueuedJob
 	for _, due := range dueByType {

@@ -47,8 +47,8 @@ type workers struct {
 	lastRoundTook   time.Duration
 	rows            typeRows
 	capacities      *capacities
-	// saturated says that the last round had a job for every free worker.
-	saturated bool
+	// busy says that the last round claimed a job.
+	busy bool
 
 	// attemptCtx is the context of attempts in the node's current membership.
 	membership     node.Membership
@@ -138,7 +138,7 @@ func (w *workers) round(free int) (started int, err error) {
 	w.capacities.coming = false
 	began := time.Now()
 	claimed, err := w.recordAndClaim(ctx, w.membership.ID, types, free)
-	w.saturated = free > 0 && len(claimed) == free
+	w.busy = len(claimed) > 0
 	w.lastRoundTook = time.Since(began)
 	if err != nil {
 		if !db.IsUnavailable(err) {
