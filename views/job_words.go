@@ -155,7 +155,7 @@ func retryLabel(s job.Status, scope string) string {
 
 func searchHint(mayAct bool) string {
 	if mayAct {
-		return "Id, label, error or payload"
+		return "Id, error or payload"
 	}
 	return "Id, label or error"
 }

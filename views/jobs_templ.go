@@ -363,7 +363,7 @@ func exactHint(mayAct bool) string {
 
 func (p JobsPage) order() string {
 	if p.Filter.Status == job.Pending {
-		return "In the order in which they will start: due jobs by priority, lowest number first, then the others by time."
+		return "In the order in which they will start."
 	}
 	return ""
 }
