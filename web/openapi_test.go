@@ -17,6 +17,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/openapi"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/action"
+	"github.com/belfry-cron/belfry/runner/pool"
 	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/task"
 )
@@ -200,6 +201,11 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 			"backoff":["1m"],"exhausted_after":2,
 			"failed":[{"item_id":3,"error":"down","code":"erp","permanent":false,"retry_after":"1h"}]}`, "own")
 		call("listQueueParked", 200, "", "own")
+		app, err := pool.New(pool.Options{Name: "app", Script: "sleep 600"})
+		must(t, err)
+		s.define(task.Task{Name: "pooled", Action: app})
+		app.Available(1)
+		call("listPools", 200, "").want(200, `"state":"starting"`)
 		call("tick", 200, "")
 		call("tickByPost", 200, "")
 

@@ -42,7 +42,8 @@ var errClosed = errors.New("the pool is closed")
 
 // Pool is a set of workers, and an [action.Action] that calls one of them. It is safe for concurrent use.
 type Pool struct {
-	hostHolder
+	hostHolder //nolint:unused // inuse reaches it through an interface
+
 	options Options
 	// running counts the workers whose process has not been waited for.
 	running sync.WaitGroup
@@ -66,7 +67,7 @@ type Pool struct {
 }
 
 // hostHolder gives the embedded field a name that is not exported.
-type hostHolder = inuse.HostHolder
+type hostHolder = inuse.HostHolder //nolint:unused // as above
 
 // New returns a pool with no worker yet. A runner closes it when no task or job type has it any more.
 func New(options Options) (*Pool, error) {

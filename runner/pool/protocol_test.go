@@ -26,7 +26,8 @@ func TestTheCallLine(t *testing.T) {
 
 	got := regexp.MustCompile(`"call":"\w{26}"`).ReplaceAllString(string(out.Result), `"call":"ID"`)
 	want := `{"got":{"call":"ID","task":"mail","run_id":null,"date":null,"item_id":null,"job_id":7,"attempt":3,"params":{},` +
-		`"payload":{"do":"echo"},"idempotency_key":"job-7","max_attempts":5,"retried":{"at":"2026-03-02T12:00:00Z","first_attempt":3}}}`
+		`"payload":{"do":"echo"},"idempotency_key":"job-7","max_attempts":5,` +
+		`"retried":{"at":"2026-03-02T12:00:00Z","first_attempt":3}}}`
 	if got != want {
 		t.Errorf("the worker got\n%s, want\n%s", got, want)
 	}
@@ -44,8 +45,10 @@ func TestTheFieldsOfAnAnswer(t *testing.T) {
 			Status: action.Failed, Code: action.CodeError, Message: "m",
 			RetryIn: new(1500 * time.Millisecond), NextPayload: json.RawMessage(`{"step":2}`),
 		},
-		`,"status":"later","retry_in":"30s"`:                   {Status: action.Later, RetryIn: new(30 * time.Second)},
-		`,"status":"later","retry_in":0,"uses_attempt":true`:   {Status: action.Later, RetryIn: new(time.Duration(0)), UsesAttempt: true},
+		`,"status":"later","retry_in":"30s"`: {Status: action.Later, RetryIn: new(30 * time.Second)},
+		`,"status":"later","retry_in":0,"uses_attempt":true`: {
+			Status: action.Later, RetryIn: new(time.Duration(0)), UsesAttempt: true,
+		},
 		`,"status":"later","retry_in":"soon"`:                  {Status: action.Later},
 		`,"status":"skipped","reason":"paid","next_payload":1`: {Status: action.Skipped, Reason: "paid"},
 	} {

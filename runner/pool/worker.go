@@ -183,7 +183,7 @@ func (w *worker) awaitReady(ended <-chan struct{}) error {
 		return fmt.Errorf(`the worker did not print the line {"ready":%d} within %s`, protocolVersion, limit)
 	case version := <-w.output.ready:
 		if version != fmt.Sprint(protocolVersion) {
-			return fmt.Errorf("the worker speaks version %.20s of the protocol, and this Belfry version %d", version, protocolVersion)
+			return fmt.Errorf("the worker speaks version %.20s of the protocol, and Belfry %d", version, protocolVersion)
 		}
 	}
 	w.process.FlushStderr()
