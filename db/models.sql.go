@@ -196,6 +196,9 @@ type BelfryJobType struct {
 	Completed   int64
 	Failed      int64
 	Cancelled   int64
+	InStreak    bool
+	AlertWait   int64
+	ResumedAt   int64
 }
 
 type BelfryLock struct {
@@ -227,6 +230,7 @@ type BelfryNode struct {
 	StartedAt time.Time
 	SeenAt    time.Time
 	ExpiresAt time.Time
+	Serving   bool
 }
 
 type BelfryNotification struct {
@@ -250,6 +254,16 @@ type BelfryPoolReport struct {
 	LastError string
 	DownSince *time.Time
 	SeenAt    time.Time
+}
+
+type BelfryQueueTrouble struct {
+	Kind         string
+	Name         string
+	Failures     int64
+	LastError    string
+	FailingSince *time.Time
+	BacklogSince *time.Time
+	UpdatedAt    time.Time
 }
 
 type BelfryRetry struct {

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/belfry-cron/belfry/internal/bulk"
@@ -23,10 +24,20 @@ func (r *Runner) Serve(ctx context.Context) error {
 		})
 	})
 	loops.Go(func() { r.node.Every(ctx, r.node.BeatInterval(), "probing pools", r.pools.Probe) })
+	loops.Go(func() { r.watch(ctx) })
 	loops.Go(func() { r.Schedules.Serve(ctx) })
 	loops.Go(func() { r.Jobs.Serve(ctx) })
 	loops.Go(func() { bulk.Of(r).Serve(ctx) })
 	loops.Go(func() { r.alerts.Serve(ctx, r.Schedules.Healthy) })
 	loops.Wait()
 	return nil
+}
+
+// watch rings for trouble that only time shows, and has the other nodes ring if this one dies.
+func (r *Runner) watch(ctx context.Context) {
+	// After an error the first round tries again, and reports it.
+	_ = r.node.MarkServing(ctx)
+	r.node.Every(ctx, r.node.BeatInterval(), "watching for trouble", func(ctx context.Context) error {
+		return errors.Join(r.node.MarkServing(ctx), r.node.Watch(ctx))
+	})
 }

@@ -25,7 +25,7 @@ func (r *Runner) Tick(ctx context.Context, limit int) (TickReport, error) {
 	bulkErr := bulk.Of(r).Tick(ctx)
 	jobs, jobsErr := r.Jobs.Work(ctx, limit)
 	retries, retriesErr := r.runRetries(ctx)
-	err := errors.Join(upkeepErr, runsErr, bulkErr, jobsErr, retriesErr, r.pools.Report(ctx), r.alerts.Tick(ctx))
+	err := errors.Join(upkeepErr, runsErr, bulkErr, jobsErr, retriesErr, r.pools.Report(ctx), r.node.Watch(ctx), r.alerts.Tick(ctx))
 	if err == nil {
 		// A heartbeat that fails does not fail the round.
 		if err := r.alerts.Beat(ctx); err != nil {

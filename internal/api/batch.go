@@ -75,6 +75,7 @@ type batch struct {
 	GiveUpAfter    *delay  `json:"give_up_after,omitempty"`
 	Backoff        []delay `json:"backoff,omitempty"`
 	ExhaustedAfter *int    `json:"exhausted_after,omitempty"`
+	FailingAfter   *int    `json:"failing_after,omitempty"`
 }
 
 type itemResult struct {
@@ -92,6 +93,12 @@ func (b batch) policy() (policy failure.Policy, err error) {
 	}
 	if b.GiveUpAfter != nil {
 		policy.GiveUpAfter = time.Duration(*b.GiveUpAfter)
+	}
+	if b.FailingAfter != nil {
+		if *b.FailingAfter < 0 {
+			return policy, problem.InvalidParam("failing_after is at least 1, or 0 for no notification")
+		}
+		policy.FailingAfter = cmp.Or(*b.FailingAfter, failure.NoAlert)
 	}
 	if b.ExhaustedAfter == nil {
 		return policy, nil

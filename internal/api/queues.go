@@ -18,6 +18,12 @@ import (
 
 func (a *API) queueRoutes() []route.Route {
 	return []route.Route{{
+		Method:  http.MethodGet,
+		Path:    "/api/v1/queues",
+		Access:  route.APIToken.With(auth.Read),
+		Handle:  a.listQueues,
+		OpenAPI: listUsage[failure.Streak]("listQueues", "List the item queues with their streaks of failures."),
+	}, {
 		Method: http.MethodGet,
 		Path:   "/api/v1/queues/:queue/parked",
 		Access: route.APIToken.With(auth.Read),
@@ -36,6 +42,14 @@ func (a *API) queueRoutes() []route.Route {
 			Answer:  schemaFor[batchAnswer](),
 		},
 	}}
+}
+
+func (a *API) listQueues(c echo.Context) error {
+	streaks, err := a.streaks(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	return answerByName(c, streaks, func(s failure.Streak) string { return s.Queue })
 }
 
 func queueName(c echo.Context) (string, error) {

@@ -36,6 +36,7 @@ func (v value) items(taskName string, keys *actionKeys, known placeholders) *tas
 			{"backoff", into(&items.Backoff, each(value.duration))},
 			{"exhausted_after", into(&items.ExhaustedAfter, value.count)},
 			{"give_up_after", into(&items.GiveUpAfter, value.duration)},
+			{"failing_after", into(&items.FailingAfter, value.failingAfter)},
 			{"done", func(v value) {
 				keys.hasDone = true
 				items.Done = keys.sqlAction(v, known.withItem())

@@ -45,6 +45,8 @@ func (r *reader) jobType(v value) {
 		{"max_attempts", into(&t.MaxAttempts, value.count)},
 		{"backoff", into(&t.Backoff, each(value.duration))},
 		{"give_up_after", into(&t.GiveUpAfter, value.duration)},
+		{"failing_after", into(&t.FailingAfter, value.failingAfter)},
+		{"alert_wait", into(&t.AlertWait, value.alertWait)},
 		{"concurrency", into(&t.Concurrency, value.count)},
 		{"unique", func(v value) { t.Unique = v.oneOf("true", "false") == "true" }},
 	}, when.fields(

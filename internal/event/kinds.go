@@ -16,6 +16,11 @@ var (
 	KindJobFailed     = define("CRON_JOB_FAILED", Traits{Title: "Jobs failed", Label: "Job failed", Tone: Bad})
 	KindPoolDown      = define("CRON_POOL_DOWN", Traits{Title: "Pool down", Tone: Bad})
 	KindAlertFailed   = define("CRON_ALERT_FAILED", Traits{Title: "Alert not sent", Tone: Warning, NeverSent: true})
+
+	KindQueueFailing   = define("CRON_QUEUE_FAILING", Traits{Title: "Queue failing", Tone: Bad})
+	KindQueueBacklog   = define("CRON_QUEUE_BACKLOG", Traits{Title: "Jobs are waiting", Label: "Backlog", Tone: Warning})
+	KindQueueRecovered = define("CRON_QUEUE_RECOVERED", Traits{Title: "Queue recovered", Tone: Good})
+	KindNodeLost       = define("CRON_NODE_LOST", Traits{Title: "Node lost", Tone: Bad})
 )
 
 // ItemsParked says that items of a queue have used up their attempts, or were rejected.

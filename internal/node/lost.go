@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/event"
 )
 
 const (
@@ -38,6 +39,11 @@ func (n *Node) declareDead(ctx context.Context, other db.BelfryNode, now time.Ti
 		declared = deleted > 0
 		if err != nil || !declared {
 			return err
+		}
+		if isServing(other) {
+			if err := event.Write(ctx, tx, event.NodeLost{Name: other.Name, Silent: now.Sub(other.SeenAt)}); err != nil {
+				return err
+			}
 		}
 		return tx.SaveLostNode(ctx, db.SaveLostNodeParams{
 			NodeID: other.ID, Name: other.Name, Role: other.Role, Version: other.Version,

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
@@ -43,6 +44,8 @@ type Node struct {
 
 	role, version string
 	upkeep        []Upkeep
+	// markedServing is the Membership that MarkServing has marked.
+	markedServing atomic.Int64
 
 	mu         sync.Mutex
 	membership Membership

@@ -13,6 +13,8 @@ import (
 type Upkeep struct {
 	// Recover cleans up what belongs to no node.
 	Recover func(context.Context) error
+	// Watch rings for trouble that only the passing of time shows. Only serving and ticking nodes call it.
+	Watch func(context.Context) error
 	// Clean removes what is old.
 	Clean func(context.Context, *Cleaning) error
 	// Drain refuses new work and waits for the live work, which it cancels when ctx ends.
@@ -28,6 +30,16 @@ func (n *Node) Recover(ctx context.Context) (err error) {
 	for _, part := range slices.Backward(n.upkeep) {
 		if part.Recover != nil {
 			err = errors.Join(err, part.Recover(ctx))
+		}
+	}
+	return err
+}
+
+// Watch goes through the parts, also after an error.
+func (n *Node) Watch(ctx context.Context) (err error) {
+	for _, part := range n.upkeep {
+		if part.Watch != nil {
+			err = errors.Join(err, part.Watch(ctx))
 		}
 	}
 	return err

@@ -70,7 +70,7 @@ type Book struct{ node *node.Node }
 // Deprecated: It is wiring, not API. Use Runner.Failures.
 func New(n *node.Node) *Book {
 	b := &Book{n}
-	n.AddUpkeep(node.Upkeep{Recover: b.recover})
+	n.AddUpkeep(node.Upkeep{Recover: b.recover, Clean: b.forgetOldStreaks})
 	return b
 }
 

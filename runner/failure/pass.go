@@ -9,7 +9,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
@@ -33,6 +35,8 @@ type Pass struct {
 	retryID int64
 	// loaded is false if Begin could not read the records.
 	loaded bool
+	// inStreak is set while there may be a streak of failures for a success to end.
+	inStreak atomic.Bool
 
 	mu      sync.Mutex
 	records map[string]record
@@ -87,6 +91,9 @@ func (p *Pass) load(ctx context.Context) error {
 		return err
 	}
 	p.epoch = epoch
+	if err := p.loadStreak(ctx); err != nil {
+		return err
+	}
 	if p.origin.RunID != 0 {
 		retry, err := database.GetRetryOfRun(ctx, p.origin.RunID)
 		if err != nil && !errors.Is(err, sql.ErrNoRows) {
@@ -141,14 +148,21 @@ func (p *Pass) Record(ctx context.Context, itemID string, outcome action.Outcome
 	if err := CheckItemID(itemID); err != nil {
 		return err
 	}
-	if outcome.Status == action.OK && p.Look(itemID).ID == 0 {
+	endsStreak := outcome.Status == action.OK && p.inStreak.Swap(false)
+	if outcome.Status == action.OK && p.Look(itemID).ID == 0 && !endsStreak {
 		return nil
 	}
 	var after db.BelfryFailure
 	err := p.write(ctx, func(tx *queueTx) (err error) {
 		after, err = p.record(ctx, tx, itemID, outcome)
-		return err
+		if err != nil {
+			return err
+		}
+		return p.saveStreak(ctx, tx, endsStreak)
 	})
+	if after.Attempts == 1 || endsStreak && err != nil {
+		p.inStreak.Store(true)
+	}
 	if err != nil {
 		return fmt.Errorf("record item %q of %s: %w", itemID, p.queue, err)
 	}
@@ -200,6 +214,7 @@ func (p *Pass) record(ctx context.Context, tx *queueTx, itemID string, outcome a
 	row = p.policy.park(row, outcome, tx.Now)
 	row.PutOffSince = p.putOffSince(old.PutOffSince, outcome, tx.Now)
 	row = p.explain(row, itemID, outcome)
+	p.countInStreak(tx, old, row)
 	params, err := json.Marshal(p.origin.Params)
 	if err != nil {
 		return row, err
@@ -266,6 +281,9 @@ func (p *Pass) EndWith(ctx context.Context, results []Result) error {
 			if after[i], err = p.record(ctx, tx, r.ItemID, r.Outcome); err != nil {
 				return fmt.Errorf("item %q: %w", r.ItemID, err)
 			}
+		}
+		if err := p.saveStreak(ctx, tx, slices.ContainsFunc(results, Result.succeeded)); err != nil {
+			return err
 		}
 		return p.end(ctx, tx)
 	})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/trouble"
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
@@ -25,6 +26,8 @@ type Policy struct {
 	ExhaustedAfter int
 	// GiveUpAfter is how long an item may be put off before that is an error: 24 hours unless set.
 	GiveUpAfter time.Duration
+	// FailingAfter is how many items must fail their first attempt in a row before a notification: 20 unless set, or [NoAlert].
+	FailingAfter int
 }
 
 // WithDefaults fills in what is not set.
@@ -34,6 +37,7 @@ func (p Policy) WithDefaults() Policy {
 	}
 	p.ExhaustedAfter = cmp.Or(p.ExhaustedAfter, defaultExhaustedAfter)
 	p.GiveUpAfter = cmp.Or(p.GiveUpAfter, defaultGiveUpAfter)
+	p.FailingAfter = cmp.Or(p.FailingAfter, trouble.DefaultFailingAfter)
 	return p
 }
 

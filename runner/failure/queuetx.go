@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/trouble"
 )
 
 // queueTx is a transaction that has locked one queue. It is the only writer of
@@ -15,6 +16,8 @@ type queueTx struct {
 	deltas map[group]int64
 	// openRetries saves looking a retry up again for each of its items.
 	openRetries map[db.FindOpenRetryParams]int64
+	// tally has what the recorded items mean for the streak of failures.
+	tally trouble.Tally
 }
 
 type group struct{ state, cause string }

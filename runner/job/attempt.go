@@ -46,6 +46,7 @@ func (a *attempt) run(ctx context.Context, n *node.Node) {
 		r.Code = codeInterrupted
 	default:
 		r.nextDue = a.nextDue(r.Outcome, now)
+		r.failingAfter = a.def.FailingAfter
 		n.Log.Warn("job attempt failed",
 			"type", a.def.Name, "job_id", a.id, "attempt", a.attempt, "code", r.Code, "message", r.Message)
 	}

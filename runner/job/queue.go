@@ -54,7 +54,8 @@ func New(n *node.Node, workers int) *Queue {
 	}
 	q.claiming, q.stopClaiming = context.WithCancelCause(context.Background())
 	q.working, q.stopWorking = context.WithCancelCause(context.Background())
-	n.AddUpkeep(node.Upkeep{Recover: q.recover, Clean: q.removeOld, Drain: q.drain})
+	n.AddUpkeep(node.Upkeep{Recover: q.recover, Watch: q.watchBacklogs, Clean: q.removeOld, Drain: q.drain})
+	n.AddUpkeep(node.Upkeep{Clean: q.forgetOldStreaks})
 	return q
 }
 
@@ -153,6 +154,11 @@ func actionsOf(types map[string]*Type) []action.Action {
 
 // SetPaused stops every node from starting jobs of a type, or lets them again.
 func (q *Queue) SetPaused(ctx context.Context, name string, paused bool) error {
+	if !paused {
+		if err := q.noteResumed(ctx, strings.ToLower(name)); err != nil {
+			return fmt.Errorf("resume %s: %w", name, err)
+		}
+	}
 	found, err := q.node.DB.SetJobTypePaused(ctx, db.SetJobTypePausedParams{Name: strings.ToLower(name), Paused: paused})
 	if err != nil {
 		return fmt.Errorf("pause or resume %s: %w", name, err)

@@ -27,6 +27,8 @@ type attemptResult struct {
 	nextDue time.Time
 	// undone makes the job pending as if the attempt had never started.
 	undone bool
+	// failingAfter is the type's, and is set only for a failure of the job's own.
+	failingAfter int
 }
 
 func (r attemptResult) succeeded() bool {

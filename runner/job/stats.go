@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/event"
+	"github.com/belfry-cron/belfry/internal/trouble"
 )
 
 // servedFor is how long a type counts as served after a node last said so. It
@@ -27,6 +29,12 @@ type Stats struct {
 	Cancelled   int  `json:"cancelled"`
 	// OldestDue is since when the longest waiting job has been due, or nil.
 	OldestDue *time.Time `json:"oldest_due"`
+	// FailureStreak counts the first attempts that have failed since a job last succeeded, and LastError is that of the last.
+	FailureStreak int    `json:"failure_streak"`
+	LastError     string `json:"last_error"`
+	// FailingSince is when the streak reached FailingAfter, and BacklogSince when a wait reached AlertWait. Each may be nil.
+	FailingSince *time.Time `json:"failing_since"`
+	BacklogSince *time.Time `json:"backlog_since"`
 }
 
 func statsOf(r db.BelfryJobType) Stats {
@@ -63,6 +71,10 @@ func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list job types: %w", err)
 	}
+	troubles, err := trouble.List(ctx, q.node.DB.Queries, event.Jobs)
+	if err != nil {
+		return nil, err
+	}
 	stats := []Stats{}
 	now := q.node.DB.Now()
 	defined := q.defined()
@@ -72,7 +84,11 @@ func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 			continue
 		}
 		s.Served = q.isServed(r, now)
-		s.OldestDue, err = q.oldestDue(ctx, r, now)
+		s.FailureStreak = int(troubles[r.Name].Failures)
+		s.LastError = troubles[r.Name].LastError
+		s.FailingSince = troubles[r.Name].FailingSince
+		s.BacklogSince = troubles[r.Name].BacklogSince
+		s.OldestDue, err = oldestDue(ctx, q.node.DB.Queries, r, now, math.MaxInt64)
 		if err != nil {
 			return nil, fmt.Errorf("read the queue of %s: %w", r.Name, err)
 		}
@@ -85,11 +101,11 @@ func (q *Queue) isServed(t db.BelfryJobType, now time.Time) bool {
 	return q.defined()[t.Name] != nil && q.workerCount > 0 || t.ServedAt != nil && now.Sub(*t.ServedAt) < servedFor
 }
 
-// oldestDue looks at the first job of each priority.
-func (q *Queue) oldestDue(ctx context.Context, t db.BelfryJobType, now time.Time) (oldest *time.Time, err error) {
+// oldestDue looks at the first job of each priority, among those whose sort key is below a bound.
+func oldestDue(ctx context.Context, q *db.Queries, t db.BelfryJobType, now time.Time, below int64) (oldest *time.Time, err error) {
 	for from := int64(0); t.Pending > 0; {
-		rows, err := q.node.DB.ListQueuedJobs(ctx, db.ListQueuedJobsParams{TypeID: t.ID, Place: from, Limit: 1})
-		if err != nil || len(rows) == 0 {
+		rows, err := q.ListQueuedJobs(ctx, db.ListQueuedJobsParams{TypeID: t.ID, Place: from, Limit: 1})
+		if err != nil || len(rows) == 0 || rows[0].Place >= below {
 			return oldest, err
 		}
 		if due := timeOf(dueOf(rows[0].Place)); !due.After(now) && (oldest == nil || due.Before(*oldest)) {

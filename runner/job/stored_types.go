@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/trouble"
 )
 
 // publish stores the types' defaults, so that a process without them can enqueue too.
@@ -17,6 +18,9 @@ func (q *Queue) publish(ctx context.Context, types map[string]*Type) error {
 	}
 	for name, t := range types {
 		row := rows[name]
+		if err := q.publishAlertWait(ctx, row, t.AlertWait); err != nil {
+			return fmt.Errorf("register job type %s: %w", name, err)
+		}
 		stored := db.DefineJobTypeParams{
 			ID: row.ID, Priority: row.Priority, MaxAttempts: row.MaxAttempts,
 			IsUnique: row.IsUnique, Concurrency: row.Concurrency,
@@ -89,6 +93,9 @@ func (t *typeTx) deleteIfUnused(ctx context.Context) error {
 		return nil
 	}
 	if err := t.DeleteJobDigest(ctx, t.row.ID); err != nil {
+		return err
+	}
+	if _, err := trouble.ForgetBacklog(ctx, t.Tx, t.row.Name); err != nil {
 		return err
 	}
 	return t.DeleteJobType(ctx, t.row.ID)

@@ -93,6 +93,7 @@ func (t *typeTx) start(ctx context.Context, jobs []db.QueuedJob, into *claim, de
 func (t *typeTx) endAttempt(ctx context.Context, claimed claimedJob, nodeName string, r attemptResult) error {
 	t.row.Processing--
 	t.insertAttempt(claimed, nodeName, r)
+	t.countInStreak(claimed, r)
 	end := db.BelfryJobEnd{
 		JobID: claimed.id, Attempts: claimed.attempt, StartedAt: claimed.startedAt,
 		EndedAt: r.endedAt.UnixMicro(), Result: r.Result, NodeName: nodeName,

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/naming"
+	"github.com/belfry-cron/belfry/internal/trouble"
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
@@ -40,6 +41,10 @@ type Type struct {
 	Unique bool
 	// GiveUpAfter is how long a job may keep answering [action.Later] before that counts as an error: 24 hours unless set.
 	GiveUpAfter time.Duration
+	// FailingAfter is how many first attempts must fail in a row before a notification: 20 unless set, or [NoAlert].
+	FailingAfter int
+	// AlertWait is how long a due job may wait before a notification: an hour unless set, or [NoAlert].
+	AlertWait time.Duration
 }
 
 // Validate says why the type cannot be defined.
@@ -55,6 +60,8 @@ func (t Type) Validate() error {
 		err = errors.New("max_attempts, concurrency and backoff cannot be negative")
 	case t.GiveUpAfter < 0:
 		err = errors.New("give_up_after cannot be negative")
+	case t.FailingAfter < NoAlert || t.AlertWait < NoAlert:
+		err = errors.New("failing_after and alert_wait cannot be negative; NoAlert turns them off")
 	default:
 		err = checkPriority(t.Priority)
 	}
@@ -75,6 +82,8 @@ func (t Type) withDefaults() Type {
 	t.Priority = new(*cmp.Or(t.Priority, new(defaultPriority)))
 	t.MaxAttempts = cmp.Or(t.MaxAttempts, defaultMaxAttempts)
 	t.GiveUpAfter = cmp.Or(t.GiveUpAfter, defaultGiveUpAfter)
+	t.FailingAfter = cmp.Or(t.FailingAfter, trouble.DefaultFailingAfter)
+	t.AlertWait = cmp.Or(t.AlertWait, defaultAlertWait)
 	t.Timeout = cmp.Or(t.Timeout, defaultTimeout)
 	if len(t.Backoff) == 0 {
 		t.Backoff = []time.Duration{

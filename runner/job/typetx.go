@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/trouble"
 )
 
 // typeTx is a transaction that has locked the row of one job type. That lock
@@ -24,6 +25,8 @@ type typeTx struct {
 	failed []jobRow
 	// causes has the change to each cause's count.
 	causes map[string]int64
+	// tally has what the ended attempts mean for the streak of failures.
+	tally trouble.Tally
 }
 
 // lockedTypes has the types of one transaction by id.
@@ -102,6 +105,9 @@ func (t *typeTx) save(ctx context.Context) error {
 		if err := t.digest(ctx, t.failed); err != nil {
 			return err
 		}
+	}
+	if err := t.saveStreak(ctx); err != nil {
+		return err
 	}
 	for cause, delta := range t.causes {
 		if err := t.saveCause(ctx, cause, delta); err != nil {

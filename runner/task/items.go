@@ -39,6 +39,9 @@ type Items struct {
 	ExhaustedAfter int
 	// GiveUpAfter is how long an item may answer [action.Later] before that is an error: 24 hours unless set.
 	GiveUpAfter time.Duration
+	// FailingAfter is how many items must fail their first attempt in a row before
+	// a notification: 20 unless set, or [failure.NoAlert].
+	FailingAfter int
 	// Link is the URL of a row in the application's admin, with {item_id} in it.
 	Link string
 }
@@ -87,7 +90,9 @@ func (i *Items) LinkTo(itemID string) string {
 }
 
 func (i *Items) policy() failure.Policy {
-	return failure.Policy{Backoff: i.Backoff, ExhaustedAfter: i.ExhaustedAfter, GiveUpAfter: i.GiveUpAfter}
+	return failure.Policy{
+		Backoff: i.Backoff, ExhaustedAfter: i.ExhaustedAfter, GiveUpAfter: i.GiveUpAfter, FailingAfter: i.FailingAfter,
+	}
 }
 
 func (i *Items) validate() error {
@@ -96,6 +101,8 @@ func (i *Items) validate() error {
 		return errors.New("items needs a select")
 	case i.Batch < 0 || i.Concurrency < 0 || i.ExhaustedAfter < 0 || i.GiveUpAfter < 0:
 		return errors.New("batch, concurrency, exhausted_after and give_up_after cannot be negative")
+	case i.FailingAfter < failure.NoAlert:
+		return errors.New("failing_after cannot be negative; NoAlert turns it off")
 	case slices.ContainsFunc(i.Backoff, func(d time.Duration) bool { return d < 0 }):
 		return errors.New("a delay in backoff cannot be negative")
 	}

@@ -1,0 +1,4 @@
+-- +goose Up
+ALTER TABLE belfry_job_types ADD COLUMN in_streak BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE belfry_job_types ADD COLUMN alert_wait INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE belfry_job_types ADD COLUMN resumed_at INTEGER NOT NULL DEFAULT 0;

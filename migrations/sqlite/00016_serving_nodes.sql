@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE belfry_nodes ADD COLUMN serving BOOLEAN NOT NULL DEFAULT FALSE;
