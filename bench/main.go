@@ -31,6 +31,8 @@ var ratios = []ratio{
 	{"command_jobs_vs_no_queue", commandJobs},
 	{"http_jobs_vs_no_queue", httpJobs},
 	{"commit_to_start_vs_50_ms", onWorseEngine(commitToStart)},
+	{"laravel_vs_database_queue", laravelVsDatabaseQueue},
+	{"laravel_vs_redis_queue", laravelVsRedisQueue},
 	{"trigger_vs_flock", triggerVsFlock},
 	{"slowest_page_1m_vs_1k", onWorseEngine(slowestPage)},
 	{"claim_clogged_vs_clean", onWorseEngine(cloggedVsClean)},

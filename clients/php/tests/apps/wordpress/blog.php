@@ -25,6 +25,10 @@ switch ($argv[1]) {
         wp_schedule_single_event(time() - 5, 'publish_future_post', [$post]);
         break;
     case 'upcoming':
-        echo implode(' ', array_keys(array_merge(..._get_cron_array())));
+        foreach (_get_cron_array() as $time => $hooks) {
+            foreach (preg_grep('/^shop_/', array_keys($hooks)) as $hook) {
+                printf("%s in %.0f hour\n", $hook, ($time - time()) / HOUR_IN_SECONDS);
+            }
+        }
         break;
 }

@@ -62,6 +62,7 @@ class Probe implements ShouldQueue
             'fail' => $this->fail(new DomainException('the card is refused')),
             'delete' => $this->delete(),
             'hang' => sleep(600),
+            'block' => DB::select('SELECT SLEEP(600)'),
             'die' => posix_kill(getmypid(), SIGKILL),
             'print' => print('half a line'),
             'begin' => DB::beginTransaction(),

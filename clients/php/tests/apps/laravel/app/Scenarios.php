@@ -68,8 +68,9 @@ final class Scenarios
 
     public static function deaths(): void
     {
-        dispatch(new Probe('timeout', ['hang', 'begin+write+hang'], tries: 2, timeout: 1));
-        dispatch(new Probe('fail on timeout', ['hang'], tries: 3, timeout: 1, failOnTimeout: true));
+        dispatch(new Probe('timeout', ['hang', 'begin+write+hang'], tries: 2, timeout: 2));
+        dispatch(new Probe('fail on timeout', ['hang'], tries: 3, timeout: 2, failOnTimeout: true));
+        dispatch(new Probe('blocked', ['block'], timeout: 2));
         dispatch(new Probe('killed', ['die']));
     }
 
