@@ -199,6 +199,7 @@ type BelfryJobType struct {
 	InStreak    bool
 	AlertWait   int64
 	ResumedAt   int64
+	Service     string
 }
 
 type BelfryLock struct {
@@ -336,6 +337,36 @@ type BelfrySchedule struct {
 	Missed       int64
 	WatchedRunID int64
 	Retries      int64
+}
+
+type BelfryService struct {
+	Name           string
+	RateCount      int64
+	RatePer        int64
+	Burst          int64
+	Concurrency    int64
+	BreakAfter     int64
+	Probe          int64
+	DownOn         string
+	Paused         bool
+	Starts         int64
+	NextStart      int64
+	PeriodBegan    int64
+	PeriodStarts   int64
+	PreviousStarts int64
+	LastSide       string
+	SideSince      int64
+	YieldUntil     int64
+	HeldUntil      int64
+	Failures       int64
+	LastError      string
+	AnsweredAt     int64
+	OutdatedCall   int64
+	RecoveredCall  int64
+	DownSince      int64
+	ReopenedAt     int64
+	NextProbe      int64
+	ProbeTriedAt   int64
 }
 
 type BelfryTask struct {

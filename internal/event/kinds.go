@@ -21,6 +21,9 @@ var (
 	KindQueueBacklog   = define("CRON_QUEUE_BACKLOG", Traits{Title: "Jobs are waiting", Label: "Backlog", Tone: Warning})
 	KindQueueRecovered = define("CRON_QUEUE_RECOVERED", Traits{Title: "Queue recovered", Tone: Good})
 	KindNodeLost       = define("CRON_NODE_LOST", Traits{Title: "Node lost", Tone: Bad})
+
+	KindServiceDown      = define("CRON_SERVICE_DOWN", Traits{Title: "Service down", Tone: Bad})
+	KindServiceRecovered = define("CRON_SERVICE_RECOVERED", Traits{Title: "Service recovered", Tone: Good})
 )
 
 // ItemsParked says that items of a queue have used up their attempts, or were rejected.
