@@ -39,6 +39,7 @@ var ratios = []ratio{
 	{"item_run_100k_vs_10k", onWorseEngine(itemRun)},
 	{"work_during_retention_vs_quiet", onWorseEngine(workDuringRetention)},
 	{"idle_memory_vs_40_mib", onWorseEngine(idleMemory)},
+	{"pool_memory_last_vs_first_tenth", poolMemory},
 }
 
 type settings struct {

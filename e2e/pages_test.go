@@ -134,7 +134,7 @@ func TestEveryPage(t *testing.T) {
 			"/parked/clear":  {"Clear 4 items?"},
 			"/jobs":          {failure},
 			"/jobs/:id":      {failure, output, markup("payload")},
-			"/jobs/cancel":   {"Cancel 2 jobs?"},
+			"/jobs/cancel":   {"Cancel 3 jobs?"},
 			"/notifications": {failure},
 			"/audit":         {"1001"},
 			"/users":         {"admin"},
