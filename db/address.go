@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/go-sql-driver/mysql"
 )
@@ -87,7 +86,7 @@ func (a Address) Password() string {
 	return a.server.Passwd
 }
 
-// Pool opens an application's database with that application's own settings.
+// Pool opens an application's database with that application's own settings, outside any [Bound].
 // It connects on first use and never creates a file.
 func (a Address) Pool() (*sql.DB, error) {
 	if a.Engine == SQLite {
@@ -97,8 +96,5 @@ func (a Address) Pool() (*sql.DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", a, err)
 	}
-	pool := sql.OpenDB(connector)
-	// After a failover, a connection that only reads gets no error that would move it.
-	pool.SetConnMaxLifetime(time.Minute)
-	return pool, nil
+	return sql.OpenDB(connector), nil
 }

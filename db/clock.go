@@ -46,8 +46,7 @@ func (d *DB) measureOffset(ctx context.Context) (readOnly bool, err error) {
 	defer func() { _ = conn.Close() }()
 	var server time.Time
 	sent := d.hostTime()
-	// Servers give read_only as a number or as a word.
-	row := conn.QueryRowContext(ctx, "SELECT UTC_TIMESTAMP(6), CONCAT(@@global.read_only) NOT IN ('0', 'OFF')")
+	row := conn.QueryRowContext(ctx, "SELECT UTC_TIMESTAMP(6), "+isReadOnly)
 	if err := row.Scan(&server, &readOnly); err != nil {
 		return false, err
 	}

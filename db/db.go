@@ -18,6 +18,8 @@ type Options struct {
 	Clock func() time.Time
 	// HostClock replaces this host's time, which is still corrected.
 	HostClock func() time.Time
+	// Bound holds for this database, and for the process's sources while it is open.
+	Bound Bound
 }
 
 // DB is Belfry's database. Its queries each commit by themselves.
@@ -32,6 +34,9 @@ type DB struct {
 	beats   *heartbeatPool
 	options Options
 	offset  atomic.Int64
+	// server and locks are nil on SQLite.
+	server *server
+	locks  *serverLocks
 }
 
 // pools are a database's connections by purpose. Several may be one pool.
@@ -39,8 +44,10 @@ type pools struct {
 	reader, writer, heartbeat *sql.DB
 	// noTimeout has no read timeout. It serves migrations and live locks.
 	noTimeout *sql.DB
-	// writeSlot, on SQLite, is held by the one write that may use or wait for the writer.
-	writeSlot chan struct{}
+	// writerSize is how many connections the writer may have.
+	writerSize int
+	writes     *writeQueue
+	disk       *disk
 }
 
 // Open connects to the database, and creates the file of a SQLite one. It does not migrate.
@@ -49,7 +56,10 @@ func Open(ctx context.Context, address string, options Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &DB{Address: a, options: options}
+	if err := options.Bound.Validate(); err != nil {
+		return nil, err
+	}
+	d := &DB{Address: a, options: options, pools: pools{disk: &disk{}}}
 	if a.Engine == MySQL {
 		err = d.openMySQL(ctx)
 	} else {
@@ -61,11 +71,16 @@ func Open(ctx context.Context, address string, options Options) (*DB, error) {
 	d.Queries = New(d.pools)
 	d.beats = &heartbeatPool{DB: d.heartbeat, pools: d.pools}
 	d.Heartbeat = New(d.beats)
+	d.enforceBound()
 	return d, nil
 }
 
 // Close closes every connection.
 func (d *DB) Close() error {
+	defer d.liftBound()
+	if d.locks != nil {
+		d.locks.close()
+	}
 	var err error
 	for _, pool := range []*sql.DB{d.reader, d.heartbeat, d.noTimeout, d.writer} {
 		if pool != nil {

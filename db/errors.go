@@ -25,6 +25,8 @@ var (
 	// Disk or table full, too many connections, not ready, shutting down,
 	// killed, statement timeout, idle timeout.
 	mysqlUnavailable = []uint16{1021, 1114, 1040, 1203, 1226, 1047, 1053, 1317, 1927, 1969, 3024, 4031}
+	// Disk full, table full.
+	mysqlFull = []uint16{1021, 1114}
 	// The server, the transaction or InnoDB is read-only.
 	mysqlReadOnly = []uint16{1290, 1792, 1836, 1874}
 	mysqlSyntax   = []uint16{1064}
@@ -51,7 +53,7 @@ func IsUnavailable(err error) bool {
 	}
 	_, network := errors.AsType[*net.OpError](err)
 	return network || isConflict(err) || IsReadOnly(err) || isMySQL(err, mysqlUnavailable) ||
-		isAny(err, driver.ErrBadConn, mysql.ErrInvalidConn, sql.ErrConnDone, sql.ErrTxDone,
+		isAny(err, ErrDiskFull, driver.ErrBadConn, mysql.ErrInvalidConn, sql.ErrConnDone, sql.ErrTxDone,
 			context.DeadlineExceeded, io.EOF, io.ErrUnexpectedEOF)
 }
 

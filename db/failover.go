@@ -6,8 +6,11 @@ import (
 	"sync/atomic"
 )
 
-// CloseIdle closes a pool's idle connections, and lets it keep up to maxIdle new ones.
-func CloseIdle(pool *sql.DB, maxIdle int) {
+// isReadOnly is an SQL expression. Servers give read_only as a number or as a word.
+const isReadOnly = "CONCAT(@@global.read_only) NOT IN ('0', 'OFF')"
+
+// closeIdle closes a pool's idle connections, and lets it keep up to maxIdle new ones.
+func closeIdle(pool *sql.DB, maxIdle int) {
 	pool.SetMaxIdleConns(0)
 	pool.SetMaxIdleConns(maxIdle)
 }
@@ -15,14 +18,15 @@ func CloseIdle(pool *sql.DB, maxIdle int) {
 // reconnect leaves a MySQL server that has become read-only. A failover moves the
 // address to the new writer, but open connections stay with the old one.
 func (p pools) reconnect() {
-	CloseIdle(p.writer, maxConnections)
-	CloseIdle(p.heartbeat, 1)
+	closeIdle(p.writer, p.writerSize)
+	closeIdle(p.heartbeat, 1)
 }
 
 // onWriter calls try once more, on a new connection, if it met a read-only
 // server. That is safe, since such a server has committed nothing of it.
 func (p pools) onWriter(try func() error) error {
 	err := try()
+	p.disk.note(err)
 	if !IsReadOnly(err) {
 		return err
 	}
@@ -51,11 +55,25 @@ func (h *heartbeatPool) ExecContext(ctx context.Context, query string, args ...a
 	return result, err
 }
 
+// hasWriter reports whether the address leads to a MySQL server that takes writes.
+func (d *DB) hasWriter(ctx context.Context) bool {
+	readOnly, err := d.measureOffset(ctx)
+	if readOnly {
+		d.reconnect()
+		readOnly, err = d.measureOffset(ctx)
+	}
+	return err == nil && !readOnly
+}
+
 // Ping reports whether the database answers and takes writes.
 func (d *DB) Ping(ctx context.Context) error {
 	if d.Address.Engine == MySQL {
 		// No node has the id 0, but a read-only server refuses the statement all the same.
-		return d.DeleteNode(ctx, 0)
+		// It skips the queue of writes, whose length is no fault of the database.
+		return d.onWriter(func() error { return New(d.writer).DeleteNode(ctx, 0) })
+	}
+	if d.DiskIsFull(ctx) {
+		return ErrDiskFull
 	}
 	// On SQLite a trial write would queue behind all others, so the last heartbeat stands in for it.
 	if fault := d.beats.fault.Load(); fault != nil {

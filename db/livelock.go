@@ -4,10 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,16 +29,25 @@ type LiveLock interface {
 }
 
 // TryLock takes a live lock without waiting. A MySQL server frees it when Held
-// has not been called for idle.
+// has not been called for idle, on this lock or on another: all share one connection.
 func (d *DB) TryLock(ctx context.Context, name string, idle time.Duration) (LiveLock, error) {
 	if d.Address.Engine == SQLite {
 		return d.tryFileLock(name)
 	}
-	conn, err := d.noTimeout.Conn(ctx)
+	return d.locks.try(ctx, d.serverLockName(name), idle)
+}
+
+// LockIsGrantedTwice reports whether a MySQL server gives a second connection a lock that this process holds.
+func (d *DB) LockIsGrantedTwice(ctx context.Context, name string) (bool, error) {
+	conn, err := d.reader.Conn(ctx)
 	if err != nil {
-		return nil, err
+		return false, err
 	}
-	return TryServerLock(ctx, conn, d.serverLockName(name), idle)
+	// Hanging up frees whatever it got.
+	defer HangUp(conn)
+	var got sql.NullBool
+	err = conn.QueryRowContext(ctx, "SELECT GET_LOCK(?, 0)", d.serverLockName(name)).Scan(&got)
+	return got.Bool, err
 }
 
 // LockIsLive reports whether any process holds the live lock.
@@ -67,55 +74,6 @@ func (d *DB) serverLockName(name string) string {
 		return fmt.Sprintf("%x", sha256.Sum256([]byte(full)))
 	}
 	return full
-}
-
-// TryServerLock takes exactly that GET_LOCK name. It owns conn from then on,
-// and never lets it back into a pool.
-func TryServerLock(ctx context.Context, conn *sql.Conn, name string, idle time.Duration) (LiveLock, error) {
-	lock := serverLock{conn, name}
-	if err := lock.take(ctx, idle); err != nil {
-		lock.hangUp()
-		return nil, err
-	}
-	return lock, nil
-}
-
-type serverLock struct {
-	conn *sql.Conn
-	name string
-}
-
-func (l serverLock) take(ctx context.Context, idle time.Duration) error {
-	if _, err := l.conn.ExecContext(ctx, fmt.Sprintf("SET SESSION wait_timeout = %.0f", math.Ceil(idle.Seconds()))); err != nil {
-		return err
-	}
-	var got sql.NullBool
-	if err := l.conn.QueryRowContext(ctx, "SELECT GET_LOCK(?, 0)", l.name).Scan(&got); err != nil {
-		return err
-	}
-	switch {
-	case !got.Valid:
-		return fmt.Errorf("GET_LOCK was interrupted: %w", driver.ErrBadConn)
-	case !got.Bool:
-		return ErrLockHeld
-	}
-	return nil
-}
-
-func (l serverLock) Held(ctx context.Context) bool {
-	var ours sql.NullBool
-	err := l.conn.QueryRowContext(ctx, "SELECT IS_USED_LOCK(?) = CONNECTION_ID()", l.name).Scan(&ours)
-	return err == nil && ours.Bool
-}
-
-func (l serverLock) Release(ctx context.Context) {
-	// Hanging up frees it too, but only a moment later.
-	_, _ = l.conn.ExecContext(ctx, "DO RELEASE_LOCK(?)", l.name)
-	l.hangUp()
-}
-
-func (l serverLock) hangUp() {
-	_ = l.conn.Raw(func(any) error { return driver.ErrBadConn })
 }
 
 func (d *DB) tryFileLock(name string) (LiveLock, error) {

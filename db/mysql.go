@@ -7,7 +7,6 @@ import (
 )
 
 const (
-	maxConnections = 16
 	// answerTimeout ends the wait for a server that went silent.
 	answerTimeout = 30 * time.Second
 	// idleTime is below the session's wait_timeout, by which the server ends the
@@ -25,18 +24,24 @@ var sessionSettings = []string{
 }
 
 func (d *DB) openMySQL(ctx context.Context) (err error) {
-	if d.writer, err = d.mysqlPool(maxConnections, answerTimeout); err != nil {
-		return err
-	}
-	d.reader = d.writer
 	if d.heartbeat, err = d.mysqlPool(1, answerTimeout); err != nil {
-		return err
-	}
-	if d.noTimeout, err = d.mysqlPool(0, 0); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*d.Address.server.Timeout)
 	defer cancel()
+	if d.server, err = meetServer(ctx, d.Address.server.Addr, d.heartbeat); err != nil {
+		return err
+	}
+	d.writerSize = tableShare(d.MaxConnections())
+	d.writes = newWriteQueue(d.writerSize - 1)
+	if d.writer, err = d.mysqlPool(d.writerSize, answerTimeout); err != nil {
+		return err
+	}
+	d.reader = d.writer
+	if d.noTimeout, err = d.mysqlPool(0, 0); err != nil {
+		return err
+	}
+	d.locks = newServerLocks(d.noTimeout.Conn, d.hasWriter, idleTime)
 	return d.SyncClock(ctx)
 }
 

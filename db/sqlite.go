@@ -31,7 +31,7 @@ func (d *DB) openSQLite(ctx context.Context) (err error) {
 	d.writer.SetMaxOpenConns(1)
 	d.heartbeat = d.writer
 	d.noTimeout = d.writer
-	d.writeSlot = make(chan struct{}, 1)
+	d.writes = newWriteQueue(1)
 	if d.reader, err = d.Address.openFile(fileTimes + "&_pragma=query_only(true)"); err != nil {
 		return err
 	}

@@ -32,17 +32,11 @@ func (d *DB) Tx(ctx context.Context, fn func(tx *Tx) error) error {
 	})
 }
 
-// write makes SQLite's writes queue here instead of in the pool, which serves
-// its waiters in random order. A heartbeat then waits for one write, not for all.
-func (p pools) write(ctx context.Context, try func() error) error {
-	if p.writeSlot != nil {
-		select {
-		case p.writeSlot <- struct{}{}:
-			defer func() { <-p.writeSlot }()
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+func (p pools) write(ctx context.Context, try func() error) (err error) {
+	if err := p.writes.enter(ctx); err != nil {
+		return err
 	}
+	defer func() { p.writes.leave(err) }()
 	return p.onWriter(func() error { return retryConflicts(ctx, try) })
 }
 

@@ -27,9 +27,11 @@ const (
 	defaultDatabase        = "sqlite:belfry.db"
 	defaultRetention       = 30 * 24 * time.Hour
 	defaultShutdownTimeout = 30 * time.Second
-	defaultWorkers         = 10
 	leaveTimeout           = 5 * time.Second
 )
+
+// DefaultWorkers is Options.Workers unless set.
+const DefaultWorkers = 10
 
 // NoWorkers, as Options.Workers, leaves all jobs to other nodes.
 const NoWorkers = -1
@@ -42,6 +44,10 @@ type Options struct {
 	Location *time.Location
 	// Workers is how many jobs this node works at a time: 10 unless set, or NoWorkers.
 	Workers int
+	// MaxConnections bounds what this process opens to each MySQL server, for its own tables,
+	// locks and sources together. It is at least 7. Unless set it is 30 more than Workers,
+	// and at most half of the server's limit.
+	MaxConnections int
 	// NodeTimeout is how long this node may be silent before others take it for dead: 60s unless set.
 	NodeTimeout time.Duration
 	// Retention is how long finished runs and jobs are kept, and notifications that
@@ -95,7 +101,8 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	if err := options.Alerts.Validate(); err != nil {
 		return nil, err
 	}
-	database, err := db.Open(ctx, cmp.Or(options.Database, defaultDatabase), db.Options{Clock: options.Clock})
+	bound := db.Bound{Max: options.MaxConnections, Workers: max(cmp.Or(options.Workers, DefaultWorkers), 0)}
+	database, err := db.Open(ctx, cmp.Or(options.Database, defaultDatabase), db.Options{Clock: options.Clock, Bound: bound})
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +124,7 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	r.Bell = bell.New(n)
 	r.pools = poolstate.New(n, options.Role)
 	r.Tasks, r.Runs = task.New(n, r.Locks, r.Failures, r.Location())
-	r.Jobs = job.New(n, max(cmp.Or(options.Workers, defaultWorkers), 0))
+	r.Jobs = job.New(n, bound.Workers)
 	r.bulkHolder = bulk.Hold(bulk.New(n, r.Jobs, r.Failures, r.Tasks))
 	r.Schedules = schedule.New(n, r.Tasks, r.Jobs, r.Location())
 	if r.alerts, err = alert.Open(ctx, n, r.Jobs, options.Alerts, r.Location()); err != nil {

@@ -35,6 +35,7 @@ func openRunner(ctx context.Context, c *config.Config, role string, level slog.L
 		Location:        c.Location,
 		NodeTimeout:     c.NodeTimeout,
 		Workers:         c.Workers,
+		MaxConnections:  c.MaxConnections,
 		Retention:       c.Retention,
 		ShutdownTimeout: c.ShutdownTimeout,
 		Secrets:         c.Secrets,
@@ -80,7 +81,7 @@ func closeRunner(r *runner.Runner) {
 
 // openDatabase is for commands that run no work, and so are not nodes.
 func openDatabase(ctx context.Context, c *config.Config) (database *db.DB, migrated int, err error) {
-	if database, err = db.Open(ctx, c.Database, db.Options{}); err != nil {
+	if database, err = c.OpenDatabase(ctx); err != nil {
 		return nil, 0, err
 	}
 	if migrated, err = database.Migrate(ctx); err != nil {

@@ -30,7 +30,7 @@ func ForDatabase(ctx context.Context, database *db.DB) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the server's settings: %w", err)
 	}
-	all := forSettings(settings)
+	all := append(forSettings(settings), forBound(database.MaxConnections(), database.ServerLimit())...)
 	locks, err := forNamedLocks(ctx, database)
 	if err != nil {
 		return all, fmt.Errorf("try a named lock: %w", err)
@@ -102,13 +102,12 @@ func forNamedLocks(ctx context.Context, database *db.DB) (string, error) {
 	}
 	defer lock.Release(ctx)
 
-	second, err := database.TryLock(ctx, name, time.Minute)
+	twice, err := database.LockIsGrantedTwice(ctx, name)
 	switch {
-	case err == nil:
-		second.Release(ctx)
+	case twice:
 		return "Two connections got the same named lock" + rowLayerOnly +
 			"connect straight to one server, not through a pooler or a load balancer.", nil
-	case !errors.Is(err, db.ErrLockHeld):
+	case err != nil:
 		return "", err
 	case !lock.Held(ctx) && ctx.Err() == nil:
 		return "A named lock did not stay with its connection" + rowLayerOnly +

@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/openapi"
 	"github.com/belfry-cron/belfry/internal/route"
@@ -41,6 +42,9 @@ var (
 	parkedMetric       = metric("parked_items", "Parked items.", "queue", "state")
 	jobsMetric         = metric("jobs", "Stored jobs.", "type", "status")
 	oldestWaitMetric   = metric("job_oldest_wait_seconds", "How long the oldest due job has waited, or 0.", "type")
+	sourceShareMetric  = metric("source_connections_max", "This node's connections for sources.", "server")
+	sourceBusyMetric   = metric("source_connections_busy", "Those of them that are in use.", "server")
+	sourceWaitMetric   = metric("source_waiting", "Work on this node that waits for one of them.", "server")
 	nodesMetric        = metric("nodes", "Nodes that have not left or been evicted.", "state")
 )
 
@@ -85,6 +89,7 @@ func (a *API) metrics(c echo.Context) error {
 			return err
 		}
 	}
+	scrapeSources(&m)
 	registry := prometheus.NewRegistry()
 	if err := registry.Register(&m); err != nil {
 		return err
@@ -161,4 +166,12 @@ func (a *API) scrapeNodes(ctx context.Context, m *scrape) error {
 	m.gauge(nodesMetric, float64(len(members))-silent, "alive")
 	m.gauge(nodesMetric, silent, "silent")
 	return err
+}
+
+func scrapeSources(m *scrape) {
+	for server, use := range db.SourceUse() {
+		m.gauge(sourceShareMetric, float64(use.Size), server)
+		m.gauge(sourceBusyMetric, float64(use.Taken), server)
+		m.gauge(sourceWaitMetric, float64(use.Waiting), server)
+	}
 }

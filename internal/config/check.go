@@ -122,7 +122,7 @@ func (c *Config) probeDatabase(ctx context.Context, seen *observations) (string,
 		}
 		return address.String() + " does not exist yet; the first start creates it", nil
 	}
-	database, err := db.Open(ctx, c.Database, db.Options{})
+	database, err := c.OpenDatabase(ctx)
 	if err != nil {
 		return "", err
 	}

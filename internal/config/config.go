@@ -43,6 +43,7 @@ type Config struct {
 	APIToken        string
 	AdminPassword   string
 	Workers         int // as in runner.Options: 0 is the default, runner.NoWorkers none
+	MaxConnections  int // 0 is the default
 	Retention       time.Duration
 	NodeTimeout     time.Duration
 	ShutdownTimeout time.Duration
@@ -102,6 +103,7 @@ func (c *Config) NeedsRestart(next *Config) []string {
 		"cron_token":       c.CronToken == next.CronToken,
 		"api_token":        c.APIToken == next.APIToken,
 		"workers":          c.Workers == next.Workers,
+		"max_connections":  c.MaxConnections == next.MaxConnections,
 		"retention":        c.Retention == next.Retention,
 		"node_timeout":     c.NodeTimeout == next.NodeTimeout,
 		"shutdown_timeout": c.ShutdownTimeout == next.ShutdownTimeout,

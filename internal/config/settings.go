@@ -2,6 +2,8 @@ package config
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
@@ -43,6 +45,7 @@ func (r *reader) settings(root value) {
 		{"cron_token", into(&c.CronToken, value.token)},
 		{"api_token", into(&c.APIToken, value.token)},
 		{"workers", into(&c.Workers, value.workers)},
+		{"max_connections", into(&c.MaxConnections, value.maxConnections)},
 		{"retention", into(&c.Retention, value.duration)},
 		{"node_timeout", into(&c.NodeTimeout, value.duration)},
 		{"shutdown_timeout", into(&c.ShutdownTimeout, value.duration)},
@@ -82,6 +85,20 @@ const maxWorkers = 10_000
 
 func (v value) workers() int {
 	return cmp.Or(v.within(0, maxWorkers, "a number of jobs at a time; write 1 to 10000, or 0 for none"), runner.NoWorkers)
+}
+
+// mostConnections is the highest limit that a MySQL server can have.
+const mostConnections = 100_000
+
+func (v value) maxConnections() int {
+	want := fmt.Sprintf("a number of connections to each MySQL server; write %d to %d", db.MinConnections, mostConnections)
+	return v.within(db.MinConnections, mostConnections, want)
+}
+
+// OpenDatabase connects to the database within max_connections, for a command that is no node.
+func (c *Config) OpenDatabase(ctx context.Context) (*db.DB, error) {
+	bound := db.Bound{Max: c.MaxConnections, Workers: max(cmp.Or(c.Workers, runner.DefaultWorkers), 0)}
+	return db.Open(ctx, c.Database, db.Options{Bound: bound})
 }
 
 // override returns the variable called name, if it is set, and otherwise setting.

@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/belfry-cron/belfry/internal/worktime"
 	"github.com/belfry-cron/belfry/runner/source"
 )
 
@@ -124,6 +125,7 @@ const NoTimeout time.Duration = -1
 // timeout if that is positive. An action that then fails has [CodeTimeout], or
 // [CodeCancelled] when ctx ended first; one that still succeeds has done its
 // work and is ok. A panic has [CodePanic] and leaves its stack in the output.
+// Time spent waiting for a source's connection does not count toward timeout.
 func Run(ctx context.Context, a Action, in Input, timeout time.Duration) (out Outcome) {
 	if ctx.Err() != nil {
 		out = cancelled(ctx)
@@ -135,7 +137,7 @@ func Run(ctx context.Context, a Action, in Input, timeout time.Duration) (out Ou
 	timed, timesItself := a.(SelfTimed)
 	if timeout > 0 && !timesItself {
 		var cancel context.CancelFunc
-		bounded, cancel = context.WithTimeoutCause(ctx, timeout, errTimedOut)
+		bounded, cancel = worktime.WithTimeoutCause(ctx, timeout, errTimedOut)
 		defer cancel()
 	}
 	defer func() {

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 
+	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/runner/source"
 )
 
@@ -16,13 +17,11 @@ type AppLock struct {
 
 // UsedBy returns the id of the server's connection that holds the lock, or 0 if it is free.
 func (a AppLock) UsedBy(ctx context.Context) (connection int64, err error) {
-	conn, err := a.Source.Conn(ctx)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = conn.Close() }()
 	var id sql.NullInt64
-	if err := conn.QueryRowContext(ctx, "SELECT IS_USED_LOCK(?)", a.Name).Scan(&id); err != nil {
+	err = db.AppPoolOf(a.Source).Errand(ctx, func(conn *sql.Conn) error {
+		return conn.QueryRowContext(ctx, "SELECT IS_USED_LOCK(?)", a.Name).Scan(&id)
+	})
+	if err != nil {
 		return 0, fmt.Errorf("test %s on source %s: %w", a.Name, a.Source.Name(), err)
 	}
 	return id.Int64, nil

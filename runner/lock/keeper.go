@@ -18,6 +18,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/worktime"
 )
 
 const (
@@ -65,6 +66,8 @@ type Request struct {
 // Keeper hands out locks.
 type Keeper struct {
 	node *node.Node
+	// renewal is full while a row is renewed. Renewals share the heartbeat's connection, so it waits for one, not for all.
+	renewal chan struct{}
 
 	mu sync.Mutex
 	// held also has the locks that are still being taken.
@@ -75,7 +78,7 @@ type Keeper struct {
 //
 // Deprecated: It is wiring, not API. Use Runner.Locks.
 func New(n *node.Node) *Keeper {
-	k := &Keeper{node: n, held: map[string]*Lock{}}
+	k := &Keeper{node: n, renewal: make(chan struct{}, 1), held: map[string]*Lock{}}
 	n.AddUpkeep(node.Upkeep{Recover: k.recover})
 	return k
 }
@@ -104,7 +107,7 @@ func (k *Keeper) Acquire(ctx context.Context, req Request) (*Lock, error) {
 		}
 	}
 	defer close(l.tried)
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	ctx, cancel := worktime.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	err := l.take(ctx)
 	if err == nil && !req.AllowBroken {
@@ -117,6 +120,11 @@ func (k *Keeper) Acquire(ctx context.Context, req Request) (*Lock, error) {
 		return nil, err
 	}
 	l.startRenewing(membership.Context)
+	if err := l.takeApp(ctx); err != nil {
+		l.refusal = err
+		_ = l.Release(ctx)
+		return nil, err
+	}
 	return l, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/worktime"
 )
 
 // Lock is a lock that this process holds.
@@ -61,7 +62,7 @@ func (l *Lock) Refresh(ctx context.Context) error {
 	// The layers may be on different servers, and one that hangs must not hold up another.
 	var layers sync.WaitGroup
 	var liveErr, appErr, rowErr error
-	// A context that ended during a query would close the connection and free the lock.
+	// A context that ended during a query would close the heartbeat's connection.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
 	defer cancel()
 	layers.Go(func() { liveErr = l.live.refresh(ctx) })
@@ -79,6 +80,14 @@ func (l *Lock) Refresh(ctx context.Context) error {
 func (l *Lock) renewRow(ctx context.Context) error {
 	if !l.hasRow {
 		return nil
+	}
+	select {
+	case l.keeper.renewal <- struct{}{}:
+		defer func() { <-l.keeper.renewal }()
+	case <-l.ctx.Done():
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 	database := l.keeper.node.DB
 	ours, err := database.Heartbeat.RenewLock(ctx, db.RenewLockParams{
@@ -105,7 +114,7 @@ func (l *Lock) releaseLayers(ctx context.Context) error {
 		return nil
 	}
 	l.released = true
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
+	ctx, cancel := worktime.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
 	defer cancel()
 	defer l.keeper.unreserve(l.row.Name)
 	// The row goes before the live layer, or the next holder would find it and be refused.

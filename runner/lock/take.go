@@ -13,7 +13,7 @@ import (
 // rowlessTries bounds the wait for the row of a live lock's holder.
 const rowlessTries = 5
 
-// take gets every layer that works.
+// take gets each of the two layers that works.
 func (l *Lock) take(ctx context.Context) error {
 	liveErr := l.takeLive(ctx)
 	if liveErr != nil && !db.IsMissing(liveErr) {
@@ -28,17 +28,25 @@ func (l *Lock) take(ctx context.Context) error {
 	} else if err := errors.Join(liveErr, rowErr); err != nil {
 		l.keeper.node.Log.Warn("only one layer of the lock works", "lock", l.row.Name, "error", err)
 	}
+	return nil
+}
+
+// takeApp takes the application's lock, if there is one. It may wait for a connection, so the other layers renew meanwhile.
+func (l *Lock) takeApp(ctx context.Context) error {
 	if l.app == nil {
 		return nil
 	}
-	l.appLive.try = l.tryApp
-	err := l.appLive.take(ctx)
+	appLive := layer{try: l.tryApp}
+	err := appLive.take(ctx)
 	if errors.Is(err, db.ErrLockHeld) {
 		return &HeldError{Row{Name: l.app.Name, Holder: "the application", Live: true}}
 	}
 	if err != nil {
 		return fmt.Errorf("take %s on source %s: %w", l.app.Name, l.app.Source.Name(), err)
 	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.appLive = appLive
 	return nil
 }
 
@@ -92,11 +100,7 @@ func (l *Lock) takeRow(ctx context.Context) error {
 }
 
 func (l *Lock) tryApp(ctx context.Context) (db.LiveLock, error) {
-	conn, err := l.app.Source.Conn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return db.TryServerLock(ctx, conn, l.app.Name, l.idle())
+	return db.AppPoolOf(l.app.Source).TryLock(ctx, l.app.Name, l.idle())
 }
 
 // idle is how long a server keeps the live lock of a frozen node.

@@ -36,7 +36,7 @@ func (s *Source) exec(ctx context.Context, texts []string, values Values, inTran
 		return affected, err
 	}
 	// After a failover the open connections are still with the old writer.
-	db.CloseIdle(s.shared, maxIdle)
+	s.pool().CloseIdle()
 	if !first.canRepeat() {
 		return 0, err
 	}

@@ -3,7 +3,6 @@ package source
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,7 +32,7 @@ const (
 )
 
 // mysqlDialect is MySQL and MariaDB.
-type mysqlDialect struct{ address db.Address }
+type mysqlDialect struct{ pool *db.AppPool }
 
 func (mysqlDialect) syntax() syntax {
 	return syntax{backslashEscapes: true, hashComments: true, dashesNeedSpace: true, codeComments: true}
@@ -105,29 +104,20 @@ func (m mysqlDialect) cancellable(ctx context.Context, conn *sql.Conn, use func(
 	}
 	killErr := <-killed
 	// A late KILL must not meet the connection's next user.
-	hangUp(conn)
+	db.HangUp(conn)
 	if err != nil {
 		return errors.Join(err, killErr)
 	}
 	return nil
 }
 
-// hangUp closes conn instead of returning it to its pool.
-func hangUp(conn *sql.Conn) {
-	_ = conn.Raw(func(any) error { return driver.ErrBadConn })
-}
-
-// kill has a pool of its own: a reload may have closed the source's while the
-// statement ran.
 func (m mysqlDialect) kill(ctx context.Context, id uint64) error {
 	ctx, cancel := context.WithTimeout(ctx, killTimeout)
 	defer cancel()
-	pool, err := m.address.Pool()
-	if err != nil {
+	err := m.pool.Errand(ctx, func(conn *sql.Conn) error {
+		_, err := conn.ExecContext(ctx, fmt.Sprintf("KILL QUERY %d", id))
 		return err
-	}
-	defer func() { _ = pool.Close() }()
-	_, err = pool.ExecContext(ctx, fmt.Sprintf("KILL QUERY %d", id))
+	})
 	if answer, ok := errors.AsType[*mysql.MySQLError](err); err == nil || ok && answer.Number == errNoSuchThread {
 		return nil
 	}

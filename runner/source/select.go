@@ -16,10 +16,16 @@ import (
 //
 // The statement is open while the loop runs. On a SQLite file that is not in
 // WAL mode it keeps writers out, so write after the loop.
+//
+// On MySQL the loop may use any source. So that it always finds a connection, a
+// query reads ahead into memory while half of the sources' connections are held open.
 func (s *Source) Select(ctx context.Context, query string, values Values) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		err := s.query(ctx, query, values, func(reader *rowReader) error { return reader.yieldAll(yield) })
-		if err != nil && !errors.Is(err, errLoopLeft) {
+		stream := rowStream{pool: s.pool(), yield: yield}
+		defer stream.letGo()
+		err := s.query(ctx, query, values, func(reader *rowReader) error { return reader.yieldAll(stream.add) })
+		stream.letGo()
+		if !errors.Is(err, errLoopLeft) && stream.flush() && err != nil {
 			yield(Row{}, err)
 		}
 	}

@@ -6,25 +6,24 @@ package source
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 
 	"github.com/belfry-cron/belfry/db"
 )
 
 // Source is an application's database. It is safe for concurrent use.
+//
+// On MySQL its connections count toward MaxConnections of the process's runner,
+// and a call waits until one is free.
 type Source struct {
 	name    string
 	address db.Address
 	dialect dialect
-	// shared keeps its connections. It serves statements that leave nothing in their session.
-	shared *sql.DB
-	// singleUse closes each connection after its use, since neither driver can reset a session.
-	singleUse *sql.DB
+	holder
 }
 
-// maxIdle lets items that run side by side keep their connections.
-const maxIdle = 16
+// holder gives the embedded field a name that is not exported.
+type holder = db.AppPoolHolder
 
 // Open returns the source at a mysql:// or sqlite: address. It connects on
 // first use, so a database that is down does not make it fail.
@@ -33,25 +32,21 @@ func Open(name, address string) (*Source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("source %s: %w", name, err)
 	}
-	shared, err := parsed.Pool()
+	pool, err := parsed.AppPool()
 	if err != nil {
 		return nil, fmt.Errorf("source %s: %w", name, err)
 	}
-	shared.SetMaxIdleConns(maxIdle)
-	singleUse, err := parsed.Pool()
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("source %s: %w", name, err), shared.Close())
-	}
-	singleUse.SetMaxIdleConns(0)
-	return &Source{name: name, address: parsed, dialect: dialectOf(parsed), shared: shared, singleUse: singleUse}, nil
+	return &Source{name: name, address: parsed, dialect: dialectOf(parsed, pool), holder: pool.Holder()}, nil
 }
 
-func dialectOf(address db.Address) dialect {
+func dialectOf(address db.Address, pool *db.AppPool) dialect {
 	if address.Engine == db.MySQL {
-		return mysqlDialect{address: address}
+		return mysqlDialect{pool: pool}
 	}
 	return sqliteDialect{address: address}
 }
+
+func (s *Source) pool() *db.AppPool { return db.AppPoolOf(s) }
 
 // Name returns the name that was given to [Open].
 func (s *Source) Name() string { return s.name }
@@ -61,13 +56,13 @@ func (s *Source) IsMySQL() bool { return s.address.Engine == db.MySQL }
 
 // Conn returns a new connection for the caller alone, who must close it. A
 // missing SQLite file is an error, and is not created.
-func (s *Source) Conn(ctx context.Context) (*sql.Conn, error) { return s.connect(ctx, s.singleUse) }
-
-func (s *Source) connect(ctx context.Context, pool *sql.DB) (*sql.Conn, error) {
+//
+// Call nothing else on a source while holding it: that may wait for this very connection.
+func (s *Source) Conn(ctx context.Context) (*sql.Conn, error) {
 	if err := s.dialect.exists(); err != nil {
 		return nil, fmt.Errorf("source %s: %w", s.name, err)
 	}
-	conn, err := pool.Conn(ctx)
+	conn, err := s.pool().Conn(ctx)
 	if err != nil {
 		return nil, s.unreachable(err)
 	}
@@ -89,15 +84,14 @@ func (s *Source) Ping(ctx context.Context) error {
 
 // session calls use with a connection whose statement stops on the server when ctx ends.
 func (s *Source) session(ctx context.Context, usesSession bool, use func(*sql.Conn) error) error {
-	pool := s.shared
-	if usesSession {
-		pool = s.singleUse
+	if err := s.dialect.exists(); err != nil {
+		return fmt.Errorf("source %s: %w", s.name, err)
 	}
-	conn, err := s.connect(ctx, pool)
+	conn, giveBack, err := s.pool().Borrow(ctx, usesSession)
 	if err != nil {
-		return err
+		return s.unreachable(err)
 	}
-	defer func() { _ = conn.Close() }()
+	defer giveBack()
 	return s.dialect.cancellable(ctx, conn, func() error { return use(conn) })
 }
 
@@ -106,4 +100,4 @@ func (s *Source) unreachable(err error) error {
 }
 
 // Close closes the idle connections at once, and the others as they come free.
-func (s *Source) Close() error { return errors.Join(s.shared.Close(), s.singleUse.Close()) }
+func (s *Source) Close() error { return s.pool().Close() }

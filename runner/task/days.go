@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/worktime"
 )
 
 // dayList is how far an execution has come with its days. It keeps the record of their backfill up to date.
@@ -29,7 +30,7 @@ func (e *execution) loadDays(ctx context.Context) (*dayList, error) {
 	if !e.mayContinue() {
 		return days, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	ctx, cancel := worktime.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	stopped, err := e.set.node.DB.ListBackfillsOfTask(ctx, e.task.Name)
 	if err != nil {

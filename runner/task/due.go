@@ -7,6 +7,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/worktime"
 	"github.com/belfry-cron/belfry/runner/lock"
 )
 
@@ -37,7 +38,7 @@ func (e *execution) waitsFor(ctx context.Context, held *lock.HeldError) (bool, e
 	if e.retriedRun() != 0 || !held.Live || held.Task != e.task.Name {
 		return true, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	ctx, cancel := worktime.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	runs, err := e.set.node.DB.ListRunsByTaskAndStatus(ctx, db.ListRunsByTaskAndStatusParams{
 		Task: e.task.Name, Status: string(Running), ID: math.MaxInt64, Limit: 1,

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/belfry-cron/belfry/internal/redact"
+	"github.com/belfry-cron/belfry/internal/worktime"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/failure"
 )
@@ -207,7 +208,7 @@ func (l *itemLoop) markDone(ctx context.Context, in action.Input) action.Outcome
 // recordOrWarn writes to the records of items, also in a run that is being stopped.
 // A failure shows on the run and does not stop the batch.
 func (l *itemLoop) recordOrWarn(ctx context.Context, step func(context.Context) error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
+	ctx, cancel := worktime.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
 	defer cancel()
 	if err := step(ctx); err != nil {
 		l.warn(err)

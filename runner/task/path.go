@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/worktime"
 	"github.com/belfry-cron/belfry/runner/lock"
 )
 
@@ -157,7 +158,7 @@ func (e *execution) runDay(work context.Context, run Run) Run {
 }
 
 func (e *execution) askGatesBeforeLock(ctx context.Context, next nextRun) (verdict, error) {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	ctx, cancel := worktime.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	next.queries = e.set.node.DB.Queries
 	next.now = e.set.node.DB.Now()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/worktime"
 )
 
 // skip answers a request that was refused. A skip that cannot be recorded gives
@@ -16,7 +17,7 @@ func (e *execution) skip(ctx context.Context, next nextRun, refusal verdict) (Ru
 	if refusal.staysDue && e.due != nil && next.firstStart.IsZero() {
 		return Run{}, fmt.Errorf("%w: %s", node.ErrStaysDue, refusal.message)
 	}
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	ctx, cancel := worktime.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	next.now = e.set.node.DB.Now()
 	run := e.newRun(next, refusal)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/worktime"
 )
 
 const maxMessage = 500
@@ -14,7 +15,7 @@ const maxMessage = 500
 // recordStart asks the gates and writes the start of the next day's run, all or
 // nothing. After a refusal the run is a skip that is not recorded.
 func (e *execution) recordStart(ctx context.Context, next nextRun, days *dayList) (run Run, refusal verdict, err error) {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	ctx, cancel := worktime.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	var backfillID int64
 	err = e.set.node.DB.Tx(ctx, func(tx *db.Tx) (err error) {

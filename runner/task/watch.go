@@ -8,6 +8,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/redact"
+	"github.com/belfry-cron/belfry/internal/worktime"
 )
 
 // watchInterval is how soon other nodes see a run's output, and how soon the run sees their cancel.
@@ -28,7 +29,7 @@ func (a *activeRun) watch(ctx context.Context, runID int64) (stop func()) {
 				a.cancel(cancelledBy(row.CancelledBy))
 			}
 			// A write that is cut off could still land, over the final output.
-			ctx, done := context.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
+			ctx, done := worktime.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
 			defer done()
 			return a.saveOutput(ctx, runID)
 		})
