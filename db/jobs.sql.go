@@ -676,44 +676,6 @@ func (q *Queries) ListInbox(ctx context.Context, arg ListInboxParams) ([]ListInb
 	return items, nil
 }
 
-const listJobAttempts = `-- name: ListJobAttempts :many
-SELECT job_id, number, node_name, due_at, started_at, ended_at, status, code, message, output FROM belfry_job_attempts WHERE job_id = ? ORDER BY number
-`
-
-func (q *Queries) ListJobAttempts(ctx context.Context, jobID int64) ([]BelfryJobAttempt, error) {
-	rows, err := q.db.QueryContext(ctx, listJobAttempts, jobID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []BelfryJobAttempt
-	for rows.Next() {
-		var i BelfryJobAttempt
-		if err := rows.Scan(
-			&i.JobID,
-			&i.Number,
-			&i.NodeName,
-			&i.DueAt,
-			&i.StartedAt,
-			&i.EndedAt,
-			&i.Status,
-			&i.Code,
-			&i.Message,
-			&i.Output,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const listJobIDs = `-- name: ListJobIDs :many
 SELECT id FROM belfry_jobs WHERE id < ? ORDER BY id DESC LIMIT ?
 `

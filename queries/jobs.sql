@@ -85,9 +85,6 @@ SELECT created_at FROM belfry_jobs WHERE id = ?;
 -- name: DeleteJobEnds :execrows
 DELETE FROM belfry_job_ends WHERE type_id = ? AND status = ? AND job_id IN (sqlc.slice(ids));
 
--- name: ListJobAttempts :many
-SELECT * FROM belfry_job_attempts WHERE job_id = ? ORDER BY number;
-
 -- name: DeleteJobAttempts :exec
 DELETE FROM belfry_job_attempts WHERE job_id IN (sqlc.slice(ids));
 

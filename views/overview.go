@@ -26,6 +26,7 @@ type HomePage struct {
 	Running    []task.Run // more than HomeRows means that some are left out
 	Processing []job.Job  // up to HomeRows
 	Hours      []task.Hour
+	FullDisk   string // the database's file, if its disk is full
 }
 
 func (p HomePage) jobs(s job.Status) (n int) {

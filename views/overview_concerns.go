@@ -46,6 +46,7 @@ func (f Frame) concerns(p HomePage) (shown []concern, rest []link) {
 		found      []concern
 		noun, path string
 	}{
+		{fullDisk(p.FullDisk), "", ""},
 		{f.silentNodes(p), "silent node", PathNodes},
 		{f.downPools(p.Pools), "down pool", PathNodes},
 		{f.taskConcerns(p), "failed or missed task", PathTasks},
@@ -236,4 +237,14 @@ func pausedTypes(types []job.Stats) (found []concern) {
 		}
 	}
 	return found
+}
+
+func fullDisk(file string) []concern {
+	if file == "" {
+		return nil
+	}
+	return []concern{{
+		trouble: trouble{id: "full-disk", tone: Bad, what: "The database's disk is full", because: "new runs and jobs may be refused"},
+		note:    "Make room on the disk of " + file + ". Nothing that was accepted is lost, and Belfry carries on by itself.",
+	}}
 }

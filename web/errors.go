@@ -20,6 +20,10 @@ import (
 // respondToError answers a program in JSON, and a person with a page.
 func (s *server) respondToError(err error, c echo.Context) {
 	r := c.Request()
+	if errors.Is(err, api.ErrCutOff) && r.Context().Value(http.ServerContextKey) != nil {
+		s.node.Log.Warn("request failed", "method", r.Method, "route", c.Path(), "error", s.node.Secrets.Scrub(err.Error()))
+		panic(http.ErrAbortHandler)
+	}
 	if errors.Is(err, context.Canceled) && r.Context().Err() != nil {
 		// The caller has hung up, or the server is closing: this must not read as success.
 		c.Response().WriteHeader(http.StatusServiceUnavailable)
@@ -34,6 +38,9 @@ func (s *server) respondToError(err error, c echo.Context) {
 		return
 	}
 	p := problem.Of(err)
+	if p == problem.ErrUnavailable && s.node.DB.DiskIsFull(r.Context()) {
+		p = problem.ErrDiskFull
+	}
 	if p.Status >= http.StatusInternalServerError {
 		// The route's pattern is logged, never the URL, which may hold a token.
 		s.node.Log.Error("request failed", "method", r.Method, "route", c.Path(), "error", s.node.Secrets.Scrub(err.Error()))
@@ -44,6 +51,8 @@ func (s *server) respondToError(err error, c echo.Context) {
 		_ = api.AnswerProblem(c, problem.New(p.Status, p.Code, message))
 	case r.Method == http.MethodPost && route.Caller(c).IsUser() && isMistake(p):
 		_ = s.report(c, back(c, views.PathTasks), views.Flash{Tone: views.Bad, Text: sentence(message)})
+	case p == problem.ErrDiskFull:
+		_ = s.errorPage(c, p.Status, sentence(message))
 	case p.Status == http.StatusNotFound || p.Status >= http.StatusInternalServerError:
 		// The error page has its own text for these.
 		_ = s.errorPage(c, p.Status, "")

@@ -26,13 +26,12 @@ func (s *server) searchJobs(c echo.Context, page *views.JobsPage) (err error) {
 	}
 	page.Total = len(ids)
 	ids, page.Next.ID = pageOfIDs(ids, page.After)
-	page.Jobs, err = s.lists.JobsByID(c.Request().Context(), ids)
-	return err
+	return s.lists.JobsByID(c.Request().Context(), ids, s.listInto(&page.Jobs))
 }
 
 // listJobs fills a page that has no search.
 func (s *server) listJobs(c echo.Context, page *views.JobsPage) (err error) {
-	if page.Jobs, page.Next, err = s.lists.Jobs(c, page.Filter, pageSize); err != nil {
+	if page.Next, err = s.lists.Jobs(c, page.Filter, pageSize, s.listInto(&page.Jobs)); err != nil {
 		return err
 	}
 	page.Total, err = s.runner.Jobs.Count(c.Request().Context(), page.Filter)
@@ -65,9 +64,6 @@ func (s *server) jobsPage(c echo.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	for i := range page.Jobs {
-		s.prepareToShow(&page.Jobs[i])
-	}
 	if page.Bulks, err = s.runningActions(ctx, views.PathJobs); err != nil {
 		return err
 	}
@@ -98,7 +94,7 @@ func (s *server) jobPage(c echo.Context) (err error) {
 		return err
 	}
 	s.prepareToShow(&page.Job)
-	if page.Attempts, err = s.runner.Jobs.Attempts(ctx, page.Job.ID); err != nil {
+	if page.Attempts, err = s.attemptsToShow(ctx, page.Job.ID); err != nil {
 		return err
 	}
 	types, err := s.runner.Jobs.Stats(ctx)

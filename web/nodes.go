@@ -6,7 +6,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/node"
-	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
@@ -24,7 +23,7 @@ func (s *server) nodesPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	jobs, err := s.runner.Jobs.List(ctx, job.Filter{Status: job.Processing}, 0, maxNodeWork)
+	jobs, err := s.processingJobs(ctx, maxNodeWork)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/runner/failure"
-	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
@@ -13,7 +12,7 @@ import (
 func (s *server) overviewPage(c echo.Context) (err error) {
 	ctx := c.Request().Context()
 	var page views.HomePage
-	if page.States, err = s.runner.Tasks.States(ctx); err != nil {
+	if page.States, err = s.lists.TaskStates(ctx); err != nil {
 		return err
 	}
 	if page.Types, err = s.runner.Jobs.Stats(ctx); err != nil {
@@ -37,7 +36,7 @@ func (s *server) overviewPage(c echo.Context) (err error) {
 	if page.Running, err = s.runner.Runs.List(ctx, task.Filter{Status: task.Running, Limit: views.HomeRows + 1}); err != nil {
 		return err
 	}
-	if page.Processing, err = s.runner.Jobs.List(ctx, job.Filter{Status: job.Processing}, 0, views.HomeRows); err != nil {
+	if page.Processing, err = s.processingJobs(ctx, views.HomeRows); err != nil {
 		return err
 	}
 	// The nodes come after the work, so that none which has just joined is missing.
@@ -49,6 +48,9 @@ func (s *server) overviewPage(c echo.Context) (err error) {
 	}
 	if page.Hours, err = s.runner.Runs.Hours(ctx, 24); err != nil {
 		return err
+	}
+	if s.node.DB.DiskIsFull(ctx) {
+		page.FullDisk = s.node.DB.Address.Path
 	}
 	return show(s, c, views.SectionOverview, views.Home, page)
 }

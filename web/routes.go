@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"runtime/debug"
@@ -13,6 +12,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/internal/worktime"
 	"github.com/belfry-cron/belfry/static"
 )
 
@@ -114,12 +114,17 @@ func (s *server) mount(row route.Route) {
 			}
 		}()
 		if onlyReads {
-			ctx, cancel := context.WithTimeout(c.Request().Context(), readTimeout)
+			ctx, cancel := worktime.WithTimeout(c.Request().Context(), readTimeout)
 			defer cancel()
 			c.SetRequest(c.Request().WithContext(ctx))
 		}
+		s.strangersBodies.Charge(c)
+		defer form.Release(c)
 		if err := s.checker.Admit(c, row.Access); err != nil {
 			return err
+		}
+		if row.Access != route.Anyone {
+			s.bodies.Charge(c)
 		}
 		if err := parse(c); err != nil {
 			return err

@@ -32,7 +32,7 @@ func (s *server) listSchedules(ctx context.Context, tasks []task.State, types []
 
 func (s *server) schedulesPage(c echo.Context) error {
 	ctx := c.Request().Context()
-	tasks, err := s.runner.Tasks.States(ctx)
+	tasks, err := s.lists.TaskStates(ctx)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func (s *server) listTasks(ctx context.Context) (page views.TasksPage, err error) {
-	if page.States, err = s.runner.Tasks.States(ctx); err != nil {
+	if page.States, err = s.lists.TaskStates(ctx); err != nil {
 		return page, err
 	}
 	if page.Parked, err = s.runner.Failures.Summary(ctx, failure.Filter{}, views.MaxGroupsShown); err != nil {

@@ -63,6 +63,9 @@ type server struct {
 	changes *change.Maker
 	api     *api.API
 
+	// Strangers have a budget of their own, so that their slow uploads hold up no caller who is known.
+	bodies, strangersBodies form.Budget
+
 	echo     *echo.Echo
 	roots    map[string]bool // the first segments of the routes' paths
 	apiRoots map[string]bool // those of them under which an error is answered in JSON
@@ -105,6 +108,9 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 		bulk:     bulk.Of(r),
 		stopping: ctx.Done(),
 		moment:   1500 * time.Millisecond,
+
+		bodies:          form.NewBudget(2),
+		strangersBodies: form.NewBudget(1),
 	}
 	s.changes = change.New(r, s.audit)
 	s.api = &api.API{Runner: r, Node: n, Lists: s.lists, Changes: s.changes, BaseURL: base.String()}

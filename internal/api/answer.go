@@ -5,6 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/openapi"
 	"github.com/belfry-cron/belfry/internal/problem"
 	"github.com/belfry-cron/belfry/runner/task"
@@ -56,6 +57,7 @@ var waitParameter = openapi.Query("wait", &openapi.Boolean, "With false or 0, an
 // answerRun tells a program how its run went. Even one that does not wait
 // is answered only once the run is recorded, so that "started" is true.
 func answerRun(c echo.Context, ticket *task.Ticket, wait bool) error {
+	form.Release(c)
 	await := ticket.Started
 	if wait {
 		await = ticket.Wait

@@ -107,13 +107,13 @@ func (a *API) listJobs(c echo.Context) error {
 		return err
 	}
 	filter.UniqueKey = form.Value(c, "unique_key")
-	jobs, next, err := a.Lists.Jobs(c, filter, size)
-	if err != nil {
-		return err
-	}
-	return answerList(c, jobs, next.String())
+	return streamList(c, func(add func(job.Job) error) (string, error) {
+		next, err := a.Lists.Jobs(c, filter, size, add)
+		return next.String(), err
+	})
 }
 
+// jobDetail ends in History, which getJob streams.
 type jobDetail struct {
 	job.Job
 	History []job.Attempt `json:"history"` // "attempts" is their number
@@ -124,11 +124,13 @@ func (a *API) getJob(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	attempts, err := a.Runner.Jobs.Attempts(c.Request().Context(), j.ID)
+	empty, err := json.Marshal(jobDetail{Job: j, History: []job.Attempt{}})
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, jobDetail{Job: j, History: append([]job.Attempt{}, attempts...)})
+	const closing = "]}"
+	history := newArrayStream[job.Attempt](c, empty[:len(empty)-len(closing)])
+	return history.end(closing, a.Runner.Jobs.VisitAttempts(c.Request().Context(), j.ID, history.add))
 }
 
 func (a *API) retryJob(c echo.Context) error {

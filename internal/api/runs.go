@@ -36,6 +36,9 @@ func (a *API) runRoutes() []route.Route {
 	}}
 }
 
+// runsAtOnce bounds the results that a list holds at a time.
+const runsAtOnce = 100
+
 func (a *API) listRuns(c echo.Context) error {
 	size, err := pageSize(c)
 	if err != nil {
@@ -45,11 +48,24 @@ func (a *API) listRuns(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	page, err := a.Lists.Runs(c, filter, size)
-	if err != nil {
-		return err
-	}
-	return answerList(c, page.Items, idCursor(page.Next))
+	return streamList(c, func(add func(task.Run) error) (string, error) {
+		for left := size; left > 0; left -= runsAtOnce {
+			page, err := a.Lists.Runs(c, filter, min(left, runsAtOnce))
+			if err != nil {
+				return "", err
+			}
+			for _, run := range page.Items {
+				if err := add(run); err != nil {
+					return "", err
+				}
+			}
+			filter.After = page.Next
+			if page.Next == 0 {
+				break
+			}
+		}
+		return idCursor(filter.After), nil
+	})
 }
 
 type runDetail struct {

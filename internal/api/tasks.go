@@ -51,7 +51,7 @@ type taskJSON struct {
 }
 
 func (a *API) listTasks(c echo.Context) error {
-	states, err := a.Runner.Tasks.States(c.Request().Context())
+	states, err := a.Lists.TaskStates(c.Request().Context())
 	if err != nil {
 		return err
 	}

@@ -147,6 +147,7 @@ func (a *API) tick(c echo.Context) error {
 	if c.Request().Method == http.MethodHead {
 		return c.NoContent(http.StatusOK)
 	}
+	form.Release(c)
 	// Cron services hang up after a few seconds, which must not stop the round.
 	report, err := a.Runner.Tick(context.WithoutCancel(c.Request().Context()), limit)
 	if err != nil {

@@ -2,6 +2,7 @@ package listing
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -32,29 +33,41 @@ func JobPosition(c echo.Context) (job.Position, error) {
 	return after, nil
 }
 
-// Jobs returns one page of the jobs under a filter, and the position of the next.
-func (r *Reader) Jobs(c echo.Context, filter job.Filter, size int) (jobs []job.Job, next job.Position, err error) {
+// Jobs passes one page of the jobs under a filter to visit, and returns the position of the next.
+func (r *Reader) Jobs(c echo.Context, filter job.Filter, size int, visit func(job.Job) error) (job.Position, error) {
 	ctx := c.Request().Context()
 	after, err := JobPosition(c)
 	if err != nil {
-		return nil, next, err
+		return job.Position{}, err
 	}
 	if filter.Search == "" {
-		return r.runner.Jobs.Page(ctx, filter, after, size)
+		return r.runner.Jobs.Visit(ctx, filter, after, size, visit)
 	}
 	ids, nextID, err := Searcher[job.Filter](r.runner.Jobs.Search).page(ctx, filter, after.ID, r.SearchDepth, size)
 	if err != nil {
-		return nil, next, err
+		return job.Position{}, err
 	}
-	jobs, err = r.JobsByID(ctx, ids)
-	return jobs, job.Position{ID: nextID}, err
+	return job.Position{ID: nextID}, r.JobsByID(ctx, ids, visit)
 }
 
-// JobsByID returns jobs in the order of ids.
-func (r *Reader) JobsByID(ctx context.Context, ids []int64) ([]job.Job, error) {
-	jobs, err := r.runner.Jobs.List(ctx, job.Filter{IDs: ids}, 0, len(ids))
-	sortLike(jobs, ids, jobID)
-	return jobs, err
+// jobsAtOnce bounds the payloads and results that are held in order to sort them.
+const jobsAtOnce = 8
+
+// JobsByID passes jobs to visit in the order of ids.
+func (r *Reader) JobsByID(ctx context.Context, ids []int64, visit func(job.Job) error) error {
+	for some := range slices.Chunk(ids, jobsAtOnce) {
+		jobs, err := r.runner.Jobs.List(ctx, job.Filter{IDs: some}, 0, len(some))
+		if err != nil {
+			return err
+		}
+		sortLike(jobs, some, jobID)
+		for _, j := range jobs {
+			if err := visit(j); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Job returns the job in the path.

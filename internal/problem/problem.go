@@ -9,6 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/job"
@@ -32,6 +33,8 @@ var (
 	ErrTooLarge    = TooLarge("the request body is over the limit of 8 MiB")
 	ErrUnavailable = New(http.StatusServiceUnavailable, "unavailable",
 		"the database is down or overloaded, or this node is stopping; try again in a moment")
+	ErrDiskFull = New(http.StatusServiceUnavailable, "unavailable",
+		"the database's disk is full or takes no writes; make room on it, and try again")
 
 	errInternal = New(http.StatusInternalServerError, "internal", "something went wrong in Belfry; its log has the cause")
 )
@@ -67,6 +70,8 @@ func Of(err error) *Error {
 		return ErrTooLarge
 	}
 	switch code := task.ErrorCode(err); {
+	case db.IsDiskFull(err):
+		return ErrDiskFull
 	case code == "invalid_date", code == "invalid_param":
 		return New(http.StatusBadRequest, code, err.Error())
 	case code == "unknown_task", code == "not_found":

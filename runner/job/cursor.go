@@ -20,6 +20,8 @@ type cursor struct {
 	// last is where the page before ended.
 	last  db.QueuedJob
 	atEnd bool
+	// unloaded has the portions that the cursor has passed and nextPage has not returned.
+	unloaded [][]Position
 	// asOf is the time that parts due jobs from future ones.
 	asOf int64
 }
@@ -62,12 +64,8 @@ func (c *cursor) listsQueue() bool {
 	return f.Status == Pending && f.IDs == nil && f.Cause == "" && f.UniqueKey == ""
 }
 
-// nextPage reads up to size jobs, and returns those that match.
-func (c *cursor) nextPage(ctx context.Context) ([]Job, error) {
-	positions, err := c.next(ctx)
-	if err != nil {
-		return nil, err
-	}
+// loadMatching returns those of the jobs at positions that match.
+func (c *cursor) loadMatching(ctx context.Context, positions []Position) ([]Job, error) {
 	positionOf := make(map[int64]Position, len(positions))
 	for _, p := range positions {
 		positionOf[p.ID] = p

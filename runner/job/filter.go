@@ -59,25 +59,34 @@ func idIn(search string) int64 {
 // the last job of the page before, or 0. A pending job can move, and the list then
 // goes on from its new place; [Queue.Page] does not.
 func (q *Queue) List(ctx context.Context, f Filter, after int64, limit int) ([]Job, error) {
-	return q.list(ctx, f, Position{ID: after}, db.ListLimit(limit))
+	list := []Job{}
+	err := q.visit(ctx, f, Position{ID: after}, db.ListLimit(limit), func(job Job) error {
+		list = append(list, job)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return list, nil
 }
 
-func (q *Queue) list(ctx context.Context, f Filter, after Position, limit int) ([]Job, error) {
+func (q *Queue) visit(ctx context.Context, f Filter, after Position, limit int, visit func(Job) error) error {
 	size := min(limit, pageSize)
 	if f.Search != "" {
 		size = pageSize
 	}
-	list := []Job{}
 	for jobs, err := range q.pages(ctx, f, after, size) {
 		if err != nil {
-			return nil, err
+			return err
 		}
-		list = append(list, jobs...)
-		if len(list) >= limit {
-			return list[:limit], nil
+		for _, job := range jobs {
+			limit--
+			if err := visit(job); err != nil || limit == 0 {
+				return err
+			}
 		}
 	}
-	return list, nil
+	return nil
 }
 
 // Search bounds the cost of f.Search: it reads up to depth jobs that match the
@@ -140,7 +149,7 @@ func (q *Queue) exactMatches(ctx context.Context, f Filter) (ids []int64, err er
 	return ids, nil
 }
 
-// pages yields the matching jobs. No query is open while a page is in use.
+// pages yields the matching jobs, fewer than size at a time if they are large. No query is open while a page is in use.
 func (q *Queue) pages(ctx context.Context, f Filter, after Position, size int) iter.Seq2[[]Job, error] {
 	return func(yield func([]Job, error) bool) {
 		c, err := q.newCursor(ctx, f, after, size)
@@ -148,7 +157,7 @@ func (q *Queue) pages(ctx context.Context, f Filter, after Position, size int) i
 			yield(nil, fmt.Errorf("list jobs: %w", err))
 			return
 		}
-		for !c.atEnd {
+		for !c.atEnd || len(c.unloaded) > 0 {
 			jobs, err := c.nextPage(ctx)
 			if err != nil {
 				yield(nil, fmt.Errorf("list jobs: %w", err))

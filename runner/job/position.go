@@ -59,10 +59,31 @@ func idsOf(positions []Position) []int64 {
 
 // Page is [Queue.List] from a position. next is zero after the last page.
 func (q *Queue) Page(ctx context.Context, f Filter, after Position, limit int) (jobs []Job, next Position, err error) {
-	limit = db.ListLimit(limit)
-	jobs, err = q.list(ctx, f, after, limit+1)
-	if err != nil || len(jobs) <= limit {
-		return jobs, Position{}, err
+	jobs = []Job{}
+	next, err = q.Visit(ctx, f, after, limit, func(job Job) error {
+		jobs = append(jobs, job)
+		return nil
+	})
+	if err != nil {
+		return nil, Position{}, err
 	}
-	return jobs[:limit], jobs[limit-1].position, nil
+	return jobs, next, nil
+}
+
+// Visit is [Queue.Page] that passes each job to visit, and holds only a few MiB of them at a
+// time. No query is open during a call. An error of visit ends the page.
+func (q *Queue) Visit(ctx context.Context, f Filter, after Position, limit int, visit func(Job) error) (next Position, err error) {
+	left := db.ListLimit(limit)
+	var last Position
+	// One job more tells whether there is a next page.
+	err = q.visit(ctx, f, after, left+1, func(job Job) error {
+		if left == 0 {
+			next = last
+			return nil
+		}
+		left--
+		last = job.position
+		return visit(job)
+	})
+	return next, err
 }

@@ -22,18 +22,44 @@ func (q *Queue) Get(ctx context.Context, id int64) (Job, error) {
 // ok, and a good one if it printed something. Of those that were put off without
 // using an attempt, only the latest is kept, until the job runs again.
 func (q *Queue) Attempts(ctx context.Context, id int64) ([]Attempt, error) {
-	rows, err := q.node.DB.ListJobAttempts(ctx, id)
+	attempts := []Attempt{}
+	err := q.VisitAttempts(ctx, id, func(a Attempt) error {
+		attempts = append(attempts, a)
+		return nil
+	})
 	if err != nil {
-		return nil, fmt.Errorf("read the attempts of job %d: %w", id, err)
-	}
-	attempts := make([]Attempt, len(rows))
-	for i, r := range rows {
-		attempts[i] = Attempt{
-			Number: int(r.Number), Node: r.NodeName, DueAt: r.DueAt, StartedAt: r.StartedAt, EndedAt: r.EndedAt,
-			Status: action.Status(r.Status), Code: r.Code, Message: r.Message, Output: string(r.Output),
-		}
+		return nil, err
 	}
 	return attempts, nil
+}
+
+// attemptsAtOnce bounds the outputs that are held at a time.
+const attemptsAtOnce = 4
+
+// VisitAttempts is [Queue.Attempts] that passes each attempt to visit, and holds only a few at a time.
+func (q *Queue) VisitAttempts(ctx context.Context, id int64, visit func(Attempt) error) error {
+	for after := int64(-1); ; {
+		rows, err := q.node.DB.ListJobAttempts(ctx, db.ListJobAttemptsParams{JobID: id, Number: after, Limit: attemptsAtOnce})
+		if err != nil {
+			return fmt.Errorf("read the attempts of job %d: %w", id, err)
+		}
+		for _, r := range rows {
+			after = r.Number
+			if err := visit(attemptOf(r)); err != nil {
+				return err
+			}
+		}
+		if len(rows) < attemptsAtOnce {
+			return nil
+		}
+	}
+}
+
+func attemptOf(r db.BelfryJobAttempt) Attempt {
+	return Attempt{
+		Number: int(r.Number), Node: r.NodeName, DueAt: r.DueAt, StartedAt: r.StartedAt, EndedAt: r.EndedAt,
+		Status: action.Status(r.Status), Code: r.Code, Message: r.Message, Output: string(r.Output),
+	}
 }
 
 // load returns those of the jobs that exist, in the order of ids.

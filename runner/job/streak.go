@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/belfry-cron/belfry/internal/node"
-	"github.com/belfry-cron/belfry/internal/trouble"
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/event"
+	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/trouble"
 )
 
 // NoAlert, as a type's FailingAfter or AlertWait, turns that notification off.
