@@ -130,6 +130,7 @@ type BelfryJob struct {
 	LaterSince     int64
 	RetriedAt      int64
 	RetriedAttempt int64
+	OrderKey       []byte
 }
 
 type BelfryJobAttempt struct {

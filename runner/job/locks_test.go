@@ -44,7 +44,8 @@ func TestALockedTypeHoldsUpNoOther(t *testing.T) {
 
 	long := q.lockType("stuck")
 	// A row that it has added lies right behind the free type's in the queue's index.
-	_, err := long.Exec("INSERT INTO belfry_job_queue SELECT id, 0, 0 FROM belfry_job_types WHERE name = 'stuck'")
+	_, err := long.Exec(`INSERT INTO belfry_job_queue (type_id, place, job_id)
+		SELECT id, 0, 0 FROM belfry_job_types WHERE name = 'stuck'`)
 	q.Must(err)
 	close(stuckGate)
 	// This one needs both types, and must not keep the free one while it waits.
