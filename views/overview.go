@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/lock"
 	"github.com/belfry-cron/belfry/runner/pool"
@@ -20,6 +21,7 @@ type HomePage struct {
 	Backfills  []task.BackfillState
 	Types      []job.Stats
 	Causes     []job.Cause
+	Streaks    []failure.Streak
 	Locks      []lock.Row
 	Nodes      []node.Member
 	Pools      []pool.Report

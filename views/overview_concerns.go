@@ -50,6 +50,7 @@ func (f Frame) concerns(p HomePage) (shown []concern, rest []link) {
 		{f.silentNodes(p), "silent node", PathNodes},
 		{f.downPools(p.Pools), "down pool", PathNodes},
 		{f.taskConcerns(p), "failed or missed task", PathTasks},
+		{f.failingQueues(p), "failing queue", PathNotifications},
 		{parkedConcerns(p.Parked), "parked group", PathParked},
 		{failedJobs(p.Causes), "failed job group", JobsPath(job.Filter{Status: job.Failed}, 0)},
 		{f.stuckTypes(p.Types), "waiting job type", PathJobs},
@@ -170,8 +171,8 @@ func (f Frame) stuckTypes(types []job.Stats) (found []concern) {
 			c.what = count(t.Pending, "job") + " of " + t.Type + " cannot start"
 			c.because = "no node has this type"
 			c.note = "Start a node that defines it and has workers."
-		case t.OldestDue != nil && f.Now.Sub(*t.OldestDue) >= longWait:
-			c.what = "The oldest job of " + t.Type + " has waited " + span(f.Now.Sub(*t.OldestDue).Truncate(time.Minute))
+		case t.OldestDue != nil && (t.BacklogSince != nil || f.Now.Sub(*t.OldestDue) >= longWait):
+			c.what = "The oldest job of " + t.Type + " has waited " + span(roughly(f.Now.Sub(*t.OldestDue)))
 			c.note = number(t.Pending) + " pending, " + number(t.Processing) + " processing."
 		default:
 			continue

@@ -201,6 +201,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 			"backoff":["1m"],"exhausted_after":2,
 			"failed":[{"item_id":3,"error":"down","code":"erp","permanent":false,"retry_after":"1h"}]}`, "own")
 		call("listQueueParked", 200, "", "own")
+		call("listQueues", 200, "")
 		app, err := pool.New(pool.Options{Name: "app", Script: "sleep 600"})
 		must(t, err)
 		s.define(task.Task{Name: "pooled", Action: app})

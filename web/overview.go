@@ -24,6 +24,9 @@ func (s *server) overviewPage(c echo.Context) (err error) {
 	if page.Parked, err = s.runner.Failures.Summary(ctx, failure.Filter{}, views.MaxGroupsShown); err != nil {
 		return err
 	}
+	if page.Streaks, err = s.runner.Failures.Streaks(ctx); err != nil {
+		return err
+	}
 	if page.Causes, err = s.runner.Jobs.Causes(ctx); err != nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func (a *API) metrics(c echo.Context) error {
 		a.scrapeTasks,
 		a.scrapeParked,
 		a.scrapeJobs,
-		a.scrapeNodes,
+		a.scrapeNodes, a.scrapeLostNodes, a.scrapeItemStreaks,
 		a.scrapePools,
 	} {
 		if err := read(c.Request().Context(), &m); err != nil {
@@ -153,6 +153,7 @@ func (a *API) scrapeJobs(ctx context.Context, m *scrape) error {
 			wait = a.Node.DB.Now().Sub(*t.OldestDue).Seconds()
 		}
 		m.gauge(oldestWaitMetric, wait, t.Type)
+		m.typeTroubles(t)
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/admission"
 	"github.com/belfry-cron/belfry/internal/event"
 )
 
@@ -33,9 +34,9 @@ func (t *Tally) Fail(message string, failingAfter int) {
 func (t Tally) Changes(inStreak bool) bool { return t.failures > 0 || t.succeeded && inStreak }
 
 // Save adds the tally to the queue's streak, rings if that starts or ends the
-// trouble, and reports whether there is a streak now. Failures that are
-// explained, as by a service that is down, count for nothing.
-func (t Tally) Save(ctx context.Context, tx *db.Tx, queue event.Queue, explained bool) (inStreak bool, err error) {
+// trouble, and reports whether there is a streak now. Failures count for nothing
+// while the queue's service, if it has one, is down: that has rung already.
+func (t Tally) Save(ctx context.Context, tx *db.Tx, queue event.Queue, service string) (inStreak bool, err error) {
 	state, err := Read(ctx, tx.Queries, queue)
 	if err != nil {
 		return false, err
@@ -45,17 +46,27 @@ func (t Tally) Save(ctx context.Context, tx *db.Tx, queue event.Queue, explained
 			return false, err
 		}
 	}
+	down, err := isDown(ctx, tx, service)
 	switch {
-	case t.failures == 0:
-	case !explained:
+	case err != nil:
+		return false, err
+	case down && state.FailingSince == nil:
+		// Those that led up to the outage belong to it too.
+		state.Failures = 0
+	case !down && t.failures > 0:
 		if err := t.extendStreak(ctx, tx, queue, &state); err != nil {
 			return false, err
 		}
-	case state.FailingSince == nil:
-		// Those that led up to the explanation belong to it too.
-		state.Failures = 0
 	}
 	return state.Failures > 0, save(ctx, tx, state)
+}
+
+func isDown(ctx context.Context, tx *db.Tx, name string) (bool, error) {
+	if name == "" {
+		return false, nil
+	}
+	service, err := admission.Read(ctx, tx.Queries, name, tx.Now)
+	return err == nil && service.IsDown(), err
 }
 
 func (t Tally) extendStreak(ctx context.Context, tx *db.Tx, queue event.Queue, state *State) error {

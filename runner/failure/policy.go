@@ -28,6 +28,8 @@ type Policy struct {
 	GiveUpAfter time.Duration
 	// FailingAfter is how many items must fail their first attempt in a row before a notification: 20 unless set, or [NoAlert].
 	FailingAfter int
+	// Service names the service that the items call, if any. Failures while it is down make no streak.
+	Service string
 }
 
 // WithDefaults fills in what is not set.

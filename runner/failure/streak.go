@@ -66,7 +66,7 @@ func (p *Pass) saveStreak(ctx context.Context, tx *queueTx, succeeded bool) erro
 	if !tx.tally.Changes(true) {
 		return nil
 	}
-	_, err := tx.tally.Save(ctx, tx.Tx, p.asQueue(), false)
+	_, err := tx.tally.Save(ctx, tx.Tx, p.asQueue(), p.policy.Service)
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/admission"
 	"github.com/belfry-cron/belfry/internal/event"
 	"github.com/belfry-cron/belfry/internal/trouble"
 )
@@ -113,6 +114,13 @@ func (q *Queue) lookForEndOfBacklog(ctx context.Context, queries *db.Queries, t 
 
 // wasStoppedWithin reports whether something that people already know of has kept
 // the type's jobs from starting in the last while. Their wait counts from its end.
-func wasStoppedWithin(_ context.Context, _ *db.Queries, t db.BelfryJobType, now time.Time, while time.Duration) (bool, error) {
-	return t.Paused || now.Sub(timeOf(t.ResumedAt)) < while, nil
+func wasStoppedWithin(ctx context.Context, q *db.Queries, t db.BelfryJobType, now time.Time, while time.Duration) (bool, error) {
+	if t.Paused || now.Sub(timeOf(t.ResumedAt)) < while {
+		return true, nil
+	}
+	if t.Service == "" {
+		return false, nil
+	}
+	service, err := admission.Read(ctx, q, t.Service, now)
+	return err == nil && service.WasClosedWithin(while), err
 }

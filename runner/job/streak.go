@@ -29,7 +29,7 @@ func (t *typeTx) saveStreak(ctx context.Context) error {
 	if !t.tally.Changes(t.row.InStreak) || isOwn(t.row.Name) {
 		return nil
 	}
-	inStreak, err := t.tally.Save(ctx, t.Tx, event.Queue{Of: event.Jobs, Name: t.row.Name}, false)
+	inStreak, err := t.tally.Save(ctx, t.Tx, event.Queue{Of: event.Jobs, Name: t.row.Name}, t.row.Service)
 	if err != nil || inStreak == t.row.InStreak {
 		return err
 	}
