@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/runner/action"
@@ -71,6 +72,37 @@ func load(ctx context.Context, queries *db.Queries, types []db.BelfryJobType, id
 	if err != nil {
 		return nil, err
 	}
+	jobs, err := withStatuses(ctx, queries, types, rows)
+	if err != nil {
+		return nil, err
+	}
+	// A job that has failed since its row was read would lack its error.
+	if slices.ContainsFunc(rows, func(row db.BelfryJob) bool { return endedBadlySince(row, jobs[row.ID]) }) {
+		if rows, err = queries.GetJobs(ctx, ids); err != nil {
+			return nil, err
+		}
+		if jobs, err = withStatuses(ctx, queries, types, rows); err != nil {
+			return nil, err
+		}
+	}
+	var list []Job
+	for _, id := range ids {
+		// A job has no Type if its type is not among types.
+		if job := jobs[id]; job != nil && job.Type != "" {
+			list = append(list, *job)
+		}
+	}
+	return list, nil
+}
+
+func endedBadlySince(row db.BelfryJob, job *Job) bool {
+	return (job.Status == Failed || job.Status == Cancelled) && int64(job.Attempts) > row.Attempts
+}
+
+// withStatuses makes jobs of rows, by id.
+func withStatuses(
+	ctx context.Context, queries *db.Queries, types []db.BelfryJobType, rows []db.BelfryJob,
+) (map[int64]*Job, error) {
 	jobs := map[int64]*Job{}
 	byType := map[int64][]int64{}
 	for _, row := range rows {
@@ -78,7 +110,7 @@ func load(ctx context.Context, queries *db.Queries, types []db.BelfryJobType, id
 		byType[row.TypeID] = append(byType[row.TypeID], row.ID)
 	}
 	// Claims are read before ends, the order in which a job moves, so that none falls between them.
-	err = eachProcessing(ctx, queries, func(claim db.BelfryJobClaim, claimed claimedJob) {
+	err := eachProcessing(ctx, queries, func(claim db.BelfryJobClaim, claimed claimedJob) {
 		if job := jobs[claimed.id]; job != nil {
 			job.Status = Processing
 			job.Attempts = int(claimed.attempt)
@@ -95,14 +127,7 @@ func load(ctx context.Context, queries *db.Queries, types []db.BelfryJobType, id
 			return nil, err
 		}
 	}
-	var list []Job
-	for _, id := range ids {
-		// A job has no Type if its type is not among types.
-		if job := jobs[id]; job != nil && job.Type != "" {
-			list = append(list, *job)
-		}
-	}
-	return list, nil
+	return jobs, nil
 }
 
 func pendingJob(row db.BelfryJob) *Job {
