@@ -102,7 +102,7 @@ func TestManyTasksLeaveTheShopItsConnections(t *testing.T) {
 			b.wantRoom(n, c.bound)
 			last := fmt.Sprint(b.tasks - 1)
 			wantSet(t, "what others get", b.shop.column(
-				"SELECT GET_LOCK(?, 0) + GET_LOCK(CONCAT(DATABASE(), ?), 0)", "app."+last, ".t"+last), "0")
+				"SELECT GET_LOCK(?, 0) + GET_LOCK(CONCAT(DATABASE(), ?), 0)", "app."+last, ".cron.t"+last), "0")
 			b.belfry("run", "t0").want(t, 0, "already_running")
 
 			check(t, gate.Unlock())
