@@ -1,5 +1,5 @@
 // Package runner opens Belfry's database and wires together what runs on it:
-// tasks, jobs, schedules, locks, parked items, the bell and alerts.
+// tasks, jobs, schedules, services, locks, parked items, the bell and alerts.
 package runner
 
 import (
@@ -20,6 +20,7 @@ import (
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/lock"
 	"github.com/belfry-cron/belfry/runner/schedule"
+	"github.com/belfry-cron/belfry/runner/service"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -76,6 +77,7 @@ type Runner struct {
 	Bell      *bell.Bell
 	Jobs      *job.Queue
 	Schedules *schedule.Scheduler
+	Services  *service.Set
 
 	holder
 	bulkHolder
@@ -119,6 +121,7 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	n.Secrets.Add(options.Secrets...)
 
 	r := &Runner{holder: node.Hold(n), node: n, options: options}
+	r.Services = service.New(n)
 	r.Locks = lock.New(n)
 	r.Failures = failure.New(n)
 	r.Bell = bell.New(n)

@@ -46,6 +46,9 @@ func openRunner(ctx context.Context, c *config.Config, role string, level slog.L
 	if err != nil {
 		return nil, err
 	}
+	if err := r.Services.Register(ctx, c.Services...); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
 	if err := r.Tasks.Define(ctx, c.Tasks...); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -61,6 +64,9 @@ func openScheduler(ctx context.Context, c *config.Config, role string, level slo
 	r, err := openRunner(ctx, c, role, level)
 	if err != nil {
 		return nil, err
+	}
+	if err := r.Services.Define(ctx, c.Services...); err != nil {
+		return nil, errors.Join(err, r.Close())
 	}
 	if err := r.Jobs.Define(ctx, c.Jobs...); err != nil {
 		return nil, errors.Join(err, r.Close())

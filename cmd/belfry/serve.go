@@ -31,7 +31,7 @@ func serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Run the scheduler, the workers, the dashboard, the trigger URL and the API",
 		Long: "Run the scheduler, the workers, the dashboard, the trigger URL and the API.\n\n" +
-			"SIGHUP reloads tasks, job types, schedules, sources and pools, and replaces the pools' workers.\n" +
+			"SIGHUP reloads tasks, job types, schedules, sources, services and pools, and replaces the pools' workers.\n" +
 			"SIGTERM or Ctrl-C waits shutdown_timeout for live runs and jobs, then cancels them.",
 		Args: needs(),
 		RunE: configured(serve),
@@ -113,7 +113,7 @@ func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.S
 	}, nil
 }
 
-// reload applies the tasks, job types, schedules, sources and pools that the file has now.
+// reload applies the tasks, job types, schedules, sources, services and pools that the file has now.
 func reload(ctx context.Context, started *config.Config, r *runner.Runner) {
 	log := node.Of(r).Log
 	next, err := started.Reload()
@@ -139,6 +139,9 @@ func apply(ctx context.Context, c *config.Config, r *runner.Runner) error {
 	defer release()
 	// Live work keeps the pools that it started with, and must not go on with the old code.
 	r.ReplaceWorkers()
+	if err := r.Services.Replace(ctx, c.Services); err != nil {
+		return err
+	}
 	if err := r.Tasks.Replace(ctx, c.Tasks); err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ type Report struct {
 
 // Judge reads the outcome of a call that nobody cancelled. It returns the outcome too, with a 429 turned into Later.
 func (c Call) Judge(o action.Outcome) (action.Outcome, Report) {
-	has := func(code string) bool { return code != "" && o.Code == code }
+	has := func(code string) bool { return code != "" && (o.Code == code || o.ReplacedCode == code) }
 	switch {
 	case o.NotStarted:
 		return o, Report{}

@@ -1,5 +1,5 @@
 // Package config reads belfry.yaml and turns it into tasks, job types,
-// schedules, sources, pools and the settings of a node.
+// schedules, sources, pools, services and the settings of a node.
 //
 // Each mapping of the file is read through a table of keys (see fields), so a
 // new key is one entry in the table of its mapping.
@@ -21,6 +21,7 @@ import (
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/schedule"
+	"github.com/belfry-cron/belfry/runner/service"
 	"github.com/belfry-cron/belfry/runner/source"
 	"github.com/belfry-cron/belfry/runner/task"
 )
@@ -50,6 +51,7 @@ type Config struct {
 	Alerts          alert.Config
 
 	Sources   map[string]*source.Source
+	Services  []service.Service
 	Tasks     []task.Task         // in the order of the file
 	Jobs      []job.Type          // likewise
 	Schedules []schedule.Schedule // of the tasks, then of the job types

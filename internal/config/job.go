@@ -16,6 +16,7 @@ const onlyTasks = "under a task; a job type does not take it"
 var notJobKeys = map[string]string{
 	"url": underHTTP, "method": underHTTP, "headers": underHTTP, "body": underHTTP,
 	"workers": atTheTop, "sources": atTheTop, "tasks": atTheTop, "retention": atTheTop, "alerts": atTheTop,
+	"rate": underAService, "burst": underAService, "break_after": underAService, "down_on": underAService, "services": atTheTop,
 	"size": underAPool, "max_jobs": underAPool, "max_memory": underAPool,
 	"items": onlyTasks, "at_most_once_per": onlyTasks, "once_per_date": onlyTasks, "dates": onlyTasks,
 	"expect": onlyTasks, "grace": onlyTasks, "alert_after": onlyTasks,
@@ -39,6 +40,7 @@ func (r *reader) jobType(v value) {
 	table := slices.Concat(keys.fields(), []field{
 		{"description", func(v value) { t.Description = strings.TrimSpace(v.text()) }},
 		{"timeout", into(&t.Timeout, value.timeout)},
+		{"service", into(&t.Service, value.serviceName)},
 		{"priority", func(v value) {
 			t.Priority = new(v.within(0, 255, "a priority; write 0 to 255, where lower starts first"))
 		}},

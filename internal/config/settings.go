@@ -28,13 +28,14 @@ var notSettings = map[string]string{
 	"expect": underATask, "grace": underATask, "alert_after": underATask, "once_per_date": underATask, "dates": underATask,
 	"webhook": underAlerts, "email": underAlerts, "heartbeat": underAlerts, "mute": underAlerts,
 	"priority": underAJobType, "max_attempts": underAJobType,
-	"size": underAPool, "max_jobs": underAPool, "max_memory": underAPool,
+	"service": underATask,
+	"size":    underAPool, "max_jobs": underAPool, "max_memory": underAPool,
 }
 
 // settings reads the top level of the file.
 func (r *reader) settings(root value) {
 	c := r.config
-	var database, listen, sources, pools, tasks, jobs value
+	var database, listen, sources, pools, services, tasks, jobs value
 	root.fields([]field{
 		{"env_file", value.envFile},
 		{"database", keep(&database)},
@@ -52,6 +53,7 @@ func (r *reader) settings(root value) {
 		{"alerts", r.alerts},
 		{"sources", keep(&sources)},
 		{"pools", keep(&pools)},
+		{"services", keep(&services)},
 		{"tasks", keep(&tasks)},
 		{"jobs", keep(&jobs)},
 	}, notSettings)
@@ -62,12 +64,15 @@ func (r *reader) settings(root value) {
 	}
 	c.AdminPassword, _ = root.lookup("BELFRY_ADMIN_PASSWORD")
 	r.hide(c.AdminPassword)
-	// Tasks and jobs come last: they need the sources and pools, and all that there is to hide.
+	// Tasks and jobs come last: they need the sources, pools and services, and all that there is to hide.
 	for _, v := range sources.entries() {
 		r.source(v)
 	}
 	for _, v := range pools.entries() {
 		r.pool(v)
+	}
+	for _, v := range services.entries() {
+		r.service(v)
 	}
 	for _, v := range tasks.entries() {
 		if !r.gaveUp() {

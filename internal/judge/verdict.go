@@ -29,14 +29,15 @@ const maxLabel = 64
 
 // Verdict has the fields of action.Outcome that the output decides.
 type Verdict struct {
-	Status    string
-	Permanent bool
-	Code      string
-	Message   string
-	Reason    string
-	Result    json.RawMessage
-	More      bool
-	RetryIn   *time.Duration
+	Status       string
+	Permanent    bool
+	Code         string
+	ReplacedCode string
+	Message      string
+	Reason       string
+	Result       json.RawMessage
+	More         bool
+	RetryIn      *time.Duration
 }
 
 // Failure returns a transient error.
@@ -66,7 +67,11 @@ func (v Verdict) with(r Result, errorText func() string) Verdict {
 		}
 		v.Status = Failed
 		v.Permanent = v.Permanent || r.IsTrue("permanent")
-		v.Code = cmp.Or(label(r.Text("code")), v.Code, codeError)
+		own := label(r.Text("code"))
+		if own != "" {
+			v.ReplacedCode = v.Code
+		}
+		v.Code = cmp.Or(own, v.Code, codeError)
 		v.Message = cmp.Or(message, v.Message, `the result's status is "error"`)
 	case status == Skipped:
 		v = Skip(r.Text("reason"), message)

@@ -23,6 +23,8 @@ type Due struct {
 	Step Step
 	// Follow does so for each later day of the same request.
 	Follow Step
+	// Restore undoes Step, for a run that its service has kept from its work.
+	Restore Step
 	// Days are those on which the schedule was due.
 	Days []string
 	// RetryOf, in place of Days, is the failed run to run again, with the days that

@@ -97,7 +97,9 @@ type Outcome struct {
 	Message   string // as the action gave it: of any length, and not yet masked
 	Reason    string // why it was skipped; one line of at most 64 characters
 	Result    json.RawMessage
-	Warning   string // of an item: trouble that does not change its status, and shows on its run
+	// ReplacedCode is that of the exit code or the HTTP status, if the result gave Code instead.
+	ReplacedCode string
+	Warning      string // of an item: trouble that does not change its status, and shows on its run
 
 	More       bool          // work is left, and the action asks to be repeated
 	RetryAfter time.Duration // the least delay before the next attempt

@@ -25,13 +25,14 @@ func newJudge(output io.Writer, okIf, errorIf *Condition) (*judge.Judge, error) 
 
 func outcomeOf(v judge.Verdict) Outcome {
 	return Outcome{
-		Status:    Status(v.Status),
-		Permanent: v.Permanent,
-		Code:      v.Code,
-		Message:   v.Message,
-		Reason:    v.Reason,
-		Result:    v.Result,
-		More:      v.More,
-		RetryIn:   v.RetryIn,
+		Status:       Status(v.Status),
+		Permanent:    v.Permanent,
+		Code:         v.Code,
+		ReplacedCode: v.ReplacedCode,
+		Message:      v.Message,
+		Reason:       v.Reason,
+		Result:       v.Result,
+		More:         v.More,
+		RetryIn:      v.RetryIn,
 	}
 }

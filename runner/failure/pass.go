@@ -77,6 +77,14 @@ func (b *Book) Begin(ctx context.Context, queue string, policy Policy, origin Or
 	return p, nil
 }
 
+// Reload reads the records again. Nothing else may use the Pass meanwhile.
+func (p *Pass) Reload(ctx context.Context) error {
+	if err := p.load(ctx); err != nil {
+		return fmt.Errorf("read the parked items of %s: %w", p.queue, err)
+	}
+	return nil
+}
+
 func (p *Pass) load(ctx context.Context) error {
 	database := p.book.node.DB
 	epoch, err := database.GetQueueEpoch(ctx, p.queue)

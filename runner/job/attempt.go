@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/admission"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/internal/redact"
 	"github.com/belfry-cron/belfry/runner/action"
@@ -26,11 +27,18 @@ type attempt struct {
 	cancel context.CancelCauseFunc
 	output action.Output
 	result attemptResult
+	// call is set for a type with a service, and report is what the attempt says about that.
+	call   *admission.Call
+	report admission.Report
 }
 
 // run does the action and sets a.result.
 func (a *attempt) run(ctx context.Context, n *node.Node) {
 	outcome := action.Run(ctx, a.def.Action, a.input(), a.def.Timeout)
+	if a.call != nil && (outcome.Status != action.Failed || ctx.Err() == nil) {
+		outcome, a.report = a.call.Judge(outcome)
+		a.report.Error = n.Secrets.Summary(a.report.Error, maxMessage)
+	}
 	now := n.DB.Now()
 	r := attemptResult{Outcome: maskOutcome(a.failIfUnfit(outcome, now), n.Secrets), endedAt: now}
 	if a.output.Written() > 0 {
@@ -40,7 +48,7 @@ func (a *attempt) run(ctx context.Context, n *node.Node) {
 	case r.Status == action.Later:
 		r.nextDue = a.nextDue(r.Outcome, now)
 	case r.Status != action.Failed:
-	case r.NotStarted || errors.Is(stopped, errShutdown):
+	case r.NotStarted || a.report.Free || errors.Is(stopped, errShutdown):
 		r.undone = true
 	case errors.Is(stopped, node.ErrEvicted):
 		r.Code = codeInterrupted

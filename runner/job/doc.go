@@ -30,4 +30,6 @@
 //     typetx.go.
 //   - A node's workers (workers.go) record what they have finished and claim
 //     more in one transaction (round.go).
+//   - The services of their types are asked and told in that transaction
+//     (services.go). Probes, and the end of an outage, are in outage.go.
 package job

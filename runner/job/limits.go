@@ -13,6 +13,7 @@ import (
 var limits = []limit{
 	limitByPause,
 	limitByConcurrency,
+	limitByService,
 	limitByCapacity,
 }
 
@@ -30,6 +31,7 @@ type typeState struct {
 	// queries reads through the transaction, once there is one.
 	queries    *db.Queries
 	capacities *capacities
+	services   *services
 }
 
 // mayStart is how many jobs of a type may start on this many free workers.
@@ -57,6 +59,15 @@ func limitByConcurrency(_ context.Context, t typeState, wanted int) (int, error)
 		return wanted, nil
 	}
 	return min(wanted, t.def.Concurrency-int(t.row.Processing)), nil
+}
+
+// limitByService applies the rate, the concurrency and the state of the type's service. One that is down allows only its probe.
+func limitByService(ctx context.Context, t typeState, wanted int) (int, error) {
+	if t.def.Service == "" {
+		return wanted, nil
+	}
+	room, err := t.services.room(ctx, t)
+	return min(wanted, room), err
 }
 
 // limitByCapacity holds back a type whose action has no room at all, such as a

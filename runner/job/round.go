@@ -33,6 +33,7 @@ func (w *workers) readTypeRows(ctx context.Context) error {
 		return err
 	}
 	w.rows = typeRows{byName: rows, readAt: time.Now(), wakeUps: wakeUps}
+	clear(w.services.read)
 	return nil
 }
 
@@ -40,6 +41,7 @@ func (w *workers) readTypeRows(ctx context.Context) error {
 // in one transaction. It goes by the stored claims, so it is safe to repeat when
 // the answer to its commit was lost. It also notes when a job will next be due.
 func (w *workers) recordAndClaim(ctx context.Context, nodeID int64, types map[string]*Type, free int) ([]*attempt, error) {
+	w.services.beginRound(w.finished)
 	wanted, err := w.dueTypes(ctx, types, free)
 	if err != nil {
 		return nil, err
@@ -55,8 +57,11 @@ func (w *workers) recordAndClaim(ctx context.Context, nodeID int64, types map[st
 	unwatched := context.WithoutCancel(ctx)
 	var claimed []*attempt
 	var recorded lockedTypes
-	err = w.queue.transact(ctx, w.queue.lockAvailable(unwatched, typeIDs), func(_ *db.Tx, locked lockedTypes) (err error) {
+	err = w.queue.transact(ctx, w.queue.lockAvailable(unwatched, typeIDs), func(tx *db.Tx, locked lockedTypes) (err error) {
 		recorded = locked
+		if err := w.services.lock(unwatched, tx, wanted); err != nil {
+			return err
+		}
 		claimed, err = w.recordAndClaimLocked(unwatched, locked, nodeID, wanted, free)
 		return err
 	})
@@ -65,6 +70,7 @@ func (w *workers) recordAndClaim(ctx context.Context, nodeID int64, types map[st
 		maps.Copy(w.dirtyTypes, typeIDs)
 		return nil, fmt.Errorf("record and claim jobs: %w", err)
 	}
+	w.services.committed()
 	for id, t := range recorded {
 		delete(w.dirtyTypes, id)
 		w.rows.byName[t.row.Name] = t.row
@@ -90,8 +96,12 @@ func (w *workers) dueTypes(ctx context.Context, types map[string]*Type, free int
 		if !ok {
 			continue
 		}
+		recovered, err := w.services.hasRecovered(ctx, def, row)
+		if err != nil {
+			return nil, err
+		}
 		// Recording an attempt may lift a limit, or unblock a successor.
-		if w.dirtyTypes[row.ID] || needsServedMark(row, now) {
+		if w.dirtyTypes[row.ID] || needsServedMark(row, now) || recovered {
 			due[row.ID] = def
 			continue
 		}
@@ -111,11 +121,17 @@ func (w *workers) mayStartDue(ctx context.Context, t typeState, free int) (int, 
 	if t.row.Pending == 0 {
 		return 0, nil
 	}
-	if t.row.NextDue > t.now.UnixMicro() {
+	// A probe need not be due.
+	down, err := w.services.isDown(ctx, t.def)
+	if err != nil {
+		return 0, err
+	}
+	if t.row.NextDue > t.now.UnixMicro() && !down {
 		w.nextDue = min(w.nextDue, t.row.NextDue)
 		return 0, nil
 	}
 	t.capacities = w.capacities
+	t.services = w.services
 	return mayStart(ctx, t, free)
 }
 
@@ -127,7 +143,7 @@ func (w *workers) recordAndClaimLocked(
 	ctx context.Context, locked lockedTypes, nodeID int64, wanted map[int64]*Type, free int,
 ) ([]*attempt, error) {
 	claims := map[int64]*claim{}
-	dueByType := map[int64]dueJobs{}
+	evicted := false
 	for id, t := range locked {
 		stored, err := t.GetOwnClaim(ctx, db.GetOwnClaimParams{ID: nodeID, TypeID: id, Crew: w.name})
 		if err != nil {
@@ -138,17 +154,26 @@ func (w *workers) recordAndClaimLocked(
 		if err != nil {
 			return nil, err
 		}
+		evicted = stored.LiveNodes == 0
+	}
+	w.services.freePlaces(locked)
+	dueByType := map[int64]dueJobs{}
+	for id, t := range locked {
 		// What an evicted node claimed would be taken from it at once.
-		if wanted[id] == nil || stored.LiveNodes == 0 {
+		if wanted[id] == nil || evicted {
 			continue
 		}
-		dueByType[id], err = w.offer(ctx, t, wanted[id], free)
+		due, err := w.offer(ctx, t, wanted[id], free)
 		if err != nil {
 			return nil, err
 		}
+		dueByType[id] = due
 	}
 	claimed, err := w.claimFirst(ctx, locked, wanted, dueByType, claims, free)
 	if err != nil {
+		return nil, err
+	}
+	if err := w.services.startAndSave(ctx, claimed, locked); err != nil {
 		return nil, err
 	}
 	for id, t := range locked {
@@ -175,6 +200,9 @@ func (w *workers) recordFinished(ctx context.Context, t *typeTx, row db.BelfryJo
 		result := attemptResult{undone: true, endedAt: t.Now}
 		if a := w.finished[job.attemptID]; a != nil {
 			result = a.result
+			if err := w.services.end(ctx, a); err != nil {
+				return nil, err
+			}
 		}
 		if err := t.endAttempt(ctx, job, w.node.Name, result); err != nil {
 			return nil, err
@@ -192,9 +220,15 @@ func (w *workers) offer(ctx context.Context, t *typeTx, def *Type, free int) (du
 			return dueJobs{}, err
 		}
 	}
+	if err := w.services.endBackoffs(ctx, t, def); err != nil {
+		return dueJobs{}, err
+	}
 	allowed, err := w.mayStartDue(ctx, typeState{def: def, row: t.row, now: t.Now, queries: t.Queries}, free)
 	if err != nil || allowed == 0 {
 		return dueJobs{}, err
+	}
+	if service := w.services.locked[def.Service]; service != nil && service.IsDown() {
+		return w.services.offerProbe(ctx, t, def)
 	}
 	return t.listDue(ctx, allowed)
 }
@@ -209,7 +243,7 @@ func (w *workers) claimFirst(
 		first = append(first, due.jobs...)
 	}
 	slices.SortFunc(first, inStartOrder)
-	first = chooseFirst(first, defs, w.capacities, free)
+	first = chooseFirst(w.services.keepAllowed(first, defs), defs, w.capacities, free)
 	share := map[int64]int{}
 	for _, job := range first {
 		share[job.TypeID]++

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/admission"
 	"github.com/belfry-cron/belfry/internal/trouble"
 )
 
@@ -19,6 +20,9 @@ func (q *Queue) publish(ctx context.Context, types map[string]*Type) error {
 	for name, t := range types {
 		row := rows[name]
 		if err := q.publishAlertWait(ctx, row, t.AlertWait); err != nil {
+			return fmt.Errorf("register job type %s: %w", name, err)
+		}
+		if err := q.publishService(ctx, row, t.Service); err != nil {
 			return fmt.Errorf("register job type %s: %w", name, err)
 		}
 		stored := db.DefineJobTypeParams{
@@ -45,6 +49,16 @@ func (q *Queue) publish(ctx context.Context, types map[string]*Type) error {
 		}
 	}
 	return nil
+}
+
+func (q *Queue) publishService(ctx context.Context, row db.BelfryJobType, service string) error {
+	if row.Service == service {
+		return nil
+	}
+	if err := admission.CheckDefined(ctx, q.node.DB.Queries, service); err != nil {
+		return err
+	}
+	return q.node.DB.SetJobTypeService(ctx, db.SetJobTypeServiceParams{ID: row.ID, Service: service})
 }
 
 // ensureTypes returns every type's row by name, after making those of names that are missing.

@@ -114,7 +114,7 @@ func (t *typeTx) endAttempt(ctx context.Context, claimed claimedJob, nodeName st
 		return err
 	}
 	r.applyTo(&job, claimed.attempt)
-	if len(r.NextPayload) > 0 && !r.undone {
+	if len(r.NextPayload) > 0 {
 		if err := t.Deferred.SaveJobPayload(ctx, db.SaveJobPayloadParams{ID: job.ID, Payload: r.NextPayload}); err != nil {
 			return err
 		}

@@ -37,6 +37,8 @@ type Type struct {
 	Timeout time.Duration
 	// Concurrency bounds the jobs of this type that are processing, across all nodes.
 	Concurrency int
+	// Service names the service that each attempt calls, which must be defined first.
+	Service string
 	// Unique makes the payload the unique key, whatever its key order or spacing.
 	Unique bool
 	// GiveUpAfter is how long a job may keep answering [action.Later] before that counts as an error: 24 hours unless set.

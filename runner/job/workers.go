@@ -47,6 +47,7 @@ type workers struct {
 	lastRoundTook   time.Duration
 	rows            typeRows
 	capacities      *capacities
+	services        *services
 	// busy says that the last round claimed a job.
 	busy bool
 
@@ -76,6 +77,7 @@ func (q *Queue) newWorkers(size int) *workers {
 		finished:       map[attemptID]*attempt{},
 		dirtyTypes:     map[int64]bool{},
 		capacities:     newCapacities(),
+		services:       newServices(q.node.DB),
 		cancelAttempts: func() {},
 		toIdle:         make(chan func()),
 		anyDone:        make(chan struct{}, 1),
@@ -105,7 +107,7 @@ func (w *workers) run(ctx context.Context) error {
 		if len(w.dirtyTypes) == 0 {
 			allRecordedAt = time.Now()
 		}
-		if !w.serving && len(w.running) == 0 && started == 0 && !w.capacities.coming {
+		if !w.serving && len(w.running) == 0 && started == 0 && !w.capacities.coming && !w.services.awaited {
 			if len(w.dirtyTypes) == 0 {
 				return err
 			}
@@ -245,8 +247,8 @@ func (w *workers) pollCancels(ctx context.Context) error {
 // waitForWork returns when there may be something to record or to start.
 func (w *workers) waitForWork(ctx context.Context) {
 	wait := pollInterval
-	if w.nextDue < maxDue {
-		wait = min(wait, max(timeOf(w.nextDue).Sub(w.node.DB.Now()), time.Millisecond))
+	if next := min(w.nextDue, w.services.askAgainAt); next < maxDue {
+		wait = min(wait, max(timeOf(next).Sub(w.node.DB.Now()), time.Millisecond))
 	}
 	var stopping <-chan struct{}
 	if w.serving {

@@ -119,6 +119,7 @@ func (s *Scheduler) start(ctx context.Context, e entry, req task.Request, due no
 	due.Follow = func(ctx context.Context, tx *db.Tx, runID int64) error {
 		return tx.WatchScheduledRun(ctx, db.WatchScheduledRunParams{Kind: e.row.Kind, Name: e.row.Name, WatchedRunID: runID})
 	}
+	due.Restore = e.restore
 	ticket, err := s.tasks.StartDue(ctx, req, due)
 	if err != nil {
 		return nil, err

@@ -52,6 +52,9 @@ func (s *Scheduler) notifyIfMissed(ctx context.Context, e entry, now time.Time) 
 	if e.OverdueSince == nil || e.task.Missed || now.Sub(*e.OverdueSince) < e.Grace {
 		return nil
 	}
+	if waits, err := s.waitsForService(ctx, e); err != nil || waits {
+		return err
+	}
 	_, times := e.Spec.through(*e.OverdueSince, now.Add(-e.Grace), e.Location)
 	missed := event.TaskMissed{Task: e.Name, Due: e.OverdueSince.In(e.Location), Times: int64(times)}
 	err := s.node.DB.Tx(ctx, func(tx *db.Tx) error {

@@ -43,6 +43,7 @@ type activeRun struct {
 	output action.Output
 	// savedOutput is how much of the output the database has.
 	savedOutput int64
+	service     serviceUse
 
 	mu  sync.Mutex
 	run Run
@@ -56,6 +57,9 @@ func (a *activeRun) runToEnd(work context.Context) Run {
 	var act action.Action = repeater{a}
 	if a.task.Items != nil {
 		act = &itemLoop{activeRun: a}
+	}
+	if a.task.Service != "" {
+		act = withProbe{a, act}
 	}
 	stopWatching := a.watch(work, run.ID)
 	outcome := action.Run(work, act, action.Input{
@@ -90,6 +94,9 @@ func (a *activeRun) setOutcome(outcome action.Outcome, stopped error) {
 	run.Code = secrets.Summary(outcome.Code, 64)
 	run.Reason = secrets.Summary(outcome.Reason, 255)
 	run.Unfinished = outcome.Status == action.OK && outcome.More && a.task.IsDated()
+	if outcome.Status == action.Skipped && a.service.staysDue.Load() {
+		run.Unfinished = a.task.IsDated()
+	}
 	run.Message = secrets.Summary(outcome.Message, maxMessage)
 	if result := []byte(secrets.Scrub(redact.Text(outcome.Result))); json.Valid(result) {
 		run.Result = result
@@ -122,9 +129,13 @@ func (a *activeRun) saveEnd(ctx context.Context) Run {
 		a.run.Result = nil
 		a.warn(errors.New("the result was not stored: it is over 64 KiB"))
 	}
+	var steps []node.Step
+	if a.service.staysDue.Load() && a.run.Status != Cancelled {
+		steps = append(steps, a.restoreDueTime)
+	}
 	var stored Run
 	err := db.Persist(ctx, func() (err error) {
-		stored, err = a.set.recordEnd(ctx, a.run)
+		stored, err = a.set.recordEnd(ctx, a.run, steps...)
 		return err
 	})
 	if err != nil {
@@ -162,7 +173,7 @@ type repeater struct{ *activeRun }
 
 func (r repeater) Do(ctx context.Context, in action.Input) action.Outcome {
 	for batches := 1; ; batches++ {
-		outcome := action.Run(ctx, r.task.Action, in, action.NoTimeout)
+		outcome := r.callOnce(ctx, in)
 		if outcome.Status != action.OK || !outcome.More || !r.mayGoOn(batches) {
 			return outcome
 		}

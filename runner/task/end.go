@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/node"
 )
 
 // An endStep is something that follows from a run's end. The task's row is locked.
@@ -20,8 +21,8 @@ func afterEnd(ctx context.Context, tx *db.Tx, run Run) error {
 }
 
 // recordEnd writes a run's outcome unless it already has one, and returns the
-// run as it is stored. It is safe to repeat.
-func (s *Set) recordEnd(ctx context.Context, run Run) (stored Run, err error) {
+// run as it is stored. It is safe to repeat. The steps are what only the node that ran it knows to do.
+func (s *Set) recordEnd(ctx context.Context, run Run, steps ...node.Step) (stored Run, err error) {
 	err = s.node.DB.Tx(ctx, func(tx *db.Tx) error {
 		if err := tx.LockTask(ctx, run.Task); err != nil {
 			return err
@@ -40,6 +41,11 @@ func (s *Set) recordEnd(ctx context.Context, run Run) (stored Run, err error) {
 			return err
 		}
 		stored = run
+		for _, step := range steps {
+			if err := step(ctx, tx, run.ID); err != nil {
+				return err
+			}
+		}
 		return afterEnd(ctx, tx, run)
 	})
 	return stored, err

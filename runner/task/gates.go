@@ -24,9 +24,9 @@ const (
 // The gates, in the order in which they are asked. The first that refuses decides.
 var (
 	// gatesBeforeLock are asked once for a request, outside any transaction.
-	gatesBeforeLock = []gate{pauseGate}
+	gatesBeforeLock = []gate{pauseGate, serviceGate}
 	// gatesAtStart are asked for each day, under the lock, in the transaction that records the start.
-	gatesAtStart = []gate{discardGate, retryGate, guardGate, dateGate}
+	gatesAtStart = []gate{discardGate, retryGate, guardGate, dateGate, serviceGate}
 )
 
 // A gate decides whether a run may start. It only reads; its writes go into the verdict.

@@ -39,7 +39,9 @@ type itemLoop struct {
 	unparked atomic.Bool
 	// notStarted is set when the action could not begin an item. No further one is tried, and the run fails with it.
 	notStarted atomic.Pointer[action.Outcome]
-	warned     sync.Once
+	// failedProbe is the outcome of an item that found the service still down.
+	failedProbe atomic.Pointer[action.Outcome]
+	warned      sync.Once
 }
 
 func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
@@ -67,6 +69,9 @@ func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
 	if outcome := l.notStarted.Load(); outcome != nil {
 		return *outcome
 	}
+	if refusal := l.service.refusal.Load(); refusal != nil && err == nil {
+		return l.refusedOutcome(ctx, *refusal)
+	}
 	var rest selection
 	if err == nil && l.task.IsDated() {
 		// The date is finished only if a fresh look finds nothing to try, now or later.
@@ -84,10 +89,13 @@ func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
 }
 
 func (l *itemLoop) isStopped(ctx context.Context) bool {
-	return ctx.Err() != nil || l.notStarted.Load() != nil
+	return ctx.Err() != nil || l.notStarted.Load() != nil || l.service.refusal.Load() != nil
 }
 
 func (l *itemLoop) workBatches(ctx context.Context) error {
+	if err := l.workProbe(ctx); err != nil {
+		return err
+	}
 	for batches := 1; !l.isStopped(ctx); batches++ {
 		s, err := l.nextBatch(ctx)
 		if err != nil {
@@ -112,6 +120,10 @@ func (l *itemLoop) work(ctx context.Context, items []Item) {
 	outcomes := make([]action.Outcome, len(items))
 	var group errgroup.Group
 	group.SetLimit(l.task.Items.Concurrency)
+	if l.service.hasProbe.Load() {
+		// The other items must wait for the probe's answer.
+		group.SetLimit(1)
+	}
 	for i, item := range items {
 		l.tried[item.ID] = payloadHash(item)
 		group.Go(func() error {
@@ -148,7 +160,11 @@ func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
 	if items.Concurrency > 1 {
 		in.Output = &own
 	}
-	outcome := l.pass.Decide(item.ID, action.Run(ctx, l.task.Action, in, items.Timeout))
+	outcome, call := l.callItem(ctx, in)
+	if outcome.Status == "" {
+		return outcome
+	}
+	outcome = l.pass.Decide(item.ID, outcome)
 	if outcome.NotStarted {
 		l.notStarted.Store(&outcome)
 		return action.Outcome{}
@@ -186,6 +202,8 @@ func (l *itemLoop) try(ctx context.Context, item Item) action.Outcome {
 		}
 		return err
 	})
+	call.ID = l.pass.Look(item.ID).ID
+	l.rememberFailure(ctx, call)
 	return outcome
 }
 

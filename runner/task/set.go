@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/admission"
 	"github.com/belfry-cron/belfry/internal/inuse"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/action"
@@ -42,6 +43,8 @@ type Set struct {
 	retries map[int64]*Ticket
 	// unrecorded has the runs whose end is still to be written.
 	unrecorded map[int64]Run
+	// lines has, by service, the calls that wait for it.
+	lines map[string]serviceLine
 }
 
 // New makes a node's tasks and their history.
@@ -51,7 +54,7 @@ func New(n *node.Node, locks *lock.Keeper, failures *failure.Book, location *tim
 	s := &Set{
 		node: n, locks: locks, failures: failures, location: location, history: &History{n.DB},
 		tasks: map[string]Task{}, active: map[string]*execution{}, unrecorded: map[int64]Run{},
-		retries: map[int64]*Ticket{},
+		retries: map[int64]*Ticket{}, lines: map[string]serviceLine{},
 	}
 	s.open, s.close = context.WithCancelCause(context.Background())
 	s.working, s.abort = context.WithCancelCause(context.Background())
@@ -103,6 +106,9 @@ func (s *Set) prepare(ctx context.Context, tasks []Task) (map[string]Task, error
 		}
 		if _, twice := ready[t.Name]; twice {
 			return nil, fmt.Errorf("task %s is defined twice", t.Name)
+		}
+		if err := admission.CheckDefined(ctx, s.node.DB.Queries, t.Service); err != nil {
+			return nil, fmt.Errorf("task %s: %w", t.Name, err)
 		}
 		ready[t.Name] = t.withDefaults(s.location)
 	}

@@ -17,7 +17,8 @@ import (
 func noteStreak(ctx context.Context, tx *db.Tx, run Run) error {
 	// A run that Belfry cancelled counts as failed. One that a person cancelled does not.
 	failed := run.Status == Failed || run.Status == Cancelled && run.Code != action.CodeCancelled
-	if !failed && run.Status != OK {
+	// The service has rung for a probe that failed.
+	if !failed && run.Status != OK || run.Reason == ServiceDown {
 		return nil
 	}
 	row, err := tx.GetTask(ctx, run.Task)

@@ -26,6 +26,8 @@ type Task struct {
 	Action      action.Action
 	// Items makes the task run its action once for each selected row.
 	Items *Items
+	// Service names the service that the action calls, which must be defined first.
+	Service string
 	// Params are the values that a trigger may set.
 	Params map[string]Param
 	// Timeout bounds a run: an hour unless set. [action.NoTimeout] lifts it.

@@ -1,0 +1,71 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/runner/service"
+)
+
+func (a *API) serviceRoutes() []route.Route {
+	return []route.Route{{
+		Method:  http.MethodGet,
+		Path:    "/api/v1/services",
+		Access:  route.APIToken.With(auth.Read),
+		Handle:  a.listServices,
+		OpenAPI: listUsage[service.Status]("listServices", "List services with their state, their limits and what waits."),
+	}, {
+		Method:  http.MethodPost,
+		Path:    "/api/v1/services/:name/pause",
+		Access:  route.APIToken.With(auth.Operate),
+		Handle:  a.setServicePaused(true),
+		OpenAPI: changeUsage("pauseService", "Hold all calls to a service back."),
+	}, {
+		Method:  http.MethodPost,
+		Path:    "/api/v1/services/:name/resume",
+		Access:  route.APIToken.With(auth.Operate),
+		Handle:  a.setServicePaused(false),
+		OpenAPI: changeUsage("resumeService", "Let calls to a service go."),
+	}}
+}
+
+func (a *API) listServices(c echo.Context) error {
+	statuses, err := a.Runner.Services.Statuses(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	return answerByName(c, statuses, func(s service.Status) string { return s.Name })
+}
+
+func (a *API) setServicePaused(paused bool) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if _, err := a.Changes.SetServicePaused(c.Request().Context(), route.Caller(c), c.Param("name"), paused); err != nil {
+			return err
+		}
+		return answerOK(c)
+	}
+}
+
+var (
+	serviceStateMetric  = metric("service_state", "1 for the state that a service is in, and 0 for the others.", "service", "state")
+	serviceCallsMetric  = metric("service_calls", "Calls to a service that are in flight.", "service")
+	serviceStartsMetric = metric("service_calls_total", "Calls to a service that have started.", "service")
+	serviceJobsMetric   = metric("service_pending_jobs", "Pending jobs of the types that name a service.", "service")
+)
+
+func (a *API) scrapeServices(ctx context.Context, m *scrape) error {
+	statuses, err := a.Runner.Services.Statuses(ctx)
+	for _, s := range statuses {
+		for _, state := range []service.State{service.Up, service.Down, service.Paused} {
+			m.gauge(serviceStateMetric, oneIf(s.State == state), s.Name, string(state))
+		}
+		m.gauge(serviceCallsMetric, float64(s.Calls), s.Name)
+		m.counter(serviceStartsMetric, float64(s.Starts), s.Name)
+		m.gauge(serviceJobsMetric, float64(s.PendingJobs), s.Name)
+	}
+	return err
+}
