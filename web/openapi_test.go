@@ -19,6 +19,7 @@ import (
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/pool"
 	"github.com/belfry-cron/belfry/runner/schedule"
+	"github.com/belfry-cron/belfry/runner/service"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -207,6 +208,10 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		s.define(task.Task{Name: "pooled", Action: app})
 		app.Available(1)
 		call("listPools", 200, "").want(200, `"state":"starting"`)
+		must(t, s.runner.Services.Define(t.Context(), service.Service{Name: "erp"}))
+		call("pauseService", 200, "", "erp")
+		call("listServices", 200, "").want(200, `"state":"paused"`)
+		call("resumeService", 200, "", "erp")
 		call("tick", 200, "")
 		call("tickByPost", 200, "")
 

@@ -41,6 +41,7 @@ func (a *API) Routes() []route.Route {
 		a.jobRoutes(),
 		a.jobTypeRoutes(),
 		a.scheduleRoutes(),
+		a.serviceRoutes(),
 		a.lockRoutes(),
 		a.poolRoutes(),
 		a.parkedRoutes(),

@@ -82,6 +82,7 @@ func (a *API) metrics(c echo.Context) error {
 		a.scrapeTasks,
 		a.scrapeParked,
 		a.scrapeJobs,
+		a.scrapeServices,
 		a.scrapeNodes, a.scrapeLostNodes, a.scrapeItemStreaks,
 		a.scrapePools,
 	} {

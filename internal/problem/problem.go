@@ -15,6 +15,7 @@ import (
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/lock"
 	"github.com/belfry-cron/belfry/runner/schedule"
+	"github.com/belfry-cron/belfry/runner/service"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -81,7 +82,7 @@ func Of(err error) *Error {
 	case code == "unavailable", errors.Is(err, bulk.ErrLeft):
 		return ErrUnavailable
 	case errors.Is(err, failure.ErrNotFound), errors.Is(err, lock.ErrNotFound),
-		errors.Is(err, job.ErrNotFound), errors.Is(err, schedule.ErrNotFound):
+		errors.Is(err, job.ErrNotFound), errors.Is(err, schedule.ErrNotFound), errors.Is(err, service.ErrUnknown):
 		return NotFound(err.Error())
 	case errors.Is(err, job.ErrTooLarge):
 		return TooLarge(err.Error())

@@ -31,9 +31,9 @@ func TestABacklogOfJobsAndItemsSurvivesAnOutage(t *testing.T) {
 			Backoff: []time.Duration{longDelay}, ExhaustedAfter: 2,
 		}})
 		s.everyHour("export")
+		s.clock.Advance(time.Hour)
 		s.enqueue(backlog, job.Request{Type: "payment"})
 		s.answers(always(http.StatusServiceUnavailable))
-		s.clock.Advance(time.Hour)
 		s.serve()
 
 		quiet := func() bool { status := s.status(); return status.State == service.Down && status.Calls == 0 }

@@ -61,7 +61,8 @@ func (w withProbe) Do(ctx context.Context, in action.Input) action.Outcome {
 	if err != nil {
 		return w.notCalled(err)
 	}
-	w.service.hasProbe.Store(service.IsDown() && service.DownSince <= w.run.StartedAt.UnixMicro())
+	downAtStart := service.DownSince < w.run.StartedAt.UnixMicro()
+	w.service.hasProbe.Store(service.IsDown() && (downAtStart || w.req.byHand()))
 	outcome := w.action.Do(ctx, in)
 	if w.service.hasProbe.Load() {
 		w.changeService(ctx, func(_ context.Context, s *admission.Locked, _ *db.Tx) error {
