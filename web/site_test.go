@@ -57,6 +57,7 @@ func newAlertingSite(t *testing.T, address string, options Options, alerts runne
 	t.Helper()
 	clock := dbtest.NewClock()
 	log := &syncBuffer{}
+	dbtest.Preload(t, address)
 	r, err := runner.Open(t.Context(), runner.Options{
 		Database:        address,
 		Alerts:          alerts,

@@ -33,6 +33,7 @@ func Each(t *testing.T, test func(t *testing.T, n *Node)) {
 func Open(t testing.TB, address string, tasks ...task.Task) *Node {
 	t.Helper()
 	n := &Node{Clock: dbtest.NewClock(), Address: address, t: t}
+	dbtest.Preload(t, address)
 	var err error
 	n.Runner, err = runner.Open(t.Context(), runner.Options{
 		Database: address, Clock: n.Clock.Now, ShutdownTimeout: time.Millisecond,
