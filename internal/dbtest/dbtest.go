@@ -30,6 +30,7 @@ func EachAddress(t *testing.T, test func(t *testing.T, address string)) {
 func EachEngine(t *testing.T, test func(t *testing.T, database *db.DB)) {
 	t.Helper()
 	EachAddress(t, func(t *testing.T, address string) {
+		Preload(t, address)
 		test(t, Open(t, address, db.Options{}))
 	})
 }
@@ -37,7 +38,6 @@ func EachEngine(t *testing.T, test func(t *testing.T, database *db.DB)) {
 // Open opens and migrates a database until the test ends.
 func Open(t testing.TB, address string, options db.Options) *db.DB {
 	t.Helper()
-	Preload(t, address)
 	database, err := db.Open(t.Context(), address, options)
 	if err != nil {
 		t.Fatal(err)
