@@ -84,10 +84,11 @@ func writeAll[T any](ctx context.Context, q *Queries, start string, rows []T, wr
 
 // InsertJobs adds new jobs, whose ids rise in this order.
 func (q *Queries) InsertJobs(ctx context.Context, rows []BelfryJob) error {
-	const into = "belfry_jobs (type_id, place, max_attempts, created_at, unique_key, label, payload)"
+	const into = "belfry_jobs (type_id, place, max_attempts, created_at, unique_key, order_key, label, payload)"
 	return insertAll(ctx, q, into, rows, func(v *values, r BelfryJob) {
 		v.int(r.TypeID, r.Place, r.MaxAttempts, r.CreatedAt)
 		v.blob(r.UniqueKey)
+		v.blob(r.OrderKey)
 		v.string(r.Label)
 		v.blob(r.Payload)
 	})
@@ -169,13 +170,13 @@ func (q *Queries) InsertJobEnds(ctx context.Context, rows []BelfryJobEnd) error 
 type JobInput struct {
 	Attempts, MaxAttempts, CreatedAt      int64
 	LaterSince, RetriedAt, RetriedAttempt int64
-	UniqueKey, Payload                    []byte
+	UniqueKey, OrderKey, Payload          []byte
 }
 
 // GetJobInputs reads the jobs with these ids, of which there is at least one.
 func (q *Queries) GetJobInputs(ctx context.Context, ids []int64) (map[int64]JobInput, error) {
-	query := "SELECT id, attempts, max_attempts, created_at, later_since, retried_at, retried_attempt, unique_key, payload " +
-		"FROM belfry_jobs WHERE " + idsIn(ids)
+	query := "SELECT id, attempts, max_attempts, created_at, later_since, retried_at, retried_attempt, " +
+		"unique_key, order_key, payload FROM belfry_jobs WHERE " + idsIn(ids)
 	rows, err := q.db.QueryContext(ctx, query)
 	if err != nil {
 		return nil, err
@@ -186,7 +187,7 @@ func (q *Queries) GetJobInputs(ctx context.Context, ids []int64) (map[int64]JobI
 	var in JobInput
 	for rows.Next() {
 		err := rows.Scan(&id, &in.Attempts, &in.MaxAttempts, &in.CreatedAt,
-			&in.LaterSince, &in.RetriedAt, &in.RetriedAttempt, &in.UniqueKey, &in.Payload)
+			&in.LaterSince, &in.RetriedAt, &in.RetriedAttempt, &in.UniqueKey, &in.OrderKey, &in.Payload)
 		if err != nil {
 			return nil, err
 		}

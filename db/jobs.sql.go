@@ -304,17 +304,19 @@ func (q *Queries) GetJobKey(ctx context.Context, arg GetJobKeyParams) (BelfryJob
 
 const getJobRow = `-- name: GetJobRow :one
 
-SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into,
+SELECT id, type_id, place, attempts, max_attempts, unique_key, order_key, code, last_error, cause, merged_into,
   later_since, retried_at, retried_attempt
 FROM belfry_jobs WHERE id = ?
 `
 
 type GetJobRowRow struct {
 	ID             int64
+	TypeID         int64
 	Place          int64
 	Attempts       int64
 	MaxAttempts    int64
 	UniqueKey      []byte
+	OrderKey       []byte
 	Code           string
 	LastError      string
 	Cause          string
@@ -331,10 +333,12 @@ func (q *Queries) GetJobRow(ctx context.Context, id int64) (GetJobRowRow, error)
 	var i GetJobRowRow
 	err := row.Scan(
 		&i.ID,
+		&i.TypeID,
 		&i.Place,
 		&i.Attempts,
 		&i.MaxAttempts,
 		&i.UniqueKey,
+		&i.OrderKey,
 		&i.Code,
 		&i.LastError,
 		&i.Cause,
@@ -443,7 +447,8 @@ func (q *Queries) GetOwnClaim(ctx context.Context, arg GetOwnClaimParams) (GetOw
 }
 
 const insertInbox = `-- name: InsertInbox :exec
-INSERT INTO belfry_inbox (type, payload, unique_key, priority, max_attempts, delay_seconds, label) VALUES (?, ?, ?, ?, ?, ?, ?)
+INSERT INTO belfry_inbox (type, payload, unique_key, priority, max_attempts, delay_seconds, label, order_key)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?)
 `
 
 type InsertInboxParams struct {
@@ -454,6 +459,7 @@ type InsertInboxParams struct {
 	MaxAttempts  sql.NullInt64
 	DelaySeconds sql.NullInt64
 	Label        sql.NullString
+	OrderKey     sql.NullString
 }
 
 func (q *Queries) InsertInbox(ctx context.Context, arg InsertInboxParams) error {
@@ -465,6 +471,7 @@ func (q *Queries) InsertInbox(ctx context.Context, arg InsertInboxParams) error 
 		arg.MaxAttempts,
 		arg.DelaySeconds,
 		arg.Label,
+		arg.OrderKey,
 	)
 	return err
 }
@@ -624,7 +631,8 @@ func (q *Queries) ListEndedJobIDs(ctx context.Context, arg ListEndedJobIDsParams
 }
 
 const listInbox = `-- name: ListInbox :many
-SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 4097) AS payload, unique_key, priority, max_attempts, delay_seconds, label
+SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 4097) AS payload,
+  unique_key, order_key, priority, max_attempts, delay_seconds, label
 FROM belfry_inbox WHERE id > ? ORDER BY id LIMIT ?
 `
 
@@ -638,6 +646,7 @@ type ListInboxRow struct {
 	Type         string
 	Payload      string
 	UniqueKey    sql.NullString
+	OrderKey     sql.NullString
 	Priority     sql.NullInt64
 	MaxAttempts  sql.NullInt64
 	DelaySeconds sql.NullInt64
@@ -659,6 +668,7 @@ func (q *Queries) ListInbox(ctx context.Context, arg ListInboxParams) ([]ListInb
 			&i.Type,
 			&i.Payload,
 			&i.UniqueKey,
+			&i.OrderKey,
 			&i.Priority,
 			&i.MaxAttempts,
 			&i.DelaySeconds,
@@ -1041,19 +1051,20 @@ func (q *Queries) SaveJobRow(ctx context.Context, arg SaveJobRowParams) error {
 }
 
 const watchJobs = `-- name: WatchJobs :one
-SELECT EXISTS (SELECT 1 FROM belfry_inbox) AS inbox_has_rows,
+SELECT EXISTS (SELECT 1 FROM belfry_inbox) AS inbox_has_rows, EXISTS (SELECT 1 FROM belfry_job_handovers) AS has_handovers,
   CAST(COALESCE(SUM(pending + processing + completed + failed + cancelled), 0) AS SIGNED) AS jobs
 FROM belfry_job_types
 `
 
 type WatchJobsRow struct {
 	InboxHasRows bool
+	HasHandovers bool
 	Jobs         int64
 }
 
 func (q *Queries) WatchJobs(ctx context.Context) (WatchJobsRow, error) {
 	row := q.db.QueryRowContext(ctx, watchJobs)
 	var i WatchJobsRow
-	err := row.Scan(&i.InboxHasRows, &i.Jobs)
+	err := row.Scan(&i.InboxHasRows, &i.HasHandovers, &i.Jobs)
 	return i, err
 }

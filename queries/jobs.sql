@@ -2,7 +2,7 @@
 
 -- GetJobRow reads the part of a job that changes.
 -- name: GetJobRow :one
-SELECT id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into,
+SELECT id, type_id, place, attempts, max_attempts, unique_key, order_key, code, last_error, cause, merged_into,
   later_since, retried_at, retried_attempt
 FROM belfry_jobs WHERE id = ?;
 
@@ -104,11 +104,13 @@ INSERT INTO belfry_job_imports (fingerprint, created_at) VALUES (?, ?);
 DELETE FROM belfry_job_imports WHERE created_at < ?;
 
 -- name: InsertInbox :exec
-INSERT INTO belfry_inbox (type, payload, unique_key, priority, max_attempts, delay_seconds, label) VALUES (?, ?, ?, ?, ?, ?, ?);
+INSERT INTO belfry_inbox (type, payload, unique_key, priority, max_attempts, delay_seconds, label, order_key)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?);
 
 -- ListInbox reads only the start of each payload, one character more than inboxPeek.
 -- name: ListInbox :many
-SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 4097) AS payload, unique_key, priority, max_attempts, delay_seconds, label
+SELECT id, type, SUBSTR(COALESCE(payload, ''), 1, 4097) AS payload,
+  unique_key, order_key, priority, max_attempts, delay_seconds, label
 FROM belfry_inbox WHERE id > ? ORDER BY id LIMIT ?;
 
 -- GetInboxPayload reads no more than it takes to see that a payload is too large.
@@ -123,6 +125,6 @@ SELECT COUNT(*) FROM belfry_inbox WHERE id IN (sqlc.slice(ids));
 DELETE FROM belfry_inbox WHERE id = ?;
 
 -- name: WatchJobs :one
-SELECT EXISTS (SELECT 1 FROM belfry_inbox) AS inbox_has_rows,
+SELECT EXISTS (SELECT 1 FROM belfry_inbox) AS inbox_has_rows, EXISTS (SELECT 1 FROM belfry_job_handovers) AS has_handovers,
   CAST(COALESCE(SUM(pending + processing + completed + failed + cancelled), 0) AS SIGNED) AS jobs
 FROM belfry_job_types;

@@ -25,6 +25,10 @@ func OnJobs(verb Verb, f job.Filter) Request {
 }
 
 func (a *Actions) countJobs(ctx context.Context, req Request, s *snapshot) error {
+	matching := a.jobs.IDsToCancel
+	if req.Verb == RetryJobs {
+		matching = a.jobs.IDsToRetry
+	}
 	for _, status := range Statuses[req.Verb] {
 		if req.jobs.Status != "" && req.jobs.Status != status {
 			continue
@@ -39,7 +43,7 @@ func (a *Actions) countJobs(ctx context.Context, req Request, s *snapshot) error
 		if req.Verb == RetryJobs {
 			required = status
 		}
-		for ids, err := range a.jobs.IDs(ctx, f) {
+		for ids, err := range matching(ctx, f) {
 			if err != nil {
 				return err
 			}

@@ -82,7 +82,7 @@ func (q *Queue) lookForBacklog(ctx context.Context, queries *db.Queries, t db.Be
 	if wait < 0 || isOwn(t.Name) || t.NextDue > now.Add(-wait).UnixMicro() {
 		return nil, nil
 	}
-	oldest, err := oldestDue(ctx, queries, t, now, blockedBit)
+	oldest, err := oldestDue(ctx, queries, t, now)
 	if err != nil || oldest == nil || now.Sub(*oldest) < wait {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func (q *Queue) lookForEndOfBacklog(ctx context.Context, queries *db.Queries, t 
 		}, nil
 	}
 	now := q.node.DB.Now()
-	oldest, err := oldestDue(ctx, queries, t, now, blockedBit)
+	oldest, err := oldestDue(ctx, queries, t, now)
 	if err != nil || oldest != nil && now.Sub(*oldest) >= wait/2 {
 		return nil, err
 	}

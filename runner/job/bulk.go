@@ -22,15 +22,16 @@ type Report struct {
 type Merge struct{ ID, Into int64 }
 
 // Retry makes failed and cancelled jobs pending, with at least one attempt
-// left, and ends the wait of pending ones.
+// left, and ends the wait of pending ones. A cancelled job with an order key
+// goes last among those with that key; several go there oldest first.
 func (q *Queue) Retry(ctx context.Context, f Filter) (Report, error) {
-	return q.changeAll(ctx, f, (*typeTx).retry)
+	return q.changeAll(ctx, f, (*typeTx).retry, oldestFirst)
 }
 
 // Cancel ends pending and failed jobs as cancelled, and asks the nodes of
 // processing ones to stop them. One that succeeds all the same is completed.
 func (q *Queue) Cancel(ctx context.Context, f Filter) (Report, error) {
-	return q.changeAll(ctx, f, (*typeTx).cancel)
+	return q.changeAll(ctx, f, (*typeTx).cancel, newestFirst)
 }
 
 // transition is a person's action on one job.
@@ -43,10 +44,11 @@ type change struct {
 }
 
 // changeAll applies a transition to each match, in one transaction for each page.
-func (q *Queue) changeAll(ctx context.Context, f Filter, apply transition) (Report, error) {
+// Jobs with an order key come last, sorted by id.
+func (q *Queue) changeAll(ctx context.Context, f Filter, apply transition, sortOrdered idOrder) (Report, error) {
 	var total Report
 	defer q.wakeUp()
-	for jobs, err := range q.pages(ctx, f, Position{}, pageSize) {
+	for jobs, err := range orderedLast(q.pages(ctx, f, Position{}, pageSize), sortOrdered) {
 		if err != nil {
 			return total, err
 		}

@@ -28,6 +28,7 @@ const (
 	flagHasKey = 1 << iota
 	flagCancelling
 	flagPutOff
+	flagOrdered
 )
 
 func (j claimedJob) hasKey() bool { return j.flags&flagHasKey != 0 }
@@ -35,6 +36,8 @@ func (j claimedJob) hasKey() bool { return j.flags&flagHasKey != 0 }
 func (j claimedJob) isCancelling() bool { return j.flags&flagCancelling != 0 }
 
 func (j claimedJob) wasPutOff() bool { return j.flags&flagPutOff != 0 }
+
+func (j claimedJob) isOrdered() bool { return j.flags&flagOrdered != 0 }
 
 // fields are stored as varints, in this order.
 func (j *claimedJob) fields() [5]*int64 {

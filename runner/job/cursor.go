@@ -45,7 +45,11 @@ func (q *Queue) newCursor(ctx context.Context, f Filter, after Position, size in
 		if ignoreNoRows(err) != nil {
 			return nil, err
 		}
-		c.last = db.QueuedJob{SortKey: job.Place, JobID: job.ID}
+		sortKey, err := queuedSortKey(ctx, c.db, job)
+		if err != nil {
+			return nil, err
+		}
+		c.last = db.QueuedJob{SortKey: sortKey, JobID: job.ID}
 	}
 	return c, nil
 }

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const fieldNames = "type, payload, label, unique_key, priority, max_attempts, scheduled_at and delay_seconds"
+const fieldNames = "type, payload, label, unique_key, order_key, priority, max_attempts, scheduled_at and delay_seconds"
 
 // maxJobText has room for the largest payload and all that can stand around it.
 const maxJobText = 2 * maxPayload
@@ -185,6 +185,15 @@ var (
 // whole spells "10" and 10.0, as exports write them, as 10.
 func whole(value []byte) []byte { return looseWhole.ReplaceAll(value, []byte("$1$2")) }
 
+// decodeKey takes a number as its text, since an order's number is a natural key.
+func decodeKey(value json.RawMessage) (key string, err error) {
+	err = json.Unmarshal(value, &key)
+	if err != nil && json.Unmarshal(value, new(json.Number)) == nil {
+		return string(value), nil
+	}
+	return key, err
+}
+
 // set fills in one field. null is the same as leaving it out.
 func (r *Request) set(name string, value json.RawMessage) error {
 	if !utf8.Valid(value) {
@@ -205,12 +214,10 @@ func (r *Request) set(name string, value json.RawMessage) error {
 		err = json.Unmarshal(value, &r.Label)
 	case "unique_key":
 		want = "a string"
-		err = json.Unmarshal(value, &r.UniqueKey)
-		// A number is taken as its text, since an order's number is a natural key.
-		if err != nil && json.Unmarshal(value, new(json.Number)) == nil {
-			r.UniqueKey = string(value)
-			return nil
-		}
+		r.UniqueKey, err = decodeKey(value)
+	case "order_key":
+		want = "a string"
+		r.OrderKey, err = decodeKey(value)
 	case "priority":
 		err = json.Unmarshal(whole(value), &r.Priority)
 	case "max_attempts":

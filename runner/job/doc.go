@@ -18,7 +18,8 @@
 // the inbox is rejected. Cancelling a processing job marks it, and it is
 // cancelled when its attempt ends. A job that would become pending beside a
 // pending twin, one with the same unique key, is cancelled in the twin's favour.
-// Ended jobs are removed after the retention.
+// A job with an order key is pending but blocked until those before it have
+// completed or are cancelled (order.go). Ended jobs are removed after the retention.
 //
 // # Where a change goes
 //

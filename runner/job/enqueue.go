@@ -122,6 +122,9 @@ func (q *Queue) check(ctx context.Context, reqs []Request) (batch, error) {
 		if !b.types[req.Type].Defined || strings.HasPrefix(req.Type, reserved) {
 			return b, req.blame(i, len(reqs), b.unknown(req.Type))
 		}
+		if err := req.checkFor(b.types[req.Type]); err != nil {
+			return b, req.blame(i, len(reqs), fmt.Errorf("%w: %w", ErrInvalid, err))
+		}
 	}
 	return b, nil
 }
@@ -159,9 +162,12 @@ func (b batch) fingerprint() string {
 		}
 		_, _ = fmt.Fprintf(hash, "%q %s %q %d %d %d %d\n",
 			r.Type, canonical(r.Payload), r.UniqueKey, priority, r.MaxAttempts, r.ScheduledAt.Unix(), r.Delay)
-		// Without a label the fingerprint is the one that earlier releases stored.
+		// Without a label or an order key the fingerprint is the one that earlier releases stored.
 		if r.Label != "" {
 			_, _ = fmt.Fprintf(hash, "%q\n", r.Label)
+		}
+		if r.OrderKey != "" {
+			_, _ = fmt.Fprintf(hash, "order %q\n", r.OrderKey)
 		}
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))

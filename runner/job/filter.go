@@ -23,7 +23,7 @@ type Filter struct {
 	Status    Status
 	UniqueKey string
 	Cause     string
-	// Search is a job's id, or is looked for in its label, key, error and payload, in any letter case.
+	// Search is a job's id, or is looked for in its label, keys, error and payload, in any letter case.
 	// In a payload, JSON's spacing and escapes make no difference.
 	Search string
 	// SearchErrorsOnly keeps Search out of keys and payloads, for those who may not see them.
@@ -45,7 +45,7 @@ func (f Filter) finds(job Job) bool {
 	if idIn(f.Search) == job.ID || has(job.Label) || has(job.LastError) {
 		return true
 	}
-	return !f.SearchErrorsOnly && (has(job.UniqueKey) || jsontext.Contains(string(job.Payload), f.Search))
+	return !f.SearchErrorsOnly && (has(job.UniqueKey) || has(job.OrderKey) || jsontext.Contains(string(job.Payload), f.Search))
 }
 
 // idIn reads 17 or #17, and is 0 for other text.
@@ -134,6 +134,16 @@ func (q *Queue) exactMatches(ctx context.Context, f Filter) (ids []int64, err er
 		byKey := f
 		byKey.UniqueKey = f.Search
 		lookups = append(lookups, byKey)
+	}
+	if f.Search != "" && !f.SearchErrorsOnly && f.IDs == nil {
+		inOrder := f
+		page := db.ListJobsOfOrderKeyParams{OrderKey: []byte(f.Search), Limit: pageSize}
+		if inOrder.IDs, err = q.node.DB.ListJobsOfOrderKey(ctx, page); err != nil {
+			return nil, fmt.Errorf("list the jobs of an order key: %w", err)
+		}
+		if len(inOrder.IDs) > 0 {
+			lookups = append(lookups, inOrder)
+		}
 	}
 	for _, lookup := range lookups {
 		jobs, err := q.List(ctx, lookup, 0, pageSize)

@@ -1,12 +1,14 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/belfry-cron/belfry/db"
@@ -45,6 +47,7 @@ func (q *Queue) EnqueueTx(ctx context.Context, tx *sql.Tx, reqs ...Request) erro
 		row := db.InsertInboxParams{
 			Type: r.Type, Payload: sql.NullString{String: string(r.Payload), Valid: true},
 			UniqueKey:    sql.NullString{String: r.UniqueKey, Valid: r.UniqueKey != ""},
+			OrderKey:     sql.NullString{String: r.OrderKey, Valid: r.OrderKey != ""},
 			Label:        sql.NullString{String: r.Label, Valid: r.Label != ""},
 			MaxAttempts:  sql.NullInt64{Int64: int64(r.MaxAttempts), Valid: r.MaxAttempts != 0},
 			DelaySeconds: sql.NullInt64{Int64: int64(math.Ceil(r.Delay.Seconds())), Valid: true},
@@ -60,7 +63,7 @@ func (q *Queue) EnqueueTx(ctx context.Context, tx *sql.Tx, reqs ...Request) erro
 }
 
 // moveInbox turns the committed rows of belfry_inbox into jobs, and reports whether
-// it left some because their type is locked. Each call starts at the first row
+// it left some because of a lock. Each call starts at the first row
 // again, or it would miss one that commits late.
 func (q *Queue) moveInbox(ctx context.Context) (leftSome bool, err error) {
 	for after := int64(math.MinInt64); ; {
@@ -71,7 +74,7 @@ func (q *Queue) moveInbox(ctx context.Context) (leftSome bool, err error) {
 		if len(rows) == 0 {
 			return leftSome, nil
 		}
-		moved, err := q.move(ctx, rows)
+		moved, err := q.move(ctx, rows, after)
 		if errors.Is(err, errRowsGone) {
 			continue
 		}
@@ -105,64 +108,114 @@ func (q *Queue) readInbox(ctx context.Context, after int64) (rows []db.ListInbox
 	return rows, len(rows) == inboxBatch, ignoreNoRows(err)
 }
 
-// move leaves the rows of a type that is locked for a later call.
-func (q *Queue) move(ctx context.Context, rows []db.ListInboxRow) (moved int, err error) {
-	reqs := make([]Request, len(rows))
-	faults := make([]error, len(rows))
-	names := make([]string, len(rows))
-	for i, row := range rows {
-		reqs[i], faults[i] = requestOf(row)
-		names[i] = reqs[i].Type
+// inboxRow is a row of belfry_inbox, as the job that it asks for.
+type inboxRow struct {
+	db.ListInboxRow
+	req   Request
+	fault error
+}
+
+// move leaves for a later call the rows of a type that is locked, and those
+// that must stay behind a row with their order key. The rows are the first with an id above after.
+func (q *Queue) move(ctx context.Context, listed []db.ListInboxRow, after int64) (moved int, err error) {
+	rows := make([]inboxRow, len(listed))
+	names := make([]string, len(listed))
+	for i, row := range listed {
+		rows[i].ListInboxRow = row
+		rows[i].req, rows[i].fault = requestOf(row)
+		names[i] = rows[i].req.Type
 	}
 	types, err := q.ensureTypes(ctx, names)
 	if err != nil {
 		return 0, err
 	}
-	typeIDs := batch{reqs: reqs, types: types}.typeIDs()
-	err = q.writeAvailable(ctx, typeIDs, func(tx *db.Tx, locked lockedTypes) error {
-		good := batch{types: types, tx: tx, locked: locked}
-		var ids []int64
-		for i, row := range rows {
-			if good.typeOf(reqs[i]) != nil {
-				ids = append(ids, row.ID)
-			}
-		}
-		moved = len(ids)
-		// Whoever moves a row has locked its type, so those that are there now stay.
-		present, err := tx.CountInboxRows(ctx, ids)
+	typeIDs := map[int64]bool{}
+	for _, row := range rows {
+		typeIDs[types[row.req.Type].ID] = true
+	}
+	err = q.transactOnTurns(ctx, q.lockAvailable(ctx, typeIDs), func(o *turns) error {
+		b := batch{types: types, tx: o.tx.Tx, locked: o.types}
+		movable, err := b.movable(ctx, o, rows, after)
 		if err != nil {
 			return err
 		}
-		if int(present) < len(ids) {
-			return errRowsGone
-		}
-		for i, row := range rows {
-			t := good.typeOf(reqs[i])
-			if t == nil {
-				continue
-			}
-			if err := t.Deferred.DeleteInbox(ctx, row.ID); err != nil {
-				return err
-			}
-			if faults[i] == nil {
-				good.reqs = append(good.reqs, reqs[i])
-				continue
-			}
-			why := q.node.Secrets.Summary("from belfry_inbox: "+faults[i].Error(), maxMessage)
-			if err := t.reject(ctx, Request{Payload: asJSON(row.Payload), Label: reqs[i].Label}, why); err != nil {
-				return err
-			}
-		}
-		_, err = good.insert(ctx)
-		return err
+		moved = len(movable)
+		return q.moveLocked(ctx, b, movable)
 	})
 	return moved, err
+}
+
+// movable returns the rows that this transaction can turn into jobs.
+func (b batch) movable(ctx context.Context, o *turns, rows []inboxRow, after int64) (movable []inboxRow, err error) {
+	leftKeys := map[string]bool{}
+	if slices.ContainsFunc(rows, func(row inboxRow) bool { return row.req.OrderKey != "" }) {
+		if err := o.lock(ctx); err != nil && !errors.Is(err, errTurnsBusy) {
+			return nil, err
+		}
+		// An earlier batch may have left rows, and one may have committed since that was read.
+		earlier, err := b.tx.ListInboxOrderKeys(ctx, after)
+		if err != nil {
+			return nil, err
+		}
+		for _, key := range earlier {
+			leftKeys[key.String] = true
+		}
+	}
+	for _, row := range rows {
+		key := row.req.OrderKey
+		if b.typeOf(row.req) == nil || key != "" && (leftKeys[key] || !o.isLocked) {
+			leftKeys[key] = true
+			continue
+		}
+		movable = append(movable, row)
+	}
+	return movable, nil
+}
+
+func (q *Queue) moveLocked(ctx context.Context, good batch, rows []inboxRow) error {
+	ids := make([]int64, len(rows))
+	for i, row := range rows {
+		ids[i] = row.ID
+	}
+	// Whoever moves a row has locked its type, so those that are there now stay.
+	present, err := good.tx.CountInboxRows(ctx, ids)
+	if err != nil {
+		return err
+	}
+	if int(present) < len(ids) {
+		return errRowsGone
+	}
+	for _, row := range rows {
+		t := good.typeOf(row.req)
+		if err := t.Deferred.DeleteInbox(ctx, row.ID); err != nil {
+			return err
+		}
+		fault := cmp.Or(row.fault, row.req.checkFor(t.row))
+		if fault == nil {
+			good.reqs = append(good.reqs, row.req)
+			continue
+		}
+		bad := Request{Payload: asJSON(row.Payload), Label: row.req.Label}
+		// A bad row holds back its key like any failed job, so the rows before it take their turns first.
+		if row.req.OrderKey != "" && len(row.req.OrderKey) <= maxKey {
+			bad.OrderKey = row.req.OrderKey
+			if _, err := good.insert(ctx); err != nil {
+				return err
+			}
+			good.reqs = nil
+		}
+		if err := t.reject(ctx, bad, q.node.Secrets.Summary("from belfry_inbox: "+fault.Error(), maxMessage)); err != nil {
+			return err
+		}
+	}
+	_, err = good.insert(ctx)
+	return err
 }
 
 func requestOf(row db.ListInboxRow) (Request, error) {
 	req := Request{
 		Type: strings.ToLower(strings.TrimSpace(row.Type)), Payload: []byte(row.Payload), UniqueKey: row.UniqueKey.String,
-		MaxAttempts: int(row.MaxAttempts.Int64), Delay: delayOf(row.DelaySeconds.Int64),
+		OrderKey: row.OrderKey.String, MaxAttempts: int(row.MaxAttempts.Int64), Delay: delayOf(row.DelaySeconds.Int64),
 		// No job is refused for its label.
 		Label: fmt.Sprintf("%.*s", maxLabel, redact.Text([]byte(row.Label.String))),
 	}
@@ -170,7 +223,7 @@ func requestOf(row db.ListInboxRow) (Request, error) {
 		req.Priority = new(int(row.Priority.Int64))
 	}
 	if err := naming.Check(req.Type); err != nil {
-		return Request{Type: invalidType, Label: req.Label}, err
+		return Request{Type: invalidType, Label: req.Label, OrderKey: req.OrderKey}, err
 	}
 	return req.checked()
 }

@@ -62,6 +62,10 @@ type Job struct {
 	Priority  int             `json:"priority"`
 	// Label says in a few words what the job is, such as its PHP class.
 	Label string `json:"label,omitempty"`
+	// OrderKey is shared by jobs that run one at a time, in the order in which they were added.
+	OrderKey string `json:"order_key,omitempty"`
+	// WaitsFor is the first job with this one's order key, while this one is pending behind it.
+	WaitsFor int64 `json:"waits_for,omitempty"`
 	// Attempts counts those that have started.
 	Attempts    int    `json:"attempts"`
 	MaxAttempts int    `json:"max_attempts"`

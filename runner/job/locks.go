@@ -43,7 +43,12 @@ func (q *Queue) write(ctx context.Context, typeIDs map[int64]bool, fn func(*db.T
 		return rows, nil
 	}
 	for {
-		if err := q.transact(ctx, lock, fn); !errors.Is(err, errLockBusy) {
+		err := q.transact(ctx, lock, fn)
+		if errors.Is(err, errTurnsBusy) {
+			if err := q.awaitTurns(ctx); err != nil {
+				return err
+			}
+		} else if !errors.Is(err, errLockBusy) {
 			return err
 		}
 	}

@@ -92,7 +92,7 @@ func load(ctx context.Context, queries *db.Queries, types []db.BelfryJobType, id
 			list = append(list, *job)
 		}
 	}
-	return list, nil
+	return list, addWaitsFor(ctx, queries, list)
 }
 
 func endedBadlySince(row db.BelfryJob, job *Job) bool {
@@ -133,7 +133,7 @@ func withStatuses(
 func pendingJob(row db.BelfryJob) *Job {
 	job := &Job{
 		ID: row.ID, typeID: row.TypeID, Status: Pending, Payload: row.Payload,
-		UniqueKey: string(row.UniqueKey), Label: row.Label,
+		UniqueKey: string(row.UniqueKey), OrderKey: string(row.OrderKey), Label: row.Label,
 		Priority: int(priorityOf(row.Place)), Attempts: int(row.Attempts), MaxAttempts: int(row.MaxAttempts),
 		LastError: row.LastError, Code: row.Code, Cause: row.Cause, MergedInto: row.MergedInto,
 		CreatedAt: timeOf(row.CreatedAt), ScheduledAt: timeOf(dueOf(row.Place)),

@@ -29,7 +29,10 @@ type Request struct {
 	Label string
 	// UniqueKey makes the request return the type's pending job with that key,
 	// if there is one. It has up to 191 bytes.
-	UniqueKey   string
+	UniqueKey string
+	// OrderKey makes the job wait until each earlier one with that key, of any type, has
+	// completed or is cancelled. It has up to 191 bytes. A job cannot also have a unique key.
+	OrderKey    string
 	Priority    *int
 	MaxAttempts int
 	// ScheduledAt or Delay says when the job is due: at once unless set.
@@ -47,6 +50,10 @@ func (r Request) checked() (Request, error) {
 		return r, errors.New("type is missing")
 	case len(r.UniqueKey) > maxKey:
 		return r, fmt.Errorf("unique_key has %d bytes, over the limit of %d", len(r.UniqueKey), maxKey)
+	case len(r.OrderKey) > maxKey:
+		return r, fmt.Errorf("order_key has %d bytes, over the limit of %d", len(r.OrderKey), maxKey)
+	case r.OrderKey != "" && r.UniqueKey != "":
+		return r, errors.New("give unique_key or order_key, not both")
 	case !utf8.ValidString(r.Label):
 		return r, errors.New("label is not UTF-8")
 	case utf8.RuneCountInString(r.Label) > maxLabel:
@@ -66,6 +73,14 @@ func (r Request) checked() (Request, error) {
 	}
 	r.Payload = payload
 	return r, checkPriority(r.Priority)
+}
+
+// checkFor refuses a request that its type's settings rule out.
+func (r Request) checkFor(t db.BelfryJobType) error {
+	if t.IsUnique && r.OrderKey != "" {
+		return fmt.Errorf("%s has `unique: true`, so its jobs cannot have an order_key", t.Name)
+	}
+	return nil
 }
 
 // checkedPayload returns it compacted.
@@ -102,6 +117,7 @@ func (r Request) row(t db.BelfryJobType, now time.Time) db.BelfryJob {
 		TypeID:      t.ID,
 		MaxAttempts: int64(r.MaxAttempts),
 		UniqueKey:   []byte(r.UniqueKey),
+		OrderKey:    []byte(r.OrderKey),
 		CreatedAt:   now.UnixMicro(),
 		Payload:     r.Payload,
 		Label:       r.Label,
@@ -111,7 +127,7 @@ func (r Request) row(t db.BelfryJobType, now time.Time) db.BelfryJob {
 		priority = int64(*r.Priority)
 	}
 	row.Place = sortKeyOf(priority, cmp.Or(r.ScheduledAt.UTC(), now).Add(r.Delay))
-	if t.IsUnique && r.UniqueKey == "" {
+	if t.IsUnique && r.UniqueKey == "" && r.OrderKey == "" {
 		row.UniqueKey = fmt.Appendf(nil, "payload:%x", sha256.Sum256(canonical(r.Payload)))
 	}
 	return row

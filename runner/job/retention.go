@@ -60,7 +60,13 @@ func (q *Queue) removeOldOf(ctx context.Context, c *node.Cleaning, typeID int64,
 		if err != nil {
 			return err
 		}
-		return t.remove(ctx, status, endedBefore(rows, before))
+		old := endedBefore(rows, before)
+		if status == endFailed {
+			if old, err = t.withoutTurn(ctx, old); err != nil {
+				return err
+			}
+		}
+		return t.remove(ctx, status, old)
 	}
 	for {
 		rows, err := q.node.DB.ListOldestJobEnds(ctx, page)

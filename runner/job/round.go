@@ -157,6 +157,10 @@ func (w *workers) recordAndClaimLocked(
 		evicted = stored.LiveNodes == 0
 	}
 	w.services.freePlaces(locked)
+	// The next job of a key can then start in this round.
+	if err := locked.turns().passOn(ctx); err != nil {
+		return nil, err
+	}
 	dueByType := map[int64]dueJobs{}
 	for id, t := range locked {
 		// What an evicted node claimed would be taken from it at once.

@@ -27,7 +27,7 @@ type Stats struct {
 	Completed   int  `json:"completed"`
 	Failed      int  `json:"failed"`
 	Cancelled   int  `json:"cancelled"`
-	// OldestDue is since when the longest waiting job has been due, or nil.
+	// OldestDue is since when the longest waiting job has been due, or nil. One that waits for another job is not due.
 	OldestDue *time.Time `json:"oldest_due"`
 	// FailureStreak counts the first attempts that have failed since a job last succeeded, and LastError is that of the last.
 	FailureStreak int    `json:"failure_streak"`
@@ -88,7 +88,7 @@ func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 		s.LastError = troubles[r.Name].LastError
 		s.FailingSince = troubles[r.Name].FailingSince
 		s.BacklogSince = troubles[r.Name].BacklogSince
-		s.OldestDue, err = oldestDue(ctx, q.node.DB.Queries, r, now, math.MaxInt64)
+		s.OldestDue, err = oldestDue(ctx, q.node.DB.Queries, r, now)
 		if err != nil {
 			return nil, fmt.Errorf("read the queue of %s: %w", r.Name, err)
 		}
@@ -101,19 +101,28 @@ func (q *Queue) isServed(t db.BelfryJobType, now time.Time) bool {
 	return q.defined()[t.Name] != nil && q.workerCount > 0 || t.ServedAt != nil && now.Sub(*t.ServedAt) < servedFor
 }
 
-// oldestDue looks at the first job of each priority, among those whose sort key is below a bound.
-func oldestDue(ctx context.Context, q *db.Queries, t db.BelfryJobType, now time.Time, below int64) (oldest *time.Time, err error) {
+// oldestDueDepth is how many jobs of a priority oldestDue reads.
+const oldestDueDepth = 100
+
+// oldestDue looks at the first jobs of each priority. A blocked job is not due, and
+// one that has waited for its turn is due since that came, although it keeps its place.
+func oldestDue(ctx context.Context, q *db.Queries, t db.BelfryJobType, now time.Time) (oldest *time.Time, err error) {
 	for from := int64(0); t.Pending > 0; {
-		rows, err := q.ListQueuedJobs(ctx, db.ListQueuedJobsParams{TypeID: t.ID, Place: from, Limit: 1})
-		if err != nil || len(rows) == 0 || rows[0].Place >= below {
+		rows, err := q.ListQueuedJobTimes(ctx, db.ListQueuedJobTimesParams{TypeID: t.ID, Place: from, Limit: oldestDueDepth})
+		if err != nil || len(rows) == 0 {
 			return oldest, err
 		}
-		if due := timeOf(dueOf(rows[0].Place)); !due.After(now) && (oldest == nil || due.Before(*oldest)) {
-			oldest = &due
+		for _, row := range rows {
+			if isBlocked(row.Place) {
+				return oldest, nil
+			}
+			if due := timeOf(max(dueOf(row.Place), row.UnblockedAt)); !due.After(now) && (oldest == nil || due.Before(*oldest)) {
+				oldest = &due
+			}
 		}
 		from = nextPriority(rows[0].Place)
 	}
-	return nil, nil
+	return oldest, nil
 }
 
 // CountByStatus counts the jobs of a type, or for "" of all types. The status "" has their sum.

@@ -14,6 +14,9 @@ import (
 
 // add makes new jobs pending, and fills in their ids.
 func (locked lockedTypes) add(ctx context.Context, tx *db.Tx, jobs []newJob) error {
+	if len(jobs) == 0 {
+		return nil
+	}
 	rows := make([]db.BelfryJob, len(jobs))
 	for i, job := range jobs {
 		rows[i] = job.row
@@ -24,10 +27,14 @@ func (locked lockedTypes) add(ctx context.Context, tx *db.Tx, jobs []newJob) err
 	if err := insertJobs(ctx, tx, rows); err != nil {
 		return err
 	}
+	mustWait, err := locked.turns().giveToNew(ctx, rows)
+	if err != nil {
+		return err
+	}
 	for i, row := range rows {
 		jobs[i].row = row
 		t := locked[row.TypeID]
-		t.insertQueued(row.ID, row.Place)
+		t.insertQueued(row.ID, blockedIf(mustWait[row.ID], row.Place))
 		if key := jobs[i].key; key != nil {
 			key.PendingID = row.ID
 			if err := t.saveKey(ctx, *key); err != nil {
@@ -42,6 +49,9 @@ func (locked lockedTypes) add(ctx context.Context, tx *db.Tx, jobs []newJob) err
 func (t *typeTx) reject(ctx context.Context, req Request, why string) error {
 	rows := []db.BelfryJob{req.row(t.row, t.Now)}
 	if err := insertJobs(ctx, t.Tx, rows); err != nil {
+		return err
+	}
+	if _, err := t.turns.giveToNew(ctx, rows); err != nil {
 		return err
 	}
 	job := jobRow{ID: rows[0].ID, Place: rows[0].Place, Code: codeInvalid, LastError: why}
@@ -73,6 +83,9 @@ func (t *typeTx) start(ctx context.Context, jobs []db.QueuedJob, into *claim, de
 		if in.LaterSince != 0 {
 			claimed.flags |= flagPutOff
 		}
+		if len(in.OrderKey) > 0 {
+			claimed.flags |= flagOrdered
+		}
 		if len(in.UniqueKey) > 0 {
 			claimed.flags |= flagHasKey
 			key := db.BelfryJobKey{TypeID: t.row.ID, UniqueKey: in.UniqueKey, ProcessingID: job.JobID}
@@ -101,6 +114,9 @@ func (t *typeTx) endAttempt(ctx context.Context, claimed claimedJob, nodeName st
 	if r.succeeded() {
 		end.Status = endCompleted
 		t.insertEnd(end)
+		if claimed.isOrdered() {
+			t.turns.end(claimed.id)
+		}
 		// The common case reads and rewrites nothing.
 		if !claimed.hasKey() {
 			return nil
@@ -149,6 +165,9 @@ func (t *typeTx) retry(ctx context.Context, job jobRow) (change, error) {
 		return change{}, err
 	}
 	job.Place = sortKeyOf(priorityOf(job.Place), t.Now)
+	if isOrdered(job) {
+		return change{applied: true}, t.retryOrdered(ctx, job)
+	}
 	twin, err := t.requeue(ctx, job)
 	return change{applied: true, mergedInto: twin}, err
 }
@@ -269,6 +288,8 @@ func (t *typeTx) endUnsuccessful(ctx context.Context, job jobRow, end db.BelfryJ
 		job.Cause = cause.Of(job.Code, job.LastError, "")
 		t.failed = append(t.failed, job)
 		t.countCause(job.Cause, +1)
+	} else if isOrdered(job) {
+		t.turns.end(job.ID)
 	}
 	return t.saveJob(ctx, job)
 }

@@ -27,6 +27,7 @@ type typeTx struct {
 	causes map[string]int64
 	// tally has what the ended attempts mean for the streak of failures.
 	tally trouble.Tally
+	turns *turns
 }
 
 // lockedTypes has the types of one transaction by id.
@@ -40,6 +41,14 @@ func (locked lockedTypes) rows() []db.BelfryJobType {
 	return rows
 }
 
+// turns is shared by all types of a transaction. Without a type, no turn has ended.
+func (locked lockedTypes) turns() *turns {
+	for _, t := range locked {
+		return t.turns
+	}
+	return &turns{}
+}
+
 // jobRow is the part of a job's row that changes.
 type jobRow = db.GetJobRowRow
 
@@ -48,19 +57,29 @@ func isFailed(job jobRow) bool { return job.Cause != "" }
 
 // transact runs fn in a transaction, with the types whose rows lock returns.
 func (q *Queue) transact(ctx context.Context, lock lockTypes, fn func(*db.Tx, lockedTypes) error) error {
+	return q.transactOnTurns(ctx, lock, func(o *turns) error { return fn(o.tx.Tx, o.types) })
+}
+
+// transactOnTurns is transact for a caller that may need the turns while it has no type.
+func (q *Queue) transactOnTurns(ctx context.Context, lock lockTypes, fn func(*turns) error) error {
 	var locked lockedTypes
+	var order *turns
 	err := q.node.DB.PipelinedTx(ctx, func(tx db.PipelinedTx) error {
 		rows, err := lock(tx.Tx)
 		if err != nil {
 			return err
 		}
 		locked = make(lockedTypes, len(rows))
+		order = &turns{tx: tx, types: locked}
 		for _, row := range rows {
-			locked[row.ID] = &typeTx{PipelinedTx: tx, row: row, stored: row}
+			locked[row.ID] = &typeTx{PipelinedTx: tx, row: row, stored: row, turns: order}
 		}
 		// The wait for the locks may have been long.
 		tx.Now = q.node.DB.Now()
-		if err := fn(tx.Tx, locked); err != nil {
+		if err := fn(order); err != nil {
+			return err
+		}
+		if err := order.passOn(ctx); err != nil {
 			return err
 		}
 		for _, t := range locked {
@@ -72,6 +91,9 @@ func (q *Queue) transact(ctx context.Context, lock lockTypes, fn func(*db.Tx, lo
 	})
 	if err != nil {
 		return err
+	}
+	if order.reachedOtherType {
+		q.wakeUp()
 	}
 	for _, t := range locked {
 		for _, job := range t.failed {
@@ -138,7 +160,11 @@ func (t *typeTx) deleteQueued(ctx context.Context, job jobRow) (bool, error) {
 	if err := t.flush(ctx); err != nil {
 		return false, err
 	}
-	n, err := t.DeleteQueuedJob(ctx, db.DeleteQueuedJobParams{TypeID: t.row.ID, Place: job.Place, JobID: job.ID})
+	sortKey, err := queuedSortKey(ctx, t.Queries, job)
+	if err != nil {
+		return false, err
+	}
+	n, err := t.DeleteQueuedJob(ctx, db.DeleteQueuedJobParams{TypeID: t.row.ID, Place: sortKey, JobID: job.ID})
 	t.row.Pending -= n
 	return n > 0, err
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"github.com/belfry-cron/belfry/db"
 )
 
 // watchInterval bounds the time from another process's commit until this node sees the job.
@@ -14,7 +16,7 @@ type watcher struct {
 	queue *Queue
 	// jobs is how many there were at the last look.
 	jobs int64
-	// nextMoveAt keeps inbox rows that cannot be moved from being read at every look.
+	// nextMoveAt keeps inbox rows and handovers that must wait for a lock from being read at every look.
 	nextMoveAt time.Time
 }
 
@@ -27,12 +29,26 @@ func (w *watcher) look(ctx context.Context) error {
 		w.jobs = seen.Jobs
 		w.queue.wakeUp()
 	}
-	if !seen.InboxHasRows || time.Now().Before(w.nextMoveAt) {
+	if time.Now().Before(w.nextMoveAt) {
 		return nil
 	}
-	leftSome, err := w.queue.moveInbox(ctx)
+	leftSome, err := w.queue.moveAll(ctx, seen)
 	if leftSome || err != nil {
 		w.nextMoveAt = time.Now().Add(pollInterval)
 	}
 	return err
+}
+
+// moveAll moves into the queue what a look has seen waiting outside it.
+func (q *Queue) moveAll(ctx context.Context, seen db.WatchJobsRow) (leftSome bool, err error) {
+	if seen.HasHandovers {
+		if leftSome, err = q.finishHandovers(ctx); err != nil {
+			return false, err
+		}
+	}
+	if !seen.InboxHasRows {
+		return leftSome, nil
+	}
+	leftRows, err := q.moveInbox(ctx)
+	return leftSome || leftRows, err
 }

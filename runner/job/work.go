@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 )
 
@@ -32,7 +33,11 @@ func (q *Queue) Serve(ctx context.Context) {
 // Work moves the inbox, starts up to limit due jobs, and waits until they are
 // recorded. When ctx ends it returns, and those that have started go on until Runner.Close.
 func (q *Queue) Work(ctx context.Context, limit int) (started int, err error) {
-	if _, err := q.moveInbox(ctx); err != nil {
+	seen, err := q.node.DB.WatchJobs(ctx)
+	if err != nil {
+		return 0, fmt.Errorf("look for new jobs: %w", err)
+	}
+	if _, err := q.moveAll(ctx, seen); err != nil {
 		return 0, err
 	}
 	return q.newWorkers(cmp.Or(q.workerCount, tickWorkers)).workUpTo(ctx, limit)

@@ -50,6 +50,8 @@ type workers struct {
 	services        *services
 	// busy says that the last round claimed a job.
 	busy bool
+	// endedOrdered says that a job with an order key has ended since the workers last looked for handovers.
+	endedOrdered bool
 
 	// attemptCtx is the context of attempts in the node's current membership.
 	membership     node.Membership
@@ -108,6 +110,14 @@ func (w *workers) run(ctx context.Context) error {
 			allRecordedAt = time.Now()
 		}
 		if !w.serving && len(w.running) == 0 && started == 0 && !w.capacities.coming && !w.services.awaited {
+			if len(w.dirtyTypes) == 0 && w.endedOrdered && free > 0 {
+				// The next job of a key may be of a type that the last round did not look at.
+				w.endedOrdered = false
+				if _, err := w.queue.finishHandovers(context.WithoutCancel(ctx)); err != nil {
+					return err
+				}
+				continue
+			}
 			if len(w.dirtyTypes) == 0 {
 				return err
 			}
@@ -217,6 +227,7 @@ func (w *workers) collectDone() {
 		delete(w.running, a.attemptID)
 		w.finished[a.attemptID] = a
 		w.dirtyTypes[a.typeID] = true
+		w.endedOrdered = w.endedOrdered || len(a.row.OrderKey) > 0
 	}
 }
 
