@@ -31,7 +31,10 @@ sources: {shop: "${SHOP}"}
 pools:
   broken: {command: cat error >&2; exit 1}
   shop.application: {command: "echo '{\"ready\":1}'; read -r call; sh hold.sh"}
+services:
+  warehouse: {description: Takes the orders., rate: 600/m, burst: 5, concurrency: 4, break_after: 1, probe: 1h, down_on: exit_1}
 tasks:
+  shop.stock: {command: cat error >&2; exit 1, service: warehouse}
   shop.order.send_confirmation_to_the_warehouse_and_the_buyer:
     description: Mails each order.
     source: shop
@@ -52,6 +55,7 @@ jobs:
   erp.held: {command: sh hold.sh}
   erp.pooled: {pool: shop.application}
   erp.pool_down: {pool: broken}
+  erp.service_down: {command: cat, service: warehouse}
 `)
 	payload := `{"note": "\` + markup("payload") + long + `"}`
 	failed := s.enqueue("erp.order.send_to_the_warehouse_and_the_accountant", payload)
@@ -61,6 +65,8 @@ jobs:
 	s.enqueue("erp.held", payload)
 	s.enqueue("erp.pooled", payload)
 	s.enqueue("erp.pool_down", payload)
+	s.belfry("run", "shop.stock").want(t, 1)
+	s.enqueue("erp.service_down", payload)
 	s.belfry("run", "shop.broken", "--param", "note="+markup("param")).want(t, 1)
 	s.belfry("backfill", "shop.dated", "--from", "2024-02-01", "--to", "2024-02-03").want(t, 1)
 

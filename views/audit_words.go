@@ -30,6 +30,8 @@ var auditActions = []auditAction{
 	{"job.cancel", "Cancel jobs", "Cancelled", recordsTarget},
 	{"job_type.pause", "Pause a job type", "Paused the job type", jobTypeTarget},
 	{"job_type.resume", "Resume a job type", "Resumed the job type", jobTypeTarget},
+	{"service.pause", "Pause a service", "Paused the service", targetOn(PathServices)},
+	{"service.resume", "Resume a service", "Resumed the service", targetOn(PathServices)},
 	{"schedule.run", "Run a schedule", "Ran the schedule", targetOn(PathSchedules)},
 	{"schedule.disable", "Disable a schedule", "Disabled the schedule", targetOn(PathSchedules)},
 	{"schedule.enable", "Enable a schedule", "Enabled the schedule", targetOn(PathSchedules)},

@@ -34,6 +34,7 @@ const (
 	SectionRuns          Section = "runs"
 	SectionJobs          Section = "jobs"
 	SectionSchedules     Section = "schedules"
+	SectionServices      Section = "services"
 	SectionParked        Section = "parked"
 	SectionLocks         Section = "locks"
 	SectionNotifications Section = "notifications"

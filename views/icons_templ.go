@@ -39,6 +39,7 @@ const (
 	glyphLock glyph = "M4.5 7h7A1.5 1.5 0 0 1 13 8.5v4a1.5 1.5 0 0 1-1.5 1.5h-7A1.5 1.5 0 0 1 3 12.5" +
 		"v-4A1.5 1.5 0 0 1 4.5 7zM5.2 7V4.8a2.8 2.8 0 0 1 5.6 0V7"
 	glyphBell     glyph = "M2.7 11.5C3.6 10.5 4 9.5 4 6a4 4 0 0 1 8 0c0 3.5.4 4.5 1.3 5.5zM6.7 13.8a1.6 1.6 0 0 0 2.6 0"
+	glyphPlug     glyph = "M6 1.8V5M10 1.8V5M3.8 5h8.4v2.3a4.2 4.2 0 0 1-8.4 0zM8 11.5v2.7"
 	glyphPlay     glyph = "M5 3.3v9.4L12.5 8z"
 	glyphPause    glyph = "M5.5 3.5v9M10.5 3.5v9"
 	glyphAgain    glyph = "M13.3 9.5A5.5 5.5 0 1 1 12.6 5M13.3 2v3.4H9.9"
@@ -115,7 +116,7 @@ func icon(g glyph) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(g)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 50, Col: 118}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 51, Col: 118}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 		if templ_7745c5c3_Err != nil {

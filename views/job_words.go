@@ -10,6 +10,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/job"
+	"github.com/belfry-cron/belfry/runner/service"
 )
 
 // JobStatuses are the tabs of the list, in order.
@@ -44,12 +45,14 @@ func jobStatus(j job.Job) status {
 	return jobStatuses[j.Status]
 }
 
-func typeStatus(t job.Stats) status {
+func typeStatus(t job.Stats, services []service.Status) status {
 	switch {
 	case t.Paused:
 		return statusPaused
 	case !t.Served:
 		return statusUnserved
+	case t.Pending > 0 && waitsForService(services, t.Type):
+		return status{"Waits for its service", glyphPlug, Warning}
 	case t.Processing > 0:
 		return status{"Working", glyphSpinner, Busy}
 	case t.OldestDue != nil:

@@ -9,6 +9,7 @@ import (
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/lock"
 	"github.com/belfry-cron/belfry/runner/pool"
+	"github.com/belfry-cron/belfry/runner/service"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -24,6 +25,7 @@ type HomePage struct {
 	Streaks    []failure.Streak
 	Locks      []lock.Row
 	Nodes      []node.Member
+	Services   []service.Status
 	Pools      []pool.Report
 	Running    []task.Run // more than HomeRows means that some are left out
 	Processing []job.Job  // up to HomeRows

@@ -48,12 +48,13 @@ func (f Frame) concerns(p HomePage) (shown []concern, rest []link) {
 	}{
 		{fullDisk(p.FullDisk), "", ""},
 		{f.silentNodes(p), "silent node", PathNodes},
+		{f.serviceConcerns(p.Services), "service", PathServices},
 		{f.downPools(p.Pools), "down pool", PathNodes},
 		{f.taskConcerns(p), "failed or missed task", PathTasks},
 		{f.failingQueues(p), "failing queue", PathNotifications},
 		{parkedConcerns(p.Parked), "parked group", PathParked},
 		{failedJobs(p.Causes), "failed job group", JobsPath(job.Filter{Status: job.Failed}, 0)},
-		{f.stuckTypes(p.Types), "waiting job type", PathJobs},
+		{f.stuckTypes(p), "waiting job type", PathJobs},
 		{stoppedBackfills(p.Backfills), "stopped backfill", ""},
 		{f.staleLocks(p), "stale lock", PathLocks},
 		{pausedTasks(p.States), "paused task", PathTasks},
@@ -161,8 +162,8 @@ func pendingJobs(t job.Stats) link {
 	return link{"See the jobs", JobsPath(job.Filter{Type: t.Type, Status: job.Pending}, 0)}
 }
 
-func (f Frame) stuckTypes(types []job.Stats) (found []concern) {
-	for _, t := range types {
+func (f Frame) stuckTypes(p HomePage) (found []concern) {
+	for _, t := range p.Types {
 		c := concern{trouble: trouble{id: "stuck-" + t.Type, tone: Warning, remedy: pendingJobs(t)}, shape: glyphClock}
 		switch {
 		case t.Paused || t.Pending == 0:
@@ -171,6 +172,8 @@ func (f Frame) stuckTypes(types []job.Stats) (found []concern) {
 			c.what = count(t.Pending, "job") + " of " + t.Type + " cannot start"
 			c.because = "no node has this type"
 			c.note = "Start a node that defines it and has workers."
+		case waitsForService(p.Services, t.Type):
+			continue
 		case t.OldestDue != nil && (t.BacklogSince != nil || f.Now.Sub(*t.OldestDue) >= longWait):
 			c.what = "The oldest job of " + t.Type + " has waited " + span(roughly(f.Now.Sub(*t.OldestDue)))
 			c.note = number(t.Pending) + " pending, " + number(t.Processing) + " processing."

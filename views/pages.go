@@ -7,6 +7,7 @@ import (
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/lock"
 	"github.com/belfry-cron/belfry/runner/schedule"
+	"github.com/belfry-cron/belfry/runner/service"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -38,6 +39,7 @@ type TaskPage struct {
 	Posted       bool                 // the page answers a POST of its form, so it does not fetch itself again
 	Backfills    []task.BackfillState // the task's own
 	Advice       []string
+	Service      *service.Status // nil if the task names none
 }
 
 // RunsPage is the argument of [Runs].
@@ -91,16 +93,17 @@ type ParkedItemPage struct {
 
 // JobsPage is the argument of [Jobs].
 type JobsPage struct {
-	Types   []job.Stats        // all of them; the page applies the filter
-	Counts  map[job.Status]int // of the filter's type
-	Causes  []job.Cause        // the largest under the filter, at most one more than MaxJobCauses
-	Jobs    []job.Job
-	Filter  job.Filter
-	Stretch Stretch
-	Bulks   []bulk.Action // those going on
-	Total   int           // jobs that match Filter, on all pages
-	After   int64         // 0 on the first page
-	Next    job.Position  // of the next page; zero on the last
+	Services []service.Status
+	Types    []job.Stats        // all of them; the page applies the filter
+	Counts   map[job.Status]int // of the filter's type
+	Causes   []job.Cause        // the largest under the filter, at most one more than MaxJobCauses
+	Jobs     []job.Job
+	Filter   job.Filter
+	Stretch  Stretch
+	Bulks    []bulk.Action // those going on
+	Total    int           // jobs that match Filter, on all pages
+	After    int64         // 0 on the first page
+	Next     job.Position  // of the next page; zero on the last
 }
 
 // JobPage is the argument of [Job].
@@ -108,13 +111,16 @@ type JobPage struct {
 	Job         job.Job
 	Attempts    []job.Attempt
 	Type        job.Stats
-	Description string // of the type
+	Description string          // of the type
+	Service     *service.Status // nil if the type names none
 }
 
 // Schedule is a schedule as pages show it.
 type Schedule struct {
 	schedule.State
 	Paused bool // its task or job type is
+	// ClosedService is its task's service, while that takes no calls.
+	ClosedService string
 }
 
 // SchedulesPage is the argument of [Schedules].

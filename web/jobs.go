@@ -77,6 +77,9 @@ func (s *server) jobsPage(c echo.Context) (err error) {
 	if page.Causes, err = s.runner.Jobs.LargestCauses(ctx, causes, views.MaxJobCauses+1); err != nil {
 		return err
 	}
+	if page.Services, err = s.runner.Services.Statuses(ctx); err != nil {
+		return err
+	}
 	return show(s, c, views.SectionJobs, views.Jobs, page)
 }
 
@@ -104,6 +107,9 @@ func (s *server) jobPage(c echo.Context) (err error) {
 	page.Type = statsOf(types, page.Job.Type)
 	if t, ok := s.runner.Jobs.Type(page.Job.Type); ok {
 		page.Description = t.Description
+		if page.Service, err = s.serviceStatus(ctx, t.Service); err != nil {
+			return err
+		}
 	}
 	return show(s, c, views.SectionJobs, views.Job, page)
 }

@@ -46,6 +46,9 @@ func (s *server) overviewPage(c echo.Context) (err error) {
 	if page.Nodes, err = s.node.Members(ctx); err != nil {
 		return err
 	}
+	if page.Services, err = s.runner.Services.Statuses(ctx); err != nil {
+		return err
+	}
 	if page.Pools, err = s.runner.Pools(ctx); err != nil {
 		return err
 	}

@@ -19,6 +19,9 @@ import (
 // listSchedules returns every schedule. It marks one as paused if tasks or types says that its task or job type is.
 func (s *server) listSchedules(ctx context.Context, tasks []task.State, types []job.Stats) ([]views.Schedule, error) {
 	states, err := s.runner.Schedules.List(ctx)
+	if err != nil {
+		return nil, err
+	}
 	schedules := make([]views.Schedule, len(states))
 	for i, state := range states {
 		paused := statsOf(types, state.Name).Paused
@@ -27,7 +30,7 @@ func (s *server) listSchedules(ctx context.Context, tasks []task.State, types []
 		}
 		schedules[i] = views.Schedule{State: state, Paused: paused}
 	}
-	return schedules, err
+	return schedules, s.noteClosedServices(ctx, schedules)
 }
 
 func (s *server) schedulesPage(c echo.Context) error {

@@ -71,6 +71,9 @@ func (s *server) readTaskPage(c echo.Context, name string) (page views.TaskPage,
 	page.Backfills = slices.DeleteFunc(page.Backfills, func(b task.BackfillState) bool {
 		return b.Task != page.State.Task.Name
 	})
+	if page.Service, err = s.serviceStatus(ctx, page.State.Task.Service); err != nil {
+		return page, err
+	}
 	page.Advice = s.advise(ctx, page.State)
 	page.Form = views.RunForm{Pick: pickFields(c), Params: s.lists.MaskedDefaults(page.State.Task)}
 	return page, nil

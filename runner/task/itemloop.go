@@ -52,7 +52,9 @@ func (l *itemLoop) Do(ctx context.Context, in action.Input) action.Outcome {
 	var beginErr error
 	l.recordOrWarn(ctx, func(ctx context.Context) error {
 		from := failure.Origin{RunID: in.RunID, Date: in.Date, Params: in.Params}
-		l.pass, beginErr = l.set.failures.Begin(ctx, in.Task, l.task.Items.policy(), from)
+		policy := l.task.Items.policy()
+		policy.Service = l.task.Service
+		l.pass, beginErr = l.set.failures.Begin(ctx, in.Task, policy, from)
 		return beginErr
 	})
 	if beginErr != nil && l.retriesItems() {
