@@ -240,6 +240,9 @@ func (p *AppPool) hasWriter(ctx context.Context) bool {
 	return err == nil && !readOnly
 }
 
+// ServerLimit is how many connections the MySQL server takes. It is 0 if there is no limit, or before the first use.
+func (p *AppPool) ServerLimit() int { return p.server.Load().connectionLimit() }
+
 // CloseIdle closes the idle connections, which after a failover are still with the old writer.
 func (p *AppPool) CloseIdle() { closeIdle(p.shared, sourceIdleLimit) }
 

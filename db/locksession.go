@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -74,12 +75,22 @@ func (s *lockSession) take(ctx context.Context, name string, idle time.Duration)
 	if err == nil {
 		err = fmt.Errorf("GET_LOCK was interrupted: %w", driver.ErrBadConn)
 	}
-	if IsUnavailable(err) {
+	s.forget(lock)
+	if IsUnavailable(err) && !s.mayHold(name) {
 		// The statement may have got the lock before it was stopped.
 		s.release(ctx, lock)
 	}
-	s.forget(lock)
 	return nil, err
+}
+
+// mayHold reports whether a holder has this name, as MySQL compares names.
+func (s *lockSession) mayHold(name string) bool {
+	for lock := range s.held {
+		if strings.EqualFold(lock.name, name) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *lockSession) release(ctx context.Context, lock *serverLock) {

@@ -105,6 +105,9 @@ func (s *server) resize() {
 }
 
 func (s *server) connectionLimit() int {
+	if s == nil {
+		return 0
+	}
 	process.mu.Lock()
 	defer process.mu.Unlock()
 	return s.limit
@@ -132,12 +135,7 @@ func resizeServers() {
 }
 
 // ServerLimit is how many connections the MySQL server takes from this account. It is 0 if there is no limit.
-func (d *DB) ServerLimit() int {
-	if d.server == nil {
-		return 0
-	}
-	return d.server.connectionLimit()
-}
+func (d *DB) ServerLimit() int { return d.server.connectionLimit() }
 
 // SourceUse says, for each MySQL server by its address, how sources use their share of the bound.
 func SourceUse() map[string]turns.Use {

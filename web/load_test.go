@@ -5,8 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -94,4 +98,43 @@ func TestPagesNameAFullDisk(t *testing.T) {
 
 	limitPages(1 << 20)
 	admin.get("/").want(http.StatusOK).without("disk is full")
+}
+
+// onWrite calls a function before each part of an answer is sent.
+type onWrite struct {
+	http.ResponseWriter
+	call func()
+}
+
+func (w onWrite) Write(p []byte) (int, error) {
+	w.call()
+	return w.ResponseWriter.Write(p)
+}
+
+func TestAListThatFailsHalfwayDoesNotPassForWhole(t *testing.T) {
+	s := newSite(t, dbtest.SQLite(t), tokens)
+	must(t, s.runner.Jobs.Define(t.Context(), job.Type{Name: "big", Action: action.Command{}}))
+	large := job.Request{Type: "big", Payload: fmt.Appendf(nil, "%q", strings.Repeat("x", 900_000))}
+	_, err := s.runner.Jobs.Enqueue(t.Context(), slices.Repeat([]job.Request{large}, 6)...)
+	must(t, err)
+	breakTable := sync.OnceFunc(func() {
+		if _, err := s.node.DB.ExecContext(t.Context(), "ALTER TABLE belfry_jobs RENAME TO gone"); err != nil {
+			t.Error(err)
+		}
+	})
+	breaking := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.Header.Set("Authorization", "Bearer "+apiSecret)
+		s.ServeHTTP(onWrite{w, breakTable}, r)
+	}))
+	defer breaking.Close()
+
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, breaking.URL+"/api/v1/jobs", nil)
+	must(t, err)
+	resp, err := breaking.Client().Do(req)
+	must(t, err)
+	defer resp.Body.Close()
+
+	if n, err := io.Copy(io.Discard, resp.Body); n == 0 || !errors.Is(err, io.ErrUnexpectedEOF) {
+		t.Errorf("got %d bytes and then %v, want the first jobs and a broken connection", n, err)
+	}
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/belfry-cron/belfry/db"
 )
 
-// forBound compares a process's bound with the limit of its server, which is 0 if there is none.
-func forBound(bound, limit int) []string {
+// ForBound compares a process's bound with the limit of its server, which is 0 if there is none.
+func ForBound(bound, limit int) []string {
 	switch {
 	case limit == 0 || bound <= limit/2:
 		return nil

@@ -30,7 +30,7 @@ func ForDatabase(ctx context.Context, database *db.DB) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the server's settings: %w", err)
 	}
-	all := append(forSettings(settings), forBound(database.MaxConnections(), database.ServerLimit())...)
+	all := append(forSettings(settings), ForBound(database.MaxConnections(), database.ServerLimit())...)
 	locks, err := forNamedLocks(ctx, database)
 	if err != nil {
 		return all, fmt.Errorf("try a named lock: %w", err)

@@ -80,6 +80,12 @@ func (c *Config) Check(ctx context.Context) []Finding {
 	for _, name := range slices.Sorted(maps.Keys(c.Sources)) {
 		s := c.Sources[name]
 		reached[s] = probe("source "+name, func(ctx context.Context) (string, error) { return probeSource(ctx, s, &advised) })
+		limit := db.AppPoolOf(s).ServerLimit()
+		for _, sentence := range advice.ForBound(c.bound().On(limit), limit) {
+			if !slices.Contains(seen.database, sentence) {
+				advised.add("source "+name, sentence)
+			}
+		}
 	}
 	for _, t := range c.Tasks {
 		i := slices.IndexFunc(c.selections, func(s selection) bool { return s.task == t.Name })

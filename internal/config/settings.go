@@ -100,10 +100,13 @@ func (v value) maxConnections() int {
 	return v.within(db.MinConnections, mostConnections, want)
 }
 
+func (c *Config) bound() db.Bound {
+	return db.Bound{Max: c.MaxConnections, Workers: max(cmp.Or(c.Workers, runner.DefaultWorkers), 0)}
+}
+
 // OpenDatabase connects to the database within max_connections, for a command that is no node.
 func (c *Config) OpenDatabase(ctx context.Context) (*db.DB, error) {
-	bound := db.Bound{Max: c.MaxConnections, Workers: max(cmp.Or(c.Workers, runner.DefaultWorkers), 0)}
-	return db.Open(ctx, c.Database, db.Options{Bound: bound})
+	return db.Open(ctx, c.Database, db.Options{Bound: c.bound()})
 }
 
 // override returns the variable called name, if it is set, and otherwise setting.
