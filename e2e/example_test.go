@@ -97,6 +97,29 @@ func TestExamplePaymentWaitsForItsOrder(t *testing.T) {
 	wantText(t, "the booked payment", strings.Join(s.lines("erp/payment-1012.json"), ""), "2400")
 }
 
+func TestExampleSurvivesAnOutageOfTheERP(t *testing.T) {
+	t.Parallel()
+	s, _ := newExampleShop(t)
+	s.edit("belfry.yaml", "every 1m", "every 1h")
+	s.edit("belfry.yaml", "probe: 5s", "probe: 500ms")
+	s.edit("belfry.yaml", "rate: 5/s", "rate: 50/s")
+	s.write("erp-down", "")
+	s.belfry("import", "jobs", "outage.jsonl").want(t, 0, "Added 20 jobs")
+	n := s.serve()
+	rung := func(times int) func() bool {
+		return func() bool { return len(list[notification](n, "/notifications")) == times }
+	}
+	dbtest.Eventually(t, "the bell", rung(1))
+	b := n.signIn()
+	b.visit("/services")
+	b.see("Down", "remove the file erp-down")
+
+	check(t, os.Remove(s.path("erp-down")))
+
+	n.awaitJobs("completed", 20)
+	dbtest.Eventually(t, "the bell for the recovery", rung(2))
+}
+
 func TestExampleFixesAFailedJob(t *testing.T) {
 	t.Parallel()
 	s, shop := newExampleShop(t)

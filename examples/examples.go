@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-//go:embed starter.yaml shop/belfry.yaml shop/README.md shop/shop.sql shop/jobs.jsonl shop/*.sh
+//go:embed starter.yaml shop/belfry.yaml shop/README.md shop/shop.sql shop/*.jsonl shop/*.sh
 var files embed.FS
 
 // WriteStarter writes a belfry.yaml with fresh tokens and this host's time

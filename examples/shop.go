@@ -20,7 +20,9 @@ type Shop struct {
 func WriteShop(ctx context.Context, dir string) (Shop, error) {
 	shop := Shop{CronToken: rand.Text(), AdminPassword: rand.Text()}
 	var all []file
-	for _, name := range []string{"belfry.yaml", "README.md", "shop.sql", "jobs.jsonl", "erp.sh", "feed-product.sh", "feed-publish.sh"} {
+	for _, name := range []string{
+		"belfry.yaml", "README.md", "shop.sql", "jobs.jsonl", "outage.jsonl", "erp.sh", "feed-product.sh", "feed-publish.sh",
+	} {
 		data, err := files.ReadFile("shop/" + name)
 		if err != nil {
 			return Shop{}, err

@@ -12,6 +12,12 @@ if [ -z "$order" ]; then
 	exit 65
 fi
 
+# Exit code 69 says that the service is unavailable.
+if [ -e erp-down ]; then
+	echo 'the ERP does not answer; remove the file erp-down to bring it back' >&2
+	exit 69
+fi
+
 # After any other code Belfry waits and tries again.
 if [ "$kind" = payment ] && [ ! -f "erp/order-$order.json" ]; then
 	echo "not ready yet: order $order has not been sent" >&2
