@@ -146,3 +146,20 @@ func TestAWaitCountsFromTheEndOfAPause(t *testing.T) {
 			"A job of mail has waited 1 hour to start: 1 pending, 0 processing. No node works this type.")
 	})
 }
+
+func TestAWaitForAnEarlierJobIsNoBacklog(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		q.define(job.Type{Name: "mail", Action: asTold{}, MaxAttempts: 1})
+		first := q.add(job.Request{Type: "mail", OrderKey: "1042", Payload: []byte(`"fail"`)})
+		q.add(job.Request{Type: "mail", OrderKey: "1042"})
+		q.work()
+		q.watchAfter(3 * time.Hour)
+		q.Must(q.Jobs.Cancel(t.Context(), first))
+		q.watchAfter(59 * time.Minute)
+		q.wantRung()
+
+		q.watchAfter(time.Minute)
+		q.wantRung("CRON_QUEUE_BACKLOG /jobs?status=pending&type=mail " +
+			"A job of mail has waited 1 hour to start: 1 pending, 0 processing.")
+	})
+}
