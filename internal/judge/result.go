@@ -23,8 +23,8 @@ const blanks = " \t\r\n\uFEFF"
 type Result struct {
 	// JSON is compact. It is nil for a result over MaxResult.
 	JSON json.RawMessage
-	// Fields are, for a result over MaxResult, those within that size: a long
-	// answer that begins with "status": "error" is not a success.
+	// Fields has, of a longer result, at least those within MaxResult of either
+	// end: a long answer with "status": "error" is not a success.
 	Fields map[string]json.RawMessage
 }
 
@@ -34,9 +34,6 @@ func ParseResult(text []byte) Result {
 	if !bytes.HasPrefix(text, []byte("{")) {
 		return Result{}
 	}
-	if len(text) > MaxResult {
-		return parseStart(text[:MaxResult])
-	}
 	var compact bytes.Buffer
 	if json.Compact(&compact, bytes.ToValidUTF8(text, []byte("\uFFFD"))) != nil {
 		return Result{}
@@ -44,6 +41,9 @@ func ParseResult(text []byte) Result {
 	r := Result{JSON: compact.Bytes()}
 	if json.Unmarshal(r.JSON, &r.Fields) != nil {
 		return Result{}
+	}
+	if len(text) > MaxResult {
+		r.JSON = nil
 	}
 	return r
 }

@@ -3,9 +3,11 @@ package judge
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/belfry-cron/belfry/internal/errortext"
+	"github.com/belfry-cron/belfry/internal/terminal"
 )
 
 // stdoutTail keeps enough of stdout, or of an HTTP body, to find the result at its end.
@@ -37,16 +39,24 @@ func (s *stdoutTail) write(p []byte) {
 func (s *stdoutTail) phpFatal() string { return cmp.Or(errortext.PHPFatal(s.text), s.earlierFatal) }
 
 // result returns the JSON object that starts a line and ends the text, and what came before it.
+// Colours and PHP's warnings after the object do not hide it.
 func (s *stdoutTail) result() (r Result, before []byte) {
-	text := bytes.TrimRight(s.text, blanks)
+	text := s.text
+	if bytes.IndexByte(text, '\x1b') >= 0 {
+		text = []byte(terminal.Strip(string(text)))
+	}
+	text = bytes.TrimRight(errortext.TrimPHPWarnings(text), blanks)
 	if !bytes.HasSuffix(text, []byte("}")) {
 		return Result{}, s.text
 	}
-	start := openingBrace(text)
+	start, comma := openingBrace(text)
 	switch {
 	case start < 0 && s.longStart != nil:
 		start = 0
 		r = parseStart(s.longStart)
+		if r.exists() && comma >= 0 {
+			maps.Copy(r.Fields, ParseResult(slices.Concat([]byte("{"), text[comma+1:])).Fields)
+		}
 	case start >= 0 && startsLine(text, start):
 		r = ParseResult(text[start:])
 	}
@@ -58,7 +68,9 @@ func (s *stdoutTail) result() (r Result, before []byte) {
 
 // openingBrace finds the match of the brace that ends text, or returns -1. It
 // reads backwards, so that no text before an object can mislead it.
-func openingBrace(text []byte) int {
+// comma is the first that it met between the object's own fields, or -1.
+func openingBrace(text []byte) (brace, comma int) {
+	comma = -1
 	depth := 0
 	inString := false
 	for i, c := range slices.Backward(text) {
@@ -66,16 +78,18 @@ func openingBrace(text []byte) int {
 		case c == '"' && !isEscaped(text, i):
 			inString = !inString
 		case inString:
-		case c == '}':
+		case c == ',' && depth == 1:
+			comma = i
+		case c == '}' || c == ']':
 			depth++
-		case c == '{':
+		case c == '{' || c == '[':
 			depth--
 			if depth == 0 {
-				return i
+				return i, comma
 			}
 		}
 	}
-	return -1
+	return -1, comma
 }
 
 func isEscaped(text []byte, i int) bool {
