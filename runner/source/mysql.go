@@ -61,6 +61,7 @@ func (mysqlDialect) column(t *sql.ColumnType) column {
 		numeric: kind == "DECIMAL" || strings.HasSuffix(kind, "INT"),
 		date:    kind == "DATE",
 		bits:    kind == "BIT",
+		binary:  kind == "BINARY",
 	}
 }
 

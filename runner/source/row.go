@@ -3,6 +3,7 @@ package source
 import (
 	"database/sql"
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,7 +16,7 @@ import (
 
 // Row is one row of a selection.
 type Row struct {
-	// ID is the first column: an integer, or text of up to 191 bytes.
+	// ID is the first column: an integer, text, or bytes in lower-case hex, in up to 191 bytes.
 	ID string
 
 	// JSON is an object of all the columns, in their order. Numbers keep their
@@ -48,6 +49,7 @@ type column struct {
 	numeric bool   // the driver may hand its numbers over as text
 	date    bool
 	bits    bool
+	binary  bool // bytes from it may be a UUID
 	value   any
 	stored  any // what value was before the driver parsed it, where the dialect has asked for that
 }
@@ -89,13 +91,19 @@ func (r *rowReader) read() (Row, error) {
 	for i := range r.columns {
 		c := &r.columns[i]
 		text, kind := c.text()
+		value, isExact := r.dialect.exact(c)
 		if i == 0 {
-			if err := checkID(text, kind); err != nil {
+			row.ID = text
+			if c.holdsBytes(text) {
+				row.ID = hex.EncodeToString([]byte(text))
+				value = c.value
+				isExact = true
+			}
+			if err := checkID(row.ID, kind); err != nil {
 				return Row{}, fmt.Errorf("%w: the first column, %q, is the item id, but it %w", ErrBadID, c.name, err)
 			}
-			row.ID = text
 		}
-		if value, ok := r.dialect.exact(c); ok {
+		if isExact {
 			if row.Exact == nil {
 				row.Exact = Values{}
 			}
@@ -188,6 +196,15 @@ func timeText(t time.Time, date bool) (string, valueKind) {
 	return t.Format(layout), str
 }
 
+// holdsBytes reports whether the value that was scanned last, spelled as text, is not text.
+// A UUID can be valid UTF-8 by chance, but never ASCII, since its ninth byte has the high bit set.
+func (c *column) holdsBytes(text string) bool {
+	const uuidSize = 16
+	_, isBytes := c.value.([]byte)
+	isUUID := isBytes && c.binary && len(text) == uuidSize && utf8.RuneCountInString(text) < uuidSize
+	return isUUID || !utf8.ValidString(text) || strings.ContainsRune(text, 0)
+}
+
 func checkID(text string, kind valueKind) error {
 	switch {
 	case kind == null:
@@ -196,8 +213,6 @@ func checkID(text string, kind valueKind) error {
 		return fmt.Errorf("is %s, neither an integer nor a string", text)
 	case len(text) > maxID:
 		return fmt.Errorf("has %d bytes, over the limit of %d", len(text), maxID)
-	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
-		return errors.New("is not text; select HEX() of it")
 	}
 	return nil
 }

@@ -87,7 +87,6 @@ func TestSelectSaysWhatIsWrong(t *testing.T) {
 		for query, want := range map[string]string{
 			"SELECT NULL AS id":       `"id", is the item id, but it is NULL`,
 			"SELECT 1.5":              "neither an integer nor a string",
-			"SELECT x'ff'":            "HEX()",
 			"SELECT :long":            "192 bytes, over the limit of 191",
 			"SELECT 1 AS id, 2 AS id": `two columns are named "id"`,
 			"SELECT :lmit":            ":lmit has no value; there are :long",

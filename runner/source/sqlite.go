@@ -56,7 +56,7 @@ func (sqliteDialect) classify(w words) traits {
 }
 
 func (sqliteDialect) column(t *sql.ColumnType) column {
-	return column{date: t.DatabaseTypeName() == "DATE"}
+	return column{date: t.DatabaseTypeName() == "DATE", binary: true}
 }
 
 // exact keeps a value's storage class, since to SQLite a blob never equals a text.
