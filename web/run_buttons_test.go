@@ -234,6 +234,8 @@ func TestLocksShowWhoHoldsAndWhoWaitsForAnAppLock(t *testing.T) {
 	s.advance(13 * time.Minute)
 	s.withToken(cronSecret).get(tickPath).want(200, `"runs":0`)
 	viewer.get("/locks").want(200, "Held", "The application", "connection "+connection, "feed waits for it, due 3 min ago")
+	s.withToken(apiSecret).get("/api/v1/locks").
+		want(200, `"items":[]`, `"app_locks":[{"source":"shop"`, `"tasks":["feed"],"connection":`+connection)
 
 	_, err = app.ExecContext(t.Context(), "DO RELEASE_LOCK(?)", name)
 	must(t, err)

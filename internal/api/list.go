@@ -54,11 +54,15 @@ func limitField(c echo.Context, least, whenAbsent int) (int, error) {
 
 // answerList sends one page. next is "" on the last.
 func answerList[T any](c echo.Context, items []T, next string) error {
+	return c.JSON(http.StatusOK, newList(items, next))
+}
+
+func newList[T any](items []T, next string) list[T] {
 	page := list[T]{Items: append([]T{}, items...)}
 	if next != "" {
 		page.Next = &next
 	}
-	return c.JSON(http.StatusOK, page)
+	return page
 }
 
 // idCursor is the next of a list that is ordered by id.
@@ -71,12 +75,20 @@ func idCursor(id int64) string {
 
 // answerByName sends one page of a list that is small enough to have in full.
 func answerByName[T any](c echo.Context, all []T, name func(T) string) error {
-	size, err := pageSize(c)
+	page, err := pageByName(c, all, name)
 	if err != nil {
 		return err
+	}
+	return c.JSON(http.StatusOK, page)
+}
+
+func pageByName[T any](c echo.Context, all []T, name func(T) string) (list[T], error) {
+	size, err := pageSize(c)
+	if err != nil {
+		return list[T]{}, err
 	}
 	rest := slices.DeleteFunc(all, func(item T) bool { return name(item) <= form.Value(c, "after") })
 	slices.SortFunc(rest, func(a, b T) int { return strings.Compare(name(a), name(b)) })
 	items, next := listing.Cut(rest, size, name)
-	return answerList(c, items, next)
+	return newList(items, next), nil
 }

@@ -8,15 +8,23 @@ import (
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/lock"
+	"github.com/belfry-cron/belfry/runner/task"
 )
 
+type lockList struct {
+	list[lock.Row]
+	AppLocks []task.AppLockState `json:"app_locks"`
+}
+
 func (a *API) lockRoutes() []route.Route {
+	usage := listUsage[lock.Row]("listLocks", "List held locks, and every app_lock.")
+	usage.Answer = schemaFor[lockList]()
 	return []route.Route{{
 		Method:  http.MethodGet,
 		Path:    "/api/v1/locks",
 		Access:  route.APIToken.With(auth.Read),
 		Handle:  a.listLocks,
-		OpenAPI: listUsage[lock.Row]("listLocks", "List held locks."),
+		OpenAPI: usage,
 	}}
 }
 
@@ -25,5 +33,9 @@ func (a *API) listLocks(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return answerByName(c, rows, func(row lock.Row) string { return row.Name })
+	page, err := pageByName(c, rows, func(row lock.Row) string { return row.Name })
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, lockList{list: page, AppLocks: a.Runner.Tasks.AppLocks(c.Request().Context())})
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"net/http"
 	"time"
 
@@ -41,6 +42,7 @@ type scheduleJSON struct {
 	Words        string        `json:"words"`
 	Timezone     string        `json:"timezone"`
 	Enabled      bool          `json:"enabled"`
+	Paused       bool          `json:"paused"`
 	LastAt       *time.Time    `json:"last_at"`
 	NextAt       *time.Time    `json:"next_at"`
 	RetryAt      *time.Time    `json:"retry_at"`
@@ -56,8 +58,17 @@ func (a *API) listSchedules(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	paused, err := a.pausedTargets(c.Request().Context())
+	if err != nil {
+		return err
+	}
 	items := make([]scheduleJSON, len(schedules))
 	for i, each := range schedules {
+		isPaused := paused[scheduleTarget{each.Kind, each.Name}]
+		if isPaused {
+			each.NextAt = nil
+			each.RetryAt = nil
+		}
 		items[i] = scheduleJSON{
 			Kind:         each.Kind,
 			Name:         each.Name,
@@ -65,6 +76,7 @@ func (a *API) listSchedules(c echo.Context) error {
 			Words:        each.Spec.Words(),
 			Timezone:     each.Location.String(),
 			Enabled:      each.Enabled,
+			Paused:       isPaused,
 			LastAt:       each.LastAt,
 			NextAt:       each.NextAt,
 			RetryAt:      each.RetryAt,
@@ -76,6 +88,30 @@ func (a *API) listSchedules(c echo.Context) error {
 		}
 	}
 	return answerByName(c, items, func(item scheduleJSON) string { return string(item.Kind) + "/" + item.Name })
+}
+
+type scheduleTarget struct {
+	kind schedule.Kind
+	name string
+}
+
+func (a *API) pausedTargets(ctx context.Context) (map[scheduleTarget]bool, error) {
+	tasks, err := a.Runner.Tasks.Totals(ctx)
+	if err != nil {
+		return nil, err
+	}
+	types, err := a.Runner.Jobs.Stats(ctx)
+	if err != nil {
+		return nil, err
+	}
+	paused := map[scheduleTarget]bool{}
+	for _, t := range tasks {
+		paused[scheduleTarget{schedule.Task, t.Task.Name}] = t.Paused
+	}
+	for _, t := range types {
+		paused[scheduleTarget{schedule.Job, t.Type}] = t.Paused
+	}
+	return paused, nil
 }
 
 func (a *API) setScheduleEnabled(enabled bool) echo.HandlerFunc {

@@ -14,18 +14,19 @@ const appLockTimeout = 3 * time.Second
 
 // AppLockState is how an app_lock stands on its source.
 type AppLockState struct {
-	Source, Name string
+	Source string `json:"source"`
+	Name   string `json:"name"`
 	// Tasks are those that take it, by name.
-	Tasks []string
+	Tasks []string `json:"tasks"`
 	// Connection is the id of the connection that holds it on the source's server, or 0.
-	Connection int64
+	Connection int64 `json:"connection"`
 	// Error says why the source could not be asked.
-	Error string
+	Error string `json:"error"`
 }
 
 // AppLocks asks the sources about the app_lock of every task, held or not.
 func (s *Set) AppLocks(ctx context.Context) []AppLockState {
-	var states []AppLockState
+	states := []AppLockState{}
 	var locks []*lock.AppLock
 	for _, t := range s.All() {
 		if t.AppLock == nil {
