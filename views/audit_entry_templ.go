@@ -16,6 +16,17 @@ type AuditEntryPage struct {
 	Entry       audit.Entry
 	Records     []audit.Record
 	After, Next int64
+	// Dead has those of Links whose page is gone.
+	Dead map[string]bool
+}
+
+// Links returns the paths of the entry's target and of its records.
+func (p AuditEntryPage) Links() []string {
+	paths := []string{auditTarget(p.Entry).path}
+	for _, record := range p.Records {
+		paths = append(paths, recordLink(record).path)
+	}
+	return paths
 }
 
 func auditEntryPath(id, after int64) string {
@@ -91,7 +102,7 @@ func AuditEntry(f Frame, p AuditEntryPage) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = f.auditRow(p.Entry, false).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = f.auditRow(p.Entry, false, p.Dead).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -133,12 +144,11 @@ func AuditEntry(f Frame, p AuditEntryPage) templ.Component {
 						}
 						ctx = templ.InitializeContext(ctx)
 						for _, record := range p.Records {
-							target := recordLink(record)
 							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<tr><td class=\"main\">")
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-							templ_7745c5c3_Err = f.link(target.label, target.path).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = f.auditLink(recordLink(record), p.Dead).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}

@@ -33,6 +33,9 @@ func (s *server) auditPage(c echo.Context) (err error) {
 		return err
 	}
 	page.Entries, page.Next = listing.Cut(entries, pageSize, func(e audit.Entry) int64 { return e.ID })
+	if page.Dead, err = s.lists.DeadLinks(ctx, page.Links()); err != nil {
+		return err
+	}
 	return show(s, c, views.SectionAudit, views.Audit, page)
 }
 
@@ -67,5 +70,8 @@ func (s *server) auditEntryPage(c echo.Context) error {
 		return err
 	}
 	page.Records, page.Next = listing.Cut(records, pageSize, func(r audit.Record) int64 { return r.ID })
+	if page.Dead, err = s.lists.DeadLinks(ctx, page.Links()); err != nil {
+		return err
+	}
 	return show(s, c, views.SectionAudit, views.AuditEntry, page)
 }

@@ -1,11 +1,8 @@
 package listing
 
 import (
-	"strings"
-
 	"github.com/labstack/echo/v4"
 
-	"github.com/belfry-cron/belfry/internal/event"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/bell"
@@ -21,8 +18,7 @@ func (r *Reader) Notifications(c echo.Context, size int) (page Page[bell.Notific
 	rows, err := r.runner.Bell.List(c.Request().Context(), route.Caller(c).User.ID, page.After, size+1)
 	page.Items, page.Next = Cut(rows, size, func(n bell.Notification) int64 { return n.ID })
 	for i, n := range page.Items {
-		name, leadsToTask := strings.CutPrefix(n.URL, event.TaskPrefix)
-		if _, defined := r.runner.Tasks.Get(name); leadsToTask && !defined {
+		if r.leadsToUnknownTask(n.URL) {
 			page.Items[i].URL = ""
 		}
 	}
