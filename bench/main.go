@@ -33,6 +33,7 @@ var ratios = []ratio{
 	{"commit_to_start_vs_50_ms", onWorseEngine(commitToStart)},
 	{"laravel_vs_database_queue", laravelVsDatabaseQueue},
 	{"laravel_vs_redis_queue", laravelVsRedisQueue},
+	{"ordered_vs_unordered", orderedVsUnordered},
 	{"trigger_vs_flock", triggerVsFlock},
 	{"slowest_page_1m_vs_1k", onWorseEngine(slowestPage)},
 	{"claim_clogged_vs_clean", onWorseEngine(cloggedVsClean)},

@@ -60,8 +60,9 @@ jobs:
 	payload := `{"note": "\` + markup("payload") + long + `"}`
 	failed := s.enqueue("erp.order.send_to_the_warehouse_and_the_accountant", payload)
 	done := s.enqueue("erp.done", payload)
-	s.enqueue("erp.waiting", payload)
+	s.enqueue("erp.waiting", payload, "--order-key", markup("order key")+long)
 	s.enqueue("erp.waiting", "{}")
+	s.enqueue("erp.done", "{}", "--order-key", markup("order key")+long)
 	s.enqueue("erp.held", payload)
 	s.enqueue("erp.pooled", payload)
 	s.enqueue("erp.pool_down", payload)

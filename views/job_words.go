@@ -37,6 +37,8 @@ func jobStatus(j job.Job) status {
 		return status{"Merged", glyphSkipped, Neutral}
 	case j.Status == job.Processing && j.Cancelling:
 		return status{"Cancelling", glyphSpinner, Warning}
+	case j.WaitsFor != 0:
+		return statusWaitsForTurn
 	case j.Status == job.Pending && isPutOff(j):
 		return statusPutOff
 	case j.Status == job.Pending && j.LastError != "":
@@ -192,7 +194,7 @@ func (p JobPage) busy(now time.Time) bool {
 		size += len(a.Output)
 	}
 	starting := p.Job.Status == job.Pending && !p.Job.ScheduledAt.After(now) && p.Type.Served && !p.Type.Paused
-	return size < longOutput && (starting || p.Job.Status == job.Processing)
+	return size < longOutput && (starting && p.Job.WaitsFor == 0 || p.Job.Status == job.Processing)
 }
 
 // retryable leaves out a job that has an error but no attempt: it was never valid.

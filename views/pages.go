@@ -113,6 +113,8 @@ type JobPage struct {
 	Type        job.Stats
 	Description string          // of the type
 	Service     *service.Status // nil if the type names none
+	// Order has the first unfinished jobs with the job's order key.
+	Order []job.Job
 }
 
 // Schedule is a schedule as pages show it.

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 
@@ -105,6 +106,9 @@ func (s *server) jobPage(c echo.Context) (err error) {
 		return err
 	}
 	page.Type = statsOf(types, page.Job.Type)
+	if page.Order, err = s.orderToShow(ctx, page.Job); err != nil {
+		return err
+	}
 	if t, ok := s.runner.Jobs.Type(page.Job.Type); ok {
 		page.Description = t.Description
 		if page.Service, err = s.serviceStatus(ctx, t.Service); err != nil {
@@ -112,6 +116,18 @@ func (s *server) jobPage(c echo.Context) (err error) {
 		}
 	}
 	return show(s, c, views.SectionJobs, views.Job, page)
+}
+
+// orderToShow reads one job more than a page lists, to tell whether there are more.
+func (s *server) orderToShow(ctx context.Context, j job.Job) ([]job.Job, error) {
+	if j.OrderKey == "" {
+		return nil, nil
+	}
+	jobs, err := s.runner.Jobs.InOrder(ctx, j.OrderKey, views.MaxJobsInOrder+1)
+	for i := range jobs {
+		jobs[i].Label = s.node.Secrets.Scrub(jobs[i].Label)
+	}
+	return jobs, err
 }
 
 // statsOf is zero for a type that is not listed.

@@ -41,6 +41,7 @@ func enqueueCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.IntVar(&priority, "priority", 0, "`0-255`; lower starts first (default the type's)")
 	flags.StringVar(&request.UniqueKey, "unique-key", "", "add nothing while a job of this type and `key` is pending")
+	flags.StringVar(&request.OrderKey, "order-key", "", "start only after all earlier jobs with this `key`, of any type")
 	flags.StringVar(&request.Label, "label", "", "`text` that lists show beside the type, and that a search finds")
 	flags.StringVar(&delay, "delay", "", "start no sooner than after this `duration`, such as 90s, 5m or 7d")
 	flags.IntVar(&request.MaxAttempts, "max-attempts", 0, "fail for good after `N` attempts (default the type's)")

@@ -25,7 +25,8 @@ func importCommand() *cobra.Command {
 		Use:   "jobs FILE",
 		Short: "Add all the jobs of a file to the queue, or none",
 		Long: "Add all the jobs of a file to the queue, or none. FILE is a JSON array or JSON Lines; - is stdin.\n\n" +
-			"A job has a type, and may have payload, unique_key, priority, max_attempts, and scheduled_at or delay_seconds.\n" +
+			"A job has a type, and may have payload, label, unique_key or order_key, priority, max_attempts,\n" +
+			"and scheduled_at or delay_seconds.\n" +
 			"Importing the same jobs again adds nothing.",
 		Example: `  echo '{"type": "erp.payment.sync", "payload": {"order": 7}}' | belfry import jobs -`,
 		Args:    needs("a file, or - for stdin"),

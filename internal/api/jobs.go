@@ -66,6 +66,7 @@ type newJob struct {
 	Payload      json.RawMessage `json:"payload,omitempty"`
 	Label        string          `json:"label,omitempty"`
 	UniqueKey    string          `json:"unique_key,omitempty"`
+	OrderKey     string          `json:"order_key,omitempty"`
 	Priority     int             `json:"priority,omitempty"`
 	MaxAttempts  int             `json:"max_attempts,omitempty"`
 	ScheduledAt  time.Time       `json:"scheduled_at,omitzero"`

@@ -23,6 +23,7 @@ var notJobKeys = map[string]string{
 	"params":     "under a task; a job gets its input from its payload",
 	"lock":       "under a task; `concurrency: 1` keeps the jobs of a type apart",
 	"retries":    "under a task; a job type has `max_attempts` and `backoff`",
+	"order_key":  "with each job that you enqueue",
 	"unique_key": "with each job that you enqueue; `unique: true` here makes the payload the key",
 }
 

@@ -25,11 +25,12 @@ abstract class Producer
         ?string $uniqueKey = null,
         ?int $priority = null,
         ?int $maxAttempts = null,
+        ?string $orderKey = null,
     ): void {
         // With its escapes the text is ASCII, which no connection's character set can garble.
         $json = json_encode($payload, JSON_THROW_ON_ERROR | JSON_PRESERVE_ZERO_FRACTION | JSON_UNESCAPED_SLASHES);
 
-        $this->write([new NewJob($type, $json, $label, $delay, $uniqueKey, $priority, $maxAttempts)]);
+        $this->write([new NewJob($type, $json, $label, $delay, $uniqueKey, $priority, $maxAttempts, $orderKey)]);
     }
 
     /**

@@ -24,12 +24,19 @@ final class InboxTest extends TestCase
     public function testWritesEachValueToItsColumn(): void
     {
         $this->inbox->add('mail', ['to' => 'Ž', 'sum' => 1.0], 'Receipt', 30, 'order-7', 0, 3);
-        $this->inbox->add('ping', delay: -5);
+        $this->inbox->add('ping', delay: -5, orderKey: '1042');
 
         $this->assertSame([
-            [1, 'mail', '{"to":"\u017d","sum":1.0}', 'Receipt', 'order-7', 0, 3, 30],
-            [2, 'ping', '{}', null, null, null, null, null],
+            [1, 'mail', '{"to":"\u017d","sum":1.0}', 'Receipt', 'order-7', 0, 3, 30, null],
+            [2, 'ping', '{}', null, null, null, null, null, '1042'],
         ], array_map(array_values(...), $this->scratch->inbox()));
+    }
+
+    public function testBothKeysAreRefusedBeforeTheCommit(): void
+    {
+        $this->expectExceptionMessage('a unique key or an order key, not both');
+
+        $this->inbox->add('mail', uniqueKey: '7', orderKey: '7');
     }
 
     public function testAJobRollsBackWithTheTransaction(): void

@@ -23,7 +23,7 @@ final class Scratch
         $this->db->exec('PRAGMA synchronous = OFF');
         $this->db->exec('CREATE TABLE belfry_inbox (
             id INTEGER PRIMARY KEY, type TEXT NOT NULL, payload TEXT, label TEXT,
-            unique_key TEXT, priority INTEGER, max_attempts INTEGER, delay_seconds INTEGER
+            unique_key TEXT, priority INTEGER, max_attempts INTEGER, delay_seconds INTEGER, order_key TEXT
         )');
     }
 
