@@ -21,7 +21,9 @@ func TestTheDefaultBoundFollowsWorkersAndTheServer(t *testing.T) {
 
 func TestEveryBoundGivesEachShareItsLeast(t *testing.T) {
 	for bound := MinConnections; bound < 200; bound++ {
-		if tables, sources := tableShare(bound), sourceShare(bound, true); tables < minTableConnections || sources < minSourceShare {
+		tables := tableShare(bound)
+		sources := sourceShare(bound, true)
+		if tables < minTableConnections || sources < minSourceShare {
 			t.Errorf("a bound of %d gives the tables %d and sources %d", bound, tables, sources)
 		}
 	}

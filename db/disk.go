@@ -62,7 +62,8 @@ func (d *DB) DiskIsFull(ctx context.Context) bool {
 
 // tryLargeWrite stores an output for the run 0, which does not exist, and deletes it.
 func (d *DB) tryLargeWrite(ctx context.Context) error {
-	if _, err := d.ExecContext(ctx, "REPLACE INTO belfry_run_outputs (run_id, output) VALUES (0, zeroblob(?))", trialSize); err != nil {
+	const store = "REPLACE INTO belfry_run_outputs (run_id, output) VALUES (0, zeroblob(?))"
+	if _, err := d.ExecContext(ctx, store, trialSize); err != nil {
 		return err
 	}
 	_, err := d.ExecContext(context.WithoutCancel(ctx), "DELETE FROM belfry_run_outputs WHERE run_id = 0")

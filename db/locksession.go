@@ -137,7 +137,8 @@ func (s *lockSession) setWaitTimeout(ctx context.Context) error {
 	if longest == s.waitTimeout {
 		return nil
 	}
-	if _, err := s.conn.ExecContext(ctx, fmt.Sprintf("SET SESSION wait_timeout = %.0f", math.Ceil(longest.Seconds()))); err != nil {
+	statement := fmt.Sprintf("SET SESSION wait_timeout = %.0f", math.Ceil(longest.Seconds()))
+	if _, err := s.conn.ExecContext(ctx, statement); err != nil {
 		return err
 	}
 	s.waitTimeout = longest

@@ -33,11 +33,11 @@ func newBusyServer(t *testing.T, server *dbtest.Server, settings, task string) b
 	b := busyServer{site: newSite(t, server.NewDatabase), tasks: sized(45, 300)}
 	b.shop = openShop(t, b.database)
 	b.shop.exec("CREATE TABLE visits (n INT)")
-	yaml := settings + "\nsources: {shop: \"${BELFRY_DATABASE}\"}\ntasks:\n"
+	lines := []string{settings, `sources: {shop: "${BELFRY_DATABASE}"}`, "tasks:"}
 	for i := range b.tasks {
-		yaml += fmt.Sprintf("  t%d: %s\n", i, strings.ReplaceAll(task, "NUMBER", strconv.Itoa(i)))
+		lines = append(lines, fmt.Sprintf("  t%d: %s", i, strings.ReplaceAll(task, "NUMBER", strconv.Itoa(i))))
 	}
-	b.configure(yaml)
+	b.configure(strings.Join(lines, "\n") + "\n")
 	return b
 }
 
@@ -118,7 +118,9 @@ func TestManyTasksLeaveTheShopItsConnections(t *testing.T) {
 			n := b.serve()
 
 			answers := b.triggerAll(n)
-			dbtest.Eventually(t, "all to start", func() bool { return len(list[run](n, "/runs?status=running&limit=1000")) == b.tasks })
+			dbtest.Eventually(t, "all to start", func() bool {
+				return len(list[run](n, "/runs?status=running&limit=1000")) == b.tasks
+			})
 			b.wantRoom(n, c.bound)
 			wantText(t, "the metrics", n.request(http.MethodGet, "/metrics", b.apiToken).Body, "belfry_source_waiting{server=")
 

@@ -248,7 +248,9 @@ func fullDisk(file string) []concern {
 		return nil
 	}
 	return []concern{{
-		trouble: trouble{id: "full-disk", tone: Bad, what: "The database's disk is full", because: "new runs and jobs may be refused"},
-		note:    "Make room on the disk of " + file + ". Nothing that was accepted is lost, and Belfry carries on by itself.",
+		trouble: trouble{
+			id: "full-disk", tone: Bad, what: "The database's disk is full", because: "new runs and jobs may be refused",
+		},
+		note: "Make room on the disk of " + file + ". Nothing that was accepted is lost, and Belfry carries on by itself.",
 	}}
 }

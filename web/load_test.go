@@ -93,7 +93,7 @@ func TestPagesNameAFullDisk(t *testing.T) {
 		t.Fatal("a full database took a write")
 	}
 
-	admin.get("/").want(http.StatusOK, "disk is full", s.node.DB.Address.Path).without("All is well")
+	admin.get("/").want(http.StatusOK, "disk is full", s.node.DB.Address.Path).without("All is well", `aria-label=": `)
 	s.stranger().get("/healthz").want(http.StatusServiceUnavailable, "disk is full").without(s.node.DB.Address.Path)
 
 	limitPages(1 << 20)

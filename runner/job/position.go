@@ -72,7 +72,9 @@ func (q *Queue) Page(ctx context.Context, f Filter, after Position, limit int) (
 
 // Visit is [Queue.Page] that passes each job to visit, and holds only a few MiB of them at a
 // time. No query is open during a call. An error of visit ends the page.
-func (q *Queue) Visit(ctx context.Context, f Filter, after Position, limit int, visit func(Job) error) (next Position, err error) {
+func (q *Queue) Visit(
+	ctx context.Context, f Filter, after Position, limit int, visit func(Job) error,
+) (next Position, err error) {
 	left := db.ListLimit(limit)
 	var last Position
 	// One job more tells whether there is a next page.

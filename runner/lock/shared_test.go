@@ -46,7 +46,8 @@ func TestLocksShareAConnectionAndEndOneByOne(t *testing.T) {
 	holders := map[int64]bool{}
 	for i := range 20 {
 		name := fmt.Sprint("lock", i)
-		locks = append(locks, acquire(t, n.Locks, lock.Request{Name: name, App: &lock.AppLock{Source: shop, Name: prefix + "app" + name}}))
+		app := &lock.AppLock{Source: shop, Name: prefix + "app" + name}
+		locks = append(locks, acquire(t, n.Locks, lock.Request{Name: name, App: app}))
 		holders[holderOf(t, server, prefix+name)] = true
 		holders[holderOf(t, server, prefix+"app"+name)] = true
 	}
