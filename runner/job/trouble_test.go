@@ -154,7 +154,8 @@ func TestAWaitForAnEarlierJobIsNoBacklog(t *testing.T) {
 		q.add(job.Request{Type: "mail", OrderKey: "1042"})
 		q.work()
 		q.watchAfter(3 * time.Hour)
-		q.Must(q.Jobs.Cancel(t.Context(), first))
+		_, err := q.Jobs.Cancel(t.Context(), job.Filter{IDs: []int64{first}})
+		q.Must(err)
 		q.watchAfter(59 * time.Minute)
 		q.wantRung()
 
