@@ -16,6 +16,9 @@ func cloggedVsClean(ctx context.Context, s settings, e engine) (worse float64, e
 	if err := shop.fillJobs(ctx, s.size(1000)); err != nil {
 		return 0, err
 	}
+	if err := shop.fillBehindFailed(ctx, s.size(100_000)); err != nil {
+		return 0, err
+	}
 	if err := shop.fillOutage(ctx, s.size(100)); err != nil {
 		return 0, err
 	}
