@@ -9,9 +9,13 @@ import (
 )
 
 const getJobSizes = `-- name: GetJobSizes :many
-SELECT j.id, CAST(LENGTH(j.payload) + COALESCE(LENGTH(e.result), 0) AS SIGNED) AS size
+SELECT j.id, CAST(
+  LENGTH(j.payload) + COALESCE(LENGTH(completed.result), LENGTH(failed.result), LENGTH(cancelled.result), 0) AS SIGNED
+) AS size
 FROM belfry_jobs j
-LEFT JOIN belfry_job_ends e ON e.type_id = j.type_id AND e.status IN (1, 2, 3) AND e.job_id = j.id
+LEFT JOIN belfry_job_ends completed ON completed.type_id = j.type_id AND completed.status = 1 AND completed.job_id = j.id
+LEFT JOIN belfry_job_ends failed ON failed.type_id = j.type_id AND failed.status = 2 AND failed.job_id = j.id
+LEFT JOIN belfry_job_ends cancelled ON cancelled.type_id = j.type_id AND cancelled.status = 3 AND cancelled.job_id = j.id
 WHERE j.id IN (/*SLICE:ids*/?)
 `
 
@@ -20,6 +24,7 @@ type GetJobSizesRow struct {
 	Size int64
 }
 
+// GetJobSizes joins once for each status: with `status IN`, MariaDB reads all the ends of a type for every job.
 func (q *Queries) GetJobSizes(ctx context.Context, ids []int64) ([]GetJobSizesRow, error) {
 	query := getJobSizes
 	var queryParams []interface{}
