@@ -9,6 +9,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/admission"
+	"github.com/belfry-cron/belfry/internal/worktime"
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
@@ -167,7 +168,7 @@ func (a *activeRun) awaitCallInLine(ctx context.Context, work admission.Work, ru
 // startCall starts a call, or says how long to wait before asking again.
 func (a *activeRun) startCall(ctx context.Context, work admission.Work, runID int64) (call admission.Call, wait time.Duration, err error) {
 	database := a.set.node.DB
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	ctx, cancel := worktime.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	seen, err := admission.Read(ctx, database.Queries, a.task.Service, database.Now())
 	if err != nil {
@@ -223,7 +224,7 @@ func (a *activeRun) rememberFailure(ctx context.Context, call serviceCall) (outa
 
 // changeService also works in a run that is being stopped. A failure shows on the run, whose end frees its calls' places.
 func (a *activeRun) changeService(ctx context.Context, change func(context.Context, *admission.Locked, *db.Tx) error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
+	ctx, cancel := worktime.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
 	defer cancel()
 	err := db.Persist(ctx, func() error {
 		return admission.Change(ctx, a.set.node.DB, a.task.Service, func(s *admission.Locked, tx *db.Tx) error {
