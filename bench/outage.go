@@ -19,7 +19,9 @@ const (
 
 // defineDownService gives a node a job type whose service is down from its first call on.
 func defineDownService(ctx context.Context, r *runner.Runner) error {
-	erp := service.Service{Name: downService, Concurrency: 1, BreakAfter: 1, Probe: 24 * time.Hour, DownOn: []string{action.CodeError}}
+	erp := service.Service{
+		Name: downService, Concurrency: 1, BreakAfter: 1, Probe: 24 * time.Hour, DownOn: []string{action.CodeError},
+	}
 	if err := r.Services.Define(ctx, erp); err != nil {
 		return err
 	}

@@ -118,7 +118,8 @@ func (f Frame) serviceConcerns(services []service.Status) (found []concern) {
 		case service.Down:
 			found = append(found, concern{
 				trouble: trouble{
-					id: id, tone: Bad, what: "The service " + s.Name + " is down", because: s.LastError, remedy: serviceLink(s.Name),
+					id: id, tone: Bad, because: s.LastError, remedy: serviceLink(s.Name),
+					what: "The service " + s.Name + " is down",
 				},
 				note: "It went down " + relative(*s.DownSince, f.Now) + ". Its work waits, and goes on by itself. " + waiting,
 			})

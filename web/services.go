@@ -61,7 +61,8 @@ func (s *server) noteClosedServices(ctx context.Context, schedules []views.Sched
 	closed := slices.DeleteFunc(statuses, func(status service.Status) bool { return !views.TakesNoCalls(status) })
 	for _, status := range closed {
 		for i, timing := range schedules {
-			if t, _ := s.runner.Tasks.Get(timing.Name); timing.Kind == schedule.Task && !timing.Expect && t.Service == status.Name {
+			t, _ := s.runner.Tasks.Get(timing.Name)
+			if timing.Kind == schedule.Task && !timing.Expect && t.Service == status.Name {
 				schedules[i].ClosedService = status.Name
 				schedules[i].OverdueSince = nil
 			}

@@ -51,7 +51,7 @@ func (a *API) setServicePaused(paused bool) echo.HandlerFunc {
 }
 
 var (
-	serviceStateMetric  = metric("service_state", "1 for the state that a service is in, and 0 for the others.", "service", "state")
+	serviceStateMetric  = metric("service_state", "1 for the state that a service is in.", "service", "state")
 	serviceCallsMetric  = metric("service_calls", "Calls to a service that are in flight.", "service")
 	serviceStartsMetric = metric("service_calls_total", "Calls to a service that have started.", "service")
 	serviceJobsMetric   = metric("service_pending_jobs", "Pending jobs of the types that name a service.", "service")

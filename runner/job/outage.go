@@ -154,7 +154,8 @@ func (s *services) endBackoffs(ctx context.Context, t *typeTx, def *Type) error 
 		}
 	}
 	for _, id := range ids {
-		if err := t.Deferred.DeleteServiceFailure(ctx, db.DeleteServiceFailureParams{Kind: kind, Owner: t.row.Name, ID: id}); err != nil {
+		failure := db.DeleteServiceFailureParams{Kind: kind, Owner: t.row.Name, ID: id}
+		if err := t.Deferred.DeleteServiceFailure(ctx, failure); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/belfry-cron/belfry/internal/dbtest"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/job"
@@ -63,13 +64,20 @@ func TestOrdersThatAlwaysTimeOutNeverStopTheHealthyOnes(t *testing.T) {
 	const oneIn = 5
 	broken := size(40, 200)
 	eachShop(t, service.Service{}, func(t *testing.T, s *shop) {
-		// The gateway's timeout stands in for Belfry's, which would make the test depend on the machine's speed.
-		s.defineType(job.Type{Name: "order", Backoff: []time.Duration{time.Hour}, FailingAfter: job.NoAlert})
-		s.answers(func(_ http.ResponseWriter, _ *http.Request, c call) int {
+		// Belfry's own timeout makes the test depend on the machine's speed, so in the small size the gateway's comes first.
+		timeout, gatewayTimeout := time.Hour, 50*time.Millisecond
+		if dbtest.Full() {
+			timeout, gatewayTimeout = time.Second, time.Hour
+		}
+		s.defineType(job.Type{Name: "order", Timeout: timeout, Backoff: []time.Duration{time.Hour}, FailingAfter: job.NoAlert})
+		s.answers(func(_ http.ResponseWriter, r *http.Request, c call) int {
 			if c.JobID%oneIn != 0 || c.JobID > int64(broken*oneIn) {
 				return http.StatusOK
 			}
-			time.Sleep(50 * time.Millisecond)
+			select {
+			case <-r.Context().Done():
+			case <-time.After(gatewayTimeout):
+			}
 			return http.StatusGatewayTimeout
 		})
 		s.enqueue(broken*oneIn, job.Request{Type: "order"})

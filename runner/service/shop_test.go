@@ -161,7 +161,8 @@ func (s *shop) everyHour(name string, retries ...time.Duration) {
 	spec, err := schedule.Parse("every 1h")
 	s.must(err)
 	for _, r := range s.nodes {
-		s.must(r.Schedules.Define(s.t.Context(), schedule.Schedule{Kind: schedule.Task, Name: name, Spec: spec, Retries: retries}))
+		hourly := schedule.Schedule{Kind: schedule.Task, Name: name, Spec: spec, Retries: retries}
+		s.must(r.Schedules.Define(s.t.Context(), hourly))
 	}
 }
 

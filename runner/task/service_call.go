@@ -166,7 +166,9 @@ func (a *activeRun) awaitCallInLine(ctx context.Context, work admission.Work, ru
 }
 
 // startCall starts a call, or says how long to wait before asking again.
-func (a *activeRun) startCall(ctx context.Context, work admission.Work, runID int64) (call admission.Call, wait time.Duration, err error) {
+func (a *activeRun) startCall(
+	ctx context.Context, work admission.Work, runID int64,
+) (call admission.Call, wait time.Duration, err error) {
 	database := a.set.node.DB
 	ctx, cancel := worktime.WithTimeout(ctx, stepTimeout)
 	defer cancel()

@@ -59,7 +59,8 @@ func refusalOf(service *admission.Service) verdict {
 		return verdict{reason: ServiceDown, message: "the service " + service.Name + " is down"}
 	case service.HeldFor() > maxHoldWait:
 		wait := service.HeldFor().Round(time.Second)
-		return verdict{reason: ServiceBusy, message: fmt.Sprintf("the service %s answered 429, and is left alone for %s", service.Name, wait)}
+		message := fmt.Sprintf("the service %s answered 429, and is left alone for %s", service.Name, wait)
+		return verdict{reason: ServiceBusy, message: message}
 	}
 	return verdict{}
 }

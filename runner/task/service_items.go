@@ -96,7 +96,8 @@ func (l *itemLoop) refusedOutcome(ctx context.Context, refusal verdict) action.O
 		l.recordOrWarn(ctx, l.makeUntriedDue)
 	}
 	if probe := l.failedProbe.Load(); probe != nil {
-		return action.Outcome{Status: action.Failed, Code: probe.Code, Reason: ServiceDown, Message: refusal.message + ": " + probe.Message}
+		message := refusal.message + ": " + probe.Message
+		return action.Outcome{Status: action.Failed, Code: probe.Code, Reason: ServiceDown, Message: message}
 	}
 	if l.run.TriedItems == 0 {
 		return action.Outcome{Status: action.Skipped, Reason: refusal.reason, Message: refusal.message}
