@@ -78,11 +78,15 @@ func (q *Queries) firstOfKeys(ctx context.Context, table string, ids []int64) (m
 	if len(ids) == 0 {
 		return first, nil
 	}
-	query := fmt.Sprintf(`SELECT /*! STRAIGHT_JOIN */ k.id, j.type_id, j.place, j.id
-		FROM %s k CROSS JOIN belfry_jobs j /*! FORCE INDEX (PRIMARY) */
-		WHERE k.id IN (%s) AND j.id = (
-			SELECT t.job_id FROM belfry_job_turns t /*! FORCE INDEX (belfry_job_turns_key) */
-			WHERE t.order_key = k.order_key ORDER BY t.turn LIMIT 1)`, table, listOf(ids))
+	// The LIMIT keeps f from being merged into the join, where MariaDB would run its subquery twice for each row.
+	query := fmt.Sprintf(`SELECT /*! STRAIGHT_JOIN */ f.id, j.type_id, j.place, j.id
+		FROM (
+			SELECT k.id, (
+				SELECT t.job_id FROM belfry_job_turns t /*! FORCE INDEX (belfry_job_turns_key) */
+				WHERE t.order_key = k.order_key ORDER BY t.turn LIMIT 1) AS first_id
+			FROM %s k WHERE k.id IN (%s) LIMIT %d
+		) f CROSS JOIN belfry_jobs j /*! FORCE INDEX (PRIMARY) */
+		WHERE j.id = f.first_id`, table, listOf(ids), len(ids))
 	var id int64
 	var job QueuedJob
 	err := q.eachRow(ctx, query, nil, []any{&id, &job.TypeID, &job.SortKey, &job.JobID}, func() { first[id] = job })
