@@ -13,6 +13,8 @@ import (
 	"github.com/belfry-cron/belfry/internal/dbtest"
 )
 
+const stepsPerKill = 3
+
 // orderedCall is a job's place among those with its key.
 type orderedCall struct{ Key, Step int }
 
@@ -105,7 +107,6 @@ func TestOrderKeysHoldUnderKillsAndRetriesOnThreeNodes(t *testing.T) {
 	if dbtest.Full() {
 		keys, kills = 300, 6
 	}
-	const stepsPerKill = 3
 	steps := stepsPerKill * (kills + 1)
 	eachEngine(t, func(t *testing.T, s *site) {
 		app := &orderedApp{
@@ -115,7 +116,8 @@ func TestOrderKeysHoldUnderKillsAndRetriesOnThreeNodes(t *testing.T) {
 		server := httptest.NewServer(app)
 		t.Cleanup(server.Close)
 		settings := `{max_attempts: 100000, backoff: 100ms, http: {url: "` + server.URL + `/${NODE}"}}`
-		s.configure(fmt.Sprintf("workers: 5\njobs: {order: %s, payment: %[1]s, shipment: %[1]s}\nnode_timeout: %s", settings, nodeTimeout))
+		types := fmt.Sprintf("{order: %s, payment: %[1]s, shipment: %[1]s}", settings)
+		s.configure(fmt.Sprintf("workers: 5\nnode_timeout: %s\njobs: %s", nodeTimeout, types))
 		names := []string{"a", "b", "c"}
 		nodes := []*node{s.serveAs("a"), s.serveAs("b"), s.serveAs("c")}
 		s.write("jobs.jsonl", orderedJobs(keys, steps))
@@ -141,20 +143,22 @@ func TestOrderKeysHoldUnderKillsAndRetriesOnThreeNodes(t *testing.T) {
 			app.await(t, fmt.Sprint(step, " steps for each key"), func() bool { return app.totalDone() >= keys*step })
 		}
 		for _, status := range []string{"pending", "processing", "failed"} {
-			dbtest.Eventually(t, "no job to be "+status, func() bool { return len(list[job](nodes[0], "/jobs?status="+status)) == 0 })
+			isEmpty := func() bool { return len(list[job](nodes[0], "/jobs?status="+status)) == 0 }
+			dbtest.Eventually(t, "no job to be "+status, isEmpty)
 		}
 		app.locked(func() { wantSet(t, "faults", app.faults) })
 	})
 }
 
-// orderedJobs mixes types, and gives each later job of a key a priority that would start it sooner.
+// orderedJobs mixes types, and gives later jobs priorities that would start them sooner.
+// The steps that stepLimit refuses have the lowest, or their retries would take every worker.
 func orderedJobs(keys, steps int) string {
 	types := []string{"order", "payment", "shipment"}
 	var file strings.Builder
 	for step := range steps {
 		for key := range keys {
 			fmt.Fprintf(&file, `{"type": %q, "order_key": %d, "priority": %d, "payload": {"key": %[2]d, "step": %[4]d}}`+"\n",
-				types[step*(1+key%2)%len(types)], key, 100-step, step)
+				types[step*(1+key%2)%len(types)], key, 100-step%stepsPerKill, step)
 		}
 	}
 	return file.String()
