@@ -122,7 +122,8 @@ func TestAJobIsDueOnlySinceItsTurnCame(t *testing.T) {
 func TestCancelAllAndRetryAllKeepALongKeyInOrder(t *testing.T) {
 	eachQueue(t, func(t *testing.T, q queue) {
 		q.defineShop()
-		ids, err := q.Jobs.Enqueue(t.Context(), slices.Repeat([]job.Request{ordered("order", ""), ordered("payment", "")}, 110)...)
+		pair := []job.Request{ordered("order", ""), ordered("payment", "")}
+		ids, err := q.Jobs.Enqueue(t.Context(), slices.Repeat(pair, 110)...)
 		q.Must(err)
 		equal(t, "cancelled", len(ids), q.cancelJobs(job.Filter{Status: job.Pending}))
 		later := q.add(ordered("order", ""))
@@ -152,7 +153,8 @@ func TestThePendingListGoesOnAfterAJobThatWaitsForItsTurn(t *testing.T) {
 
 func TestBadOrderKeysAreRefused(t *testing.T) {
 	eachQueue(t, func(t *testing.T, q queue) {
-		q.define(job.Type{Name: "a", Action: runnertest.Nothing}, job.Type{Name: "once", Action: runnertest.Nothing, Unique: true})
+		q.define(job.Type{Name: "a", Action: runnertest.Nothing})
+		q.define(job.Type{Name: "once", Action: runnertest.Nothing, Unique: true})
 		for want, req := range map[string]job.Request{
 			"give unique_key or order_key, not both":         {Type: "a", OrderKey: "1", UniqueKey: "1"},
 			"once has `unique: true`":                        {Type: "once", OrderKey: "2"},
