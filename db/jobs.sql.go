@@ -230,7 +230,7 @@ func (q *Queries) GetJobCreatedAt(ctx context.Context, id int64) (int64, error) 
 }
 
 const getJobEnds = `-- name: GetJobEnds :many
-SELECT type_id, status, job_id, attempts, started_at, ended_at, result, node_name FROM belfry_job_ends WHERE type_id = ? AND status IN (1, 2, 3) AND job_id IN (/*SLICE:ids*/?)
+SELECT type_id, status, job_id, attempts, started_at, ended_at, result, node_name, digest FROM belfry_job_ends WHERE type_id = ? AND status IN (1, 2, 3) AND job_id IN (/*SLICE:ids*/?)
 `
 
 type GetJobEndsParams struct {
@@ -267,6 +267,7 @@ func (q *Queries) GetJobEnds(ctx context.Context, arg GetJobEndsParams) ([]Belfr
 			&i.EndedAt,
 			&i.Result,
 			&i.NodeName,
+			&i.Digest,
 		); err != nil {
 			return nil, err
 		}

@@ -172,6 +172,7 @@ type BelfryJobEnd struct {
 	EndedAt   int64
 	Result    []byte
 	NodeName  string
+	Digest    int64
 }
 
 type BelfryJobKey struct {

@@ -11,3 +11,10 @@ WHERE j.id IN (sqlc.slice(ids));
 
 -- name: ListJobAttempts :many
 SELECT * FROM belfry_job_attempts WHERE job_id = ? AND number > ? ORDER BY number LIMIT ?;
+
+-- name: SetDigestOfFailedJobs :exec
+UPDATE belfry_job_ends SET digest = ? WHERE type_id = ? AND status = 2 AND job_id IN (sqlc.slice(ids));
+
+-- name: ListFailedJobsOfDigest :many
+SELECT e.job_id FROM belfry_job_ends e JOIN belfry_job_types t ON t.id = e.type_id
+WHERE t.name = ? AND e.status = 2 AND e.digest = ? AND e.job_id < ? ORDER BY e.job_id DESC LIMIT ?;

@@ -123,7 +123,9 @@ func (e TaskRecovered) Notification() Notification {
 
 // JobsFailed says that jobs of a type have ended as failed.
 type JobsFailed struct {
-	Type      string
+	Type string
+	// Digest is what the jobs' ends are marked with.
+	Digest    int64
 	Count     int64
 	LastID    int64
 	LastError string
@@ -138,7 +140,7 @@ func (e JobsFailed) Notification() Notification {
 		return n
 	}
 	n.Text = fmt.Sprintf("%d jobs of %s failed. The last was job %d: %s", e.Count, e.Type, e.LastID, e.LastError)
-	n.Path = "/jobs?" + url.Values{"type": {e.Type}, "status": {"failed"}}.Encode()
+	n.Path = "/jobs?" + url.Values{"type": {e.Type}, "status": {"failed"}, "digest": {fmt.Sprint(e.Digest)}}.Encode()
 	return n
 }
 

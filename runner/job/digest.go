@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
@@ -22,13 +23,20 @@ func (t *typeTx) digest(ctx context.Context, failed []jobRow) error {
 		return err
 	}
 	d.TypeID = t.row.ID
+	// The end of the quiet time also names the digest, and 0 stands for none.
+	d.QuietUntil = max(d.QuietUntil, 1)
+	if err := t.markDigest(ctx, d.QuietUntil, failed); err != nil {
+		return err
+	}
 	for _, job := range failed {
 		d.Total++
 		d.LastID = job.ID
 		d.LastError = cmp.Or(job.LastError, job.Code)
 	}
 	if d.Total > 0 && d.QuietUntil <= t.Now.UnixMicro() {
-		failures := event.JobsFailed{Type: t.row.Name, Count: d.Total, LastID: d.LastID, LastError: d.LastError}
+		failures := event.JobsFailed{
+			Type: t.row.Name, Digest: d.QuietUntil, Count: d.Total, LastID: d.LastID, LastError: d.LastError,
+		}
 		if err := event.Write(ctx, t.Tx, failures); err != nil {
 			return err
 		}
@@ -36,6 +44,23 @@ func (t *typeTx) digest(ctx context.Context, failed []jobRow) error {
 		d.QuietUntil = t.Now.Add(digestQuiet).UnixMicro()
 	}
 	return t.SaveJobDigest(ctx, db.SaveJobDigestParams(d))
+}
+
+// markDigest lets a notification lead to its own jobs.
+func (t *typeTx) markDigest(ctx context.Context, digest int64, failed []jobRow) error {
+	if err := t.flush(ctx); err != nil {
+		return err
+	}
+	for some := range slices.Chunk(failed, pageSize) {
+		mark := db.SetDigestOfFailedJobsParams{Digest: digest, TypeID: t.row.ID}
+		for _, job := range some {
+			mark.Ids = append(mark.Ids, job.ID)
+		}
+		if err := t.Deferred.SetDigestOfFailedJobs(ctx, mark); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // sendDueDigests notifies of the jobs that failed in a quiet time which is now over.
