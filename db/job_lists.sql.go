@@ -58,6 +58,46 @@ func (q *Queries) GetJobSizes(ctx context.Context, ids []int64) ([]GetJobSizesRo
 	return items, nil
 }
 
+const listFailedJobsOfDigest = `-- name: ListFailedJobsOfDigest :many
+SELECT e.job_id FROM belfry_job_ends e JOIN belfry_job_types t ON t.id = e.type_id
+WHERE t.name = ? AND e.status = 2 AND e.digest = ? AND e.job_id < ? ORDER BY e.job_id DESC LIMIT ?
+`
+
+type ListFailedJobsOfDigestParams struct {
+	Name   string
+	Digest int64
+	JobID  int64
+	Limit  int32
+}
+
+func (q *Queries) ListFailedJobsOfDigest(ctx context.Context, arg ListFailedJobsOfDigestParams) ([]int64, error) {
+	rows, err := q.db.QueryContext(ctx, listFailedJobsOfDigest,
+		arg.Name,
+		arg.Digest,
+		arg.JobID,
+		arg.Limit,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var job_id int64
+		if err := rows.Scan(&job_id); err != nil {
+			return nil, err
+		}
+		items = append(items, job_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listJobAttempts = `-- name: ListJobAttempts :many
 SELECT job_id, number, node_name, due_at, started_at, ended_at, status, code, message, output FROM belfry_job_attempts WHERE job_id = ? AND number > ? ORDER BY number LIMIT ?
 `
@@ -100,4 +140,31 @@ func (q *Queries) ListJobAttempts(ctx context.Context, arg ListJobAttemptsParams
 		return nil, err
 	}
 	return items, nil
+}
+
+const setDigestOfFailedJobs = `-- name: SetDigestOfFailedJobs :exec
+UPDATE belfry_job_ends SET digest = ? WHERE type_id = ? AND status = 2 AND job_id IN (/*SLICE:ids*/?)
+`
+
+type SetDigestOfFailedJobsParams struct {
+	Digest int64
+	TypeID int64
+	Ids    []int64
+}
+
+func (q *Queries) SetDigestOfFailedJobs(ctx context.Context, arg SetDigestOfFailedJobsParams) error {
+	query := setDigestOfFailedJobs
+	var queryParams []interface{}
+	queryParams = append(queryParams, arg.Digest)
+	queryParams = append(queryParams, arg.TypeID)
+	if len(arg.Ids) > 0 {
+		for _, v := range arg.Ids {
+			queryParams = append(queryParams, v)
+		}
+		query = strings.Replace(query, "/*SLICE:ids*/?", strings.Repeat(",?", len(arg.Ids))[1:], 1)
+	} else {
+		query = strings.Replace(query, "/*SLICE:ids*/?", "NULL", 1)
+	}
+	_, err := q.db.ExecContext(ctx, query, queryParams...)
+	return err
 }

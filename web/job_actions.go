@@ -17,6 +17,11 @@ func (s *server) cancelJobs(c echo.Context) error { return s.act(c, bulk.CancelJ
 func (s *server) jobsRequest(c echo.Context, verb bulk.Verb) (req bulk.Request, asks bool, err error) {
 	filter, err := s.jobSelection(c, verb)
 	req = bulk.OnJobs(verb, filter)
+	for _, text := range c.Request().Form[views.FieldUncancelled] {
+		if id, ok := form.ParseID(text); ok {
+			req.ShownUncancelled = append(req.ShownUncancelled, id)
+		}
+	}
 	// A retry of more than the failed jobs could undo cancellations or delays unseen.
 	asks = verb == bulk.CancelJobs || req.All && filter.Status != job.Failed
 	return req, asks, err

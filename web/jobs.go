@@ -43,6 +43,9 @@ func (s *server) jobsPage(c echo.Context) (err error) {
 	if form.Value(c, views.FieldBulk) != "" {
 		return s.bulkPage(c, views.SectionJobs, views.PathJobs)
 	}
+	if form.Value(c, views.FieldDigest) != "" {
+		return s.notifiedJobsPage(c)
+	}
 	ctx := c.Request().Context()
 	var page views.JobsPage
 	if page.Filter, err = listing.JobFilter(c); err != nil {

@@ -43,6 +43,8 @@ type Request struct {
 	// One of these finds the records. Neither is stored.
 	jobs  job.Filter
 	items failure.Filter
+	// ShownUncancelled has the ticked jobs that were not cancelled when they were shown. A retry does not undo their cancel.
+	ShownUncancelled []int64 `json:"-"`
 }
 
 // spares reports whether cancelled jobs and dismissed items stay out. A retry

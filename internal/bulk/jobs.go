@@ -2,6 +2,7 @@ package bulk
 
 import (
 	"context"
+	"slices"
 
 	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/runner/job"
@@ -38,6 +39,9 @@ func (a *Actions) countJobs(ctx context.Context, req Request, s *snapshot) error
 		}
 		f := req.jobs
 		f.Status = status
+		if status == job.Cancelled {
+			f.IDs = slices.DeleteFunc(slices.Clone(f.IDs), func(id int64) bool { return slices.Contains(req.ShownUncancelled, id) })
+		}
 		// A retry must not take back a cancel that came after the count. A cancel holds in any status that the filter allows.
 		required := req.jobs.Status
 		if req.Verb == RetryJobs {
