@@ -1,0 +1,32 @@
+package e2e
+
+import (
+	"context"
+	"testing"
+
+	"github.com/belfry-cron/belfry/internal/dbtest"
+)
+
+func TestACarriedTriggerSurvivesAKillAndRunsOnce(t *testing.T) {
+	eachEngine(t, func(t *testing.T, s *site) {
+		s.configure(`tasks: {feed: {command: 'echo "$HOST" >> ran', runs_on: web1}}`)
+		serveAs := func(host, labels string) *node {
+			cmd := s.command(context.Background(), "serve")
+			cmd.Env = append(cmd.Env, "HOST="+host, "BELFRY_LABELS="+labels)
+			return s.serveCommand(cmd)
+		}
+		front := serveAs("front", "")
+		front.trigger("feed").want(t, 200, "skipped waiting_for_node")
+		front.kill()
+
+		first, second := serveAs("web1", "gpu, Web1"), serveAs("web1", "web1")
+		dbtest.Eventually(t, "the stored trigger to run", func() bool { return len(s.lines("ran")) > 0 })
+		first.stop()
+		s.belfry("forget", "feed").want(t, 1, "still defined")
+		second.stop()
+		wantSet(t, "the hosts that ran it", s.lines("ran"), "web1")
+
+		s.belfry("forget", "feed").want(t, 0, "feed is retired")
+		s.belfry("forget", "feed").want(t, 2, "no such task")
+	})
+}
