@@ -36,3 +36,6 @@ SELECT COUNT(*) FROM belfry_nodes WHERE id = ?;
 
 -- name: DeleteEndedRequests :exec
 DELETE FROM belfry_requests WHERE ended_at < ?;
+
+-- name: DeleteRequestsOfRetiredTasks :exec
+DELETE FROM belfry_requests WHERE ended_at IS NULL AND asked_at < ? AND belfry_requests.task NOT IN (SELECT s.task FROM belfry_task_settings s);

@@ -13,6 +13,8 @@ import (
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/alert"
 	"github.com/belfry-cron/belfry/internal/bulk"
+	"github.com/belfry-cron/belfry/internal/catalog"
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/internal/poolstate"
 	"github.com/belfry-cron/belfry/runner/bell"
@@ -60,6 +62,11 @@ type Options struct {
 	Alerts Alerts
 	// Secrets are kept out of stored errors and output, as is the database's password.
 	Secrets []string
+	// Labels, with the host's name, say which tasks and job types with a RunsOn this node runs.
+	Labels []string
+	// Origin names where the tasks come from on this host: the program's path unless set. A task
+	// is retired when a node with the same host and Origin serves or ticks without it.
+	Origin string
 	// Role and Version describe this process in the list of nodes.
 	Role, Version string
 	// Logger is slog's default unless set.
@@ -86,6 +93,8 @@ type Runner struct {
 	pools   *poolstate.Pools
 	options Options
 
+	publisher *catalog.Publisher
+
 	stopBeating context.CancelFunc
 	beating     sync.WaitGroup
 	close       func() error
@@ -103,6 +112,11 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	if err := options.Alerts.Validate(); err != nil {
 		return nil, err
 	}
+	for _, label := range options.Labels {
+		if err := naming.CheckLabel(label); err != nil {
+			return nil, err
+		}
+	}
 	bound := db.Bound{Max: options.MaxConnections, Workers: max(cmp.Or(options.Workers, DefaultWorkers), 0)}
 	database, err := db.Open(ctx, cmp.Or(options.Database, defaultDatabase), db.Options{Clock: options.Clock, Bound: bound})
 	if err != nil {
@@ -113,6 +127,7 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	}
 	n, err := node.Join(ctx, database, node.Options{
 		Log: options.Logger, Timeout: options.NodeTimeout, Role: cmp.Or(options.Role, "library"), Version: options.Version,
+		Labels: options.Labels,
 	})
 	if err != nil {
 		return nil, errors.Join(err, database.Close())
@@ -130,6 +145,11 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	r.Jobs = job.New(n, bound.Workers)
 	r.bulkHolder = bulk.Hold(bulk.New(n, r.Jobs, r.Failures, r.Tasks))
 	r.Schedules = schedule.New(n, r.Tasks, r.Jobs, r.Location())
+	r.publisher = catalog.NewPublisher(n, options.origin(), r.listSettings)
+	if options.Role == "serve" {
+		// It takes triggers from its first Publish, which comes before it listens.
+		r.publisher.StartServing()
+	}
 	if r.alerts, err = alert.Open(ctx, n, r.Jobs, options.Alerts, r.Location()); err != nil {
 		return nil, errors.Join(err, n.Leave(ctx), database.Close())
 	}

@@ -25,6 +25,8 @@ func (r *Runner) Serve(ctx context.Context) error {
 	})
 	loops.Go(func() { r.node.Every(ctx, r.node.BeatInterval(), "probing pools", r.pools.Probe) })
 	loops.Go(func() { r.watch(ctx) })
+	loops.Go(func() { r.keepPublished(ctx) })
+	loops.Go(func() { r.serveRequests(ctx) })
 	loops.Go(func() { r.Schedules.Serve(ctx) })
 	loops.Go(func() { r.Jobs.Serve(ctx) })
 	loops.Go(func() { bulk.Of(r).Serve(ctx) })

@@ -15,24 +15,26 @@ type TickReport struct {
 }
 
 // Tick does one round of Serve, for a host with no resident process: the
-// upkeep, the due schedules, the bulk actions that lost their node, up to
+// upkeep, the stored triggers, the due schedules, the bulk actions that lost their node, up to
 // limit jobs, the retries that a stopped node left, and then the alerts. It
 // waits for what it starts. An error in one part does not stop the others, but
 // only a round without one calls the heartbeat.
 func (r *Runner) Tick(ctx context.Context, limit int) (TickReport, error) {
-	upkeepErr := r.Upkeep(ctx)
+	upkeepErr := errors.Join(r.publisher.Keep(ctx), r.Upkeep(ctx))
+	stored, storedErr := r.runRequests(ctx)
 	runs, runsErr := r.Schedules.Tick(ctx)
 	bulkErr := bulk.Of(r).Tick(ctx)
 	jobs, jobsErr := r.Jobs.Work(ctx, limit)
 	retries, retriesErr := r.runRetries(ctx)
-	err := errors.Join(upkeepErr, runsErr, bulkErr, jobsErr, retriesErr, r.pools.Report(ctx), r.node.Watch(ctx), r.alerts.Tick(ctx))
+	workErr := errors.Join(storedErr, runsErr, bulkErr, jobsErr, retriesErr)
+	err := errors.Join(upkeepErr, workErr, r.pools.Report(ctx), r.node.Watch(ctx), r.alerts.Tick(ctx))
 	if err == nil {
 		// A heartbeat that fails does not fail the round.
 		if err := r.alerts.Beat(ctx); err != nil {
 			r.node.Log.Error("the outside heartbeat failed", "error", err)
 		}
 	}
-	return TickReport{Runs: runs + retries, Jobs: jobs}, err
+	return TickReport{Runs: stored + runs + retries, Jobs: jobs}, err
 }
 
 // tickLockWait is how long a tick waits for the locks of retries. A later tick takes those that are still held.

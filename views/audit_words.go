@@ -20,6 +20,8 @@ var auditActions = []auditAction{
 	{"task.run", "Run a task", "Ran", taskTarget},
 	{"task.pause", "Pause a task", "Paused", taskTarget},
 	{"task.resume", "Resume a task", "Resumed", taskTarget},
+	{"task.forget", "Forget a task", "Forgot", taskTarget},
+	{"trigger.cancel", "Cancel a trigger", "Cancelled a waiting trigger of", taskTarget},
 	{"run.cancel", "Cancel a run", "Cancelled", runTarget},
 	{"backfill.stop", "Stop a backfill", "Stopped the backfill of", taskTarget},
 	{"backfill.resume", "Resume a backfill", "Resumed the backfill of", taskTarget},

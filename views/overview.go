@@ -19,6 +19,7 @@ const HomeRows = 5
 // HomePage is the argument of [Home].
 type HomePage struct {
 	TasksPage
+	Requests   []task.WaitingRequest
 	Backfills  []task.BackfillState
 	Types      []job.Stats
 	Causes     []job.Cause

@@ -54,6 +54,7 @@ func (f Frame) concerns(p HomePage) (shown []concern, rest []link) {
 		{f.failingQueues(p), "failing queue", PathNotifications},
 		{parkedConcerns(p.Parked), "parked group", PathParked},
 		{failedJobs(p.Causes), "failed job group", JobsPath(job.Filter{Status: job.Failed}, 0)},
+		{unservedTasks(p), "waiting task", PathTasks},
 		{f.stuckTypes(p), "waiting job type", PathJobs},
 		{stoppedBackfills(p.Backfills), "stopped backfill", ""},
 		{f.staleLocks(p), "stale lock", PathLocks},
@@ -168,6 +169,9 @@ func (f Frame) stuckTypes(p HomePage) (found []concern) {
 		switch {
 		case t.Paused || t.Pending == 0:
 			continue
+		case !t.Served && t.RunsOn != "":
+			c.what = count(t.Pending, "job") + " of " + t.Type + " cannot start"
+			c.because = "no node with the label " + t.RunsOn + " works it"
 		case !t.Served:
 			c.what = count(t.Pending, "job") + " of " + t.Type + " cannot start"
 			c.because = "no node has this type"

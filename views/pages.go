@@ -23,6 +23,7 @@ type TasksPage struct {
 	States    []task.State
 	Parked    []failure.Group // of every queue
 	Schedules []Schedule
+	Servers   map[string][]string // by task, the serving nodes that can run it
 }
 
 // TaskPage is the argument of [Task].
@@ -30,6 +31,8 @@ type TaskPage struct {
 	State        task.State
 	Parked       []failure.Group // those of other queues are ignored
 	Retries      []task.WaitingRetry
+	Requests     []task.WaitingRequest
+	Nodes        []string    // the serving nodes that can run it
 	Guard        *task.Guard // nil unless the task's guard is fresh
 	Schedules    []Schedule  // all but the task's own are ignored
 	BaseURL      string      // scheme, host and prefix, with no final slash

@@ -24,6 +24,7 @@ var skipReasons = map[string]string{
 	task.AlreadyRunning: "Its lock was held",
 	task.RanRecently:    "It ran recently",
 	task.AlreadyRan:     "That date has had its run",
+	task.WaitingForNode: "No node that can run it was serving",
 	task.Later:          "It was not ready yet",
 	task.Paused:         "The task was paused",
 }

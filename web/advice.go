@@ -30,7 +30,7 @@ func (s *server) advise(ctx context.Context, state task.State) []string {
 		s.databaseAdvice.Store(known)
 	}
 	var timing *schedule.Schedule
-	if found, ok := s.runner.Schedules.Get(schedule.Task, state.Task.Name); ok {
+	if found, err := s.runner.Schedules.Find(ctx, schedule.Task, state.Task.Name); err == nil {
 		timing = &found
 	}
 	return append(advice.ForTask(state.Task, timing, state.Recent, now), known.sentences...)

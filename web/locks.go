@@ -13,7 +13,10 @@ import (
 
 func (s *server) locksPage(c echo.Context) (err error) {
 	ctx := c.Request().Context()
-	page := views.LocksPage{Tasks: s.runner.Tasks.All()}
+	page := views.LocksPage{}
+	if page.Tasks, err = s.runner.Tasks.Known(ctx); err != nil {
+		return err
+	}
 	if page.Locks, err = s.runner.Locks.List(ctx); err != nil {
 		return err
 	}

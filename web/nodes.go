@@ -5,6 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/belfry-cron/belfry/internal/catalog"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
@@ -27,9 +28,17 @@ func (s *server) nodesPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	servers, err := catalog.Servers(ctx, s.node.DB.Queries, s.node.DB.Now())
+	if err != nil {
+		return err
+	}
+	labels := map[int64][]string{}
+	for _, server := range servers {
+		labels[server.ID] = server.Labels
+	}
 	nodes := make([]views.Node, len(members))
 	for i, member := range members {
-		nodes[i] = views.Node{Member: member, Jobs: map[string]int{}}
+		nodes[i] = views.Node{Member: member, Labels: labels[member.ID], Jobs: map[string]int{}}
 	}
 	for _, run := range runs {
 		if i := node.StartedBy(members, run.Node, run.StartedAt); i >= 0 {

@@ -212,6 +212,8 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		call("pauseService", 200, "", "erp")
 		call("listServices", 200, "").want(200, `"state":"paused"`)
 		call("resumeService", 200, "", "erp")
+		must(t, s.runner.Publish(t.Context()))
+		call("forgetTask", 200, "", "broken")
 		call("tick", 200, "")
 		call("tickByPost", 200, "")
 

@@ -30,6 +30,12 @@ func (s *server) overviewPage(c echo.Context) (err error) {
 	if page.Causes, err = s.runner.Jobs.Causes(ctx); err != nil {
 		return err
 	}
+	if page.Servers, err = s.runner.Tasks.Nodes(ctx); err != nil {
+		return err
+	}
+	if page.Requests, err = s.runner.Tasks.WaitingRequests(ctx, ""); err != nil {
+		return err
+	}
 	if page.Backfills, err = s.runner.Tasks.Backfills(ctx); err != nil {
 		return err
 	}

@@ -1,12 +1,15 @@
 package web
 
 import (
+	"errors"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
 
@@ -86,7 +89,11 @@ func (s *server) parkedItemPage(c echo.Context) error {
 		return err
 	}
 	page := views.ParkedItemPage{Item: item, InRetry: len(inRetry) > 0}
-	if t, ok := s.runner.Tasks.Get(item.Queue); ok && t.Items != nil {
+	t, err := s.runner.Tasks.Find(c.Request().Context(), item.Queue)
+	if err != nil && !errors.Is(err, task.ErrUnknown) {
+		return err
+	}
+	if t.Items != nil {
 		page.Defined = true
 		page.Link = s.node.Secrets.Scrub(t.Items.LinkTo(item.ItemID))
 	}

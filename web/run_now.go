@@ -19,7 +19,7 @@ import (
 
 // runNow answers a task's run form, and each Run now button.
 func (s *server) runNow(c echo.Context) error {
-	t, err := s.lists.Task(c.Param("name"))
+	t, err := s.lists.Task(c.Request().Context(), c.Param("name"))
 	if err != nil {
 		return err
 	}

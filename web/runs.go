@@ -1,12 +1,15 @@
 package web
 
 import (
+	"errors"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
 
@@ -19,7 +22,10 @@ func (s *server) runsPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	page := views.RunsPage{Runs: list.Items, Filter: filter, Tasks: s.runner.Tasks.All(), Next: list.Next}
+	page := views.RunsPage{Runs: list.Items, Filter: filter, Next: list.Next}
+	if page.Tasks, err = s.runner.Tasks.Known(c.Request().Context()); err != nil {
+		return err
+	}
 	return show(s, c, views.SectionRuns, views.Runs, page)
 }
 
@@ -33,7 +39,11 @@ func (s *server) runPage(c echo.Context) error {
 		return err
 	}
 	page := views.RunPage{Run: run}
-	_, page.Defined = s.runner.Tasks.Get(run.Task)
+	_, err = s.runner.Tasks.Find(ctx, run.Task)
+	if err != nil && !errors.Is(err, task.ErrUnknown) {
+		return err
+	}
+	page.Defined = err == nil
 	if page.ItemsAfter, err = form.ID(c, views.FieldAfter); err != nil {
 		return err
 	}

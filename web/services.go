@@ -15,7 +15,10 @@ import (
 
 func (s *server) servicesPage(c echo.Context) (err error) {
 	ctx := c.Request().Context()
-	page := views.ServicesPage{Tasks: s.runner.Tasks.All()}
+	page := views.ServicesPage{}
+	if page.Tasks, err = s.runner.Tasks.Known(ctx); err != nil {
+		return err
+	}
 	if page.Services, err = s.runner.Services.Statuses(ctx); err != nil {
 		return err
 	}
@@ -59,10 +62,17 @@ func (s *server) serviceStatus(ctx context.Context, name string) (*service.Statu
 func (s *server) noteClosedServices(ctx context.Context, schedules []views.Schedule) error {
 	statuses, err := s.runner.Services.Statuses(ctx)
 	closed := slices.DeleteFunc(statuses, func(status service.Status) bool { return !views.TakesNoCalls(status) })
+	if err != nil || len(closed) == 0 {
+		return err
+	}
+	tasks, err := s.runner.Tasks.Known(ctx)
+	serviceOf := map[string]string{}
+	for _, t := range tasks {
+		serviceOf[t.Name] = t.Service
+	}
 	for _, status := range closed {
 		for i, timing := range schedules {
-			t, _ := s.runner.Tasks.Get(timing.Name)
-			if timing.Kind == schedule.Task && !timing.Expect && t.Service == status.Name {
+			if timing.Kind == schedule.Task && !timing.Expect && serviceOf[timing.Name] == status.Name {
 				schedules[i].ClosedService = status.Name
 				schedules[i].OverdueSince = nil
 			}

@@ -29,6 +29,7 @@ func TestAStoppedHostsTaskShowsUntilItIsForgotten(t *testing.T) {
 		ops.get("/schedules").want(200, "30 3 * * *")
 		ops.post("/schedules/task/feed/disable").says("is disabled")
 		ops.post("/tasks/feed/run").says("no node with the label web1 is serving")
+		ops.get("/").want(200, "1 trigger of feed cannot start")
 		ops.get("/tasks/feed").want(200, "Waiting triggers", "Forget this task").without(markup)
 		s.signedIn(auth.Viewer).get("/tasks/feed").want(200, "Waiting triggers").without("Forget this task", "Cancel trigger")
 

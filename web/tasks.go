@@ -19,6 +19,9 @@ func (s *server) listTasks(ctx context.Context) (page views.TasksPage, err error
 	if page.Parked, err = s.runner.Failures.Summary(ctx, failure.Filter{}, views.MaxGroupsShown); err != nil {
 		return page, err
 	}
+	if page.Servers, err = s.runner.Tasks.Nodes(ctx); err != nil {
+		return page, err
+	}
 	page.Schedules, err = s.listSchedules(ctx, page.States, nil)
 	return page, err
 }
@@ -48,6 +51,14 @@ func (s *server) readTaskPage(c echo.Context, name string) (page views.TaskPage,
 	if page.Retries, err = s.runner.Tasks.WaitingRetries(ctx, page.State.Task.Name, views.MaxRetriesShown+1); err != nil {
 		return page, err
 	}
+	if page.Requests, err = s.runner.Tasks.WaitingRequests(ctx, page.State.Task.Name); err != nil {
+		return page, err
+	}
+	nodes, err := s.runner.Tasks.Nodes(ctx)
+	if err != nil {
+		return page, err
+	}
+	page.Nodes = nodes[page.State.Task.Name]
 	ofTask := failure.Filter{Queue: page.State.Task.Name}
 	if page.Parked, err = s.runner.Failures.Summary(ctx, ofTask, views.MaxGroupsShown); err != nil {
 		return page, err
@@ -100,7 +111,7 @@ func (s *server) resetGuard(c echo.Context) error {
 
 // changeTask applies change to the task in the path. news has a %s for its name.
 func (s *server) changeTask(c echo.Context, action, news string, change func(context.Context, string) error) error {
-	t, err := s.lists.Task(c.Param("name"))
+	t, err := s.lists.Task(c.Request().Context(), c.Param("name"))
 	if err != nil {
 		return err
 	}

@@ -79,6 +79,7 @@ func rootCommand() *cobra.Command {
 		runCommand(),
 		backfillCommand(),
 		tickCommand(),
+		forgetCommand(),
 		enqueueCommand(),
 		importCommand(),
 		exportCommand(),

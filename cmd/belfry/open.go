@@ -40,6 +40,8 @@ func openRunner(ctx context.Context, c *config.Config, role string, level slog.L
 		ShutdownTimeout: c.ShutdownTimeout,
 		Secrets:         c.Secrets,
 		Alerts:          c.Alerts,
+		Labels:          c.Labels,
+		Origin:          c.AbsolutePath(),
 		Role:            role,
 		Version:         version(),
 	})
@@ -72,6 +74,9 @@ func openScheduler(ctx context.Context, c *config.Config, role string, level slo
 		return nil, errors.Join(err, r.Close())
 	}
 	if err := r.Schedules.Define(ctx, c.Schedules...); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	if err := r.Publish(ctx); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil

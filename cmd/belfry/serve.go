@@ -148,7 +148,10 @@ func apply(ctx context.Context, c *config.Config, r *runner.Runner) error {
 	if err := r.Jobs.Replace(ctx, c.Jobs); err != nil {
 		return err
 	}
-	return r.Schedules.Replace(ctx, c.Schedules)
+	if err := r.Schedules.Replace(ctx, c.Schedules); err != nil {
+		return err
+	}
+	return r.Publish(ctx)
 }
 
 // shutDown refuses new requests and gives those under way a moment. One that

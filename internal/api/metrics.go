@@ -100,6 +100,10 @@ func (a *API) metrics(c echo.Context) error {
 }
 
 func (a *API) scrapeTasks(ctx context.Context, m *scrape) error {
+	placed, err := a.readPlacement(ctx)
+	if err != nil {
+		return err
+	}
 	totals, err := a.Runner.Tasks.Totals(ctx)
 	for _, t := range totals {
 		name := t.Task.Name
@@ -117,13 +121,19 @@ func (a *API) scrapeTasks(ctx context.Context, m *scrape) error {
 		m.gauge(streakMetric, float64(t.Failures), name)
 		m.gauge(missedMetric, oneIf(t.Missed), name)
 		m.gauge(pausedMetric, oneIf(t.Paused), name)
+		m.gauge(taskNodesMetric, float64(len(placed.nodes[name])), name)
+		m.gauge(waitingTriggersMetric, float64(placed.waiting[name]), name)
 	}
 	return err
 }
 
 func (a *API) scrapeParked(ctx context.Context, m *scrape) error {
 	queues := map[string]map[failure.State]int{}
-	for _, t := range a.Runner.Tasks.All() {
+	tasks, err := a.Runner.Tasks.Known(ctx)
+	if err != nil {
+		return err
+	}
+	for _, t := range tasks {
 		if t.Items != nil {
 			queues[t.Name] = map[failure.State]int{}
 		}

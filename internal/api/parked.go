@@ -77,13 +77,16 @@ func (a *API) retryParked(c echo.Context) error {
 		return err
 	}
 	result, err := a.changeItem(c, bulk.RetryItems, item)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case len(result.Tickets) == 0:
+	}
+	t, err := a.Lists.Task(c.Request().Context(), item.Queue)
+	onAnotherNode := err == nil && t.Items != nil && !a.Runner.Tasks.RunsHere(t.Name)
+	switch {
+	case len(result.Tickets) == 0 && !onAnotherNode:
 		return answerOK(c)
-	case !wait:
-		// The run may wait long for its lock, so it has no id yet.
+	case !wait || len(result.Tickets) == 0:
+		// The run may wait long for its lock or its node, so it has no id yet.
 		return c.JSON(http.StatusAccepted, answer{Status: "started"})
 	}
 	return answerRun(c, result.Tickets[0], true)

@@ -108,7 +108,7 @@ func (a *API) recordResults(c echo.Context) error {
 		return err
 	}
 	// Ending a pass of such a queue would change the idempotency keys of the task's items.
-	if t, err := a.Lists.Task(queue); err == nil && t.Items != nil {
+	if t, err := a.Lists.Task(c.Request().Context(), queue); err == nil && t.Items != nil {
 		return problem.InvalidParam("the task %s records the results of this queue itself; give your loop another name", queue)
 	}
 	var body batch

@@ -34,6 +34,12 @@ func (a *API) taskRoutes() []route.Route {
 			Answer:  outcomeSchema,
 			Started: schemaFor[answer](),
 		},
+	}, {
+		Method:  http.MethodPost,
+		Path:    "/api/v1/tasks/:name/forget",
+		Access:  route.APIToken.With(auth.Operate),
+		Handle:  a.forgetTask,
+		OpenAPI: changeUsage("forgetTask", "Retire a task that no serving node has."),
 	}}
 }
 
@@ -48,10 +54,17 @@ type taskJSON struct {
 	Missed      bool              `json:"missed"`
 	LastOKAt    *time.Time        `json:"last_ok_at"`
 	LastRun     *task.Run         `json:"last_run"`
+	RunsOn      string            `json:"runs_on"`
+	Nodes       []string          `json:"nodes"`
+	Waiting     int               `json:"waiting_triggers"`
 }
 
 func (a *API) listTasks(c echo.Context) error {
 	states, err := a.Lists.TaskStates(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	placed, err := a.readPlacement(c.Request().Context())
 	if err != nil {
 		return err
 	}
@@ -66,6 +79,9 @@ func (a *API) listTasks(c echo.Context) error {
 			Failures:    state.Failures,
 			Missed:      state.Missed,
 			LastOKAt:    state.LastOK,
+			RunsOn:      state.Task.RunsOn,
+			Nodes:       append([]string{}, placed.nodes[state.Task.Name]...),
+			Waiting:     placed.waiting[state.Task.Name],
 		}
 		if len(state.Recent) > 0 {
 			tasks[i].LastRun = new(a.Lists.MaskParams(state.Recent[0]))
@@ -103,7 +119,7 @@ func (v *paramValue) UnmarshalJSON(data []byte) error {
 
 // runTask takes the trigger URL's query, and a body that wins over it.
 func (a *API) runTask(c echo.Context) error {
-	t, err := a.Lists.Task(c.Param("name"))
+	t, err := a.Lists.Task(c.Request().Context(), c.Param("name"))
 	if err != nil {
 		return err
 	}

@@ -84,7 +84,7 @@ func (a *API) trigger(c echo.Context) error {
 	if strings.EqualFold(name, "belfry.tick") {
 		return a.tick(c)
 	}
-	t, err := a.Lists.Task(name)
+	t, err := a.Lists.Task(c.Request().Context(), name)
 	if err != nil {
 		return err
 	}

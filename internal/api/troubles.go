@@ -45,7 +45,11 @@ func (a *API) scrapeLostNodes(ctx context.Context, m *scrape) error {
 // streaks has one for each task with items and each queue with parked items, also if it is empty.
 func (a *API) streaks(ctx context.Context) ([]failure.Streak, error) {
 	byQueue := map[string]failure.Streak{}
-	for _, t := range a.Runner.Tasks.All() {
+	tasks, err := a.Runner.Tasks.Known(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range tasks {
 		if t.Items != nil {
 			byQueue[t.Name] = failure.Streak{Queue: t.Name}
 		}

@@ -63,8 +63,10 @@ func (c *Config) Check(ctx context.Context) []Finding {
 		return err == nil
 	}
 
-	checkCommand := func(subject string, a action.Action) {
-		if command, ok := a.(action.Command); ok {
+	checkCommand := func(subject, runsOn string, a action.Action) {
+		if !c.runsHere(runsOn) {
+			note(OK, subject+": it runs on "+runsOn+", not on this host, so its action was not checked")
+		} else if command, ok := a.(action.Command); ok {
 			for _, fault := range commandFaults(command) {
 				note(Error, subject+": "+fault)
 			}
@@ -94,10 +96,10 @@ func (c *Config) Check(ctx context.Context) []Finding {
 				return probeSelect(ctx, t, c.selections[i], &advised)
 			})
 		}
-		checkCommand("task "+t.Name, t.Action)
+		checkCommand("task "+t.Name, t.RunsOn, t.Action)
 	}
 	for _, t := range c.Jobs {
-		checkCommand("job type "+t.Name, t.Action)
+		checkCommand("job type "+t.Name, t.RunsOn, t.Action)
 		advised.add("job type "+t.Name, advice.ForSQL(t.Action))
 	}
 	for _, finding := range c.poolFindings() {

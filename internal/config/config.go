@@ -37,6 +37,7 @@ type Config struct {
 	Path            string // as the user named it
 	Database        string
 	Listen          string
+	Labels          []string
 	BaseURL         string
 	TrustedProxies  []netip.Prefix
 	Location        *time.Location
@@ -99,6 +100,7 @@ func (c *Config) NeedsRestart(next *Config) []string {
 	same := map[string]bool{
 		"database":         c.Database == next.Database,
 		"listen":           c.Listen == next.Listen,
+		"labels":           slices.Equal(c.Labels, next.Labels),
 		"base_url":         c.BaseURL == next.BaseURL,
 		"trusted_proxies":  slices.Equal(c.TrustedProxies, next.TrustedProxies),
 		"timezone":         c.Location.String() == next.Location.String(),

@@ -20,6 +20,7 @@ var notJobKeys = map[string]string{
 	"size": underAPool, "max_jobs": underAPool, "max_memory": underAPool,
 	"items": onlyTasks, "at_most_once_per": onlyTasks, "once_per_date": onlyTasks, "dates": onlyTasks,
 	"expect": onlyTasks, "grace": onlyTasks, "alert_after": onlyTasks,
+	"labels":     atTheTop + "; a job type has `runs_on`",
 	"params":     "under a task; a job gets its input from its payload",
 	"lock":       "under a task; `concurrency: 1` keeps the jobs of a type apart",
 	"retries":    "under a task; a job type has `max_attempts` and `backoff`",
@@ -40,6 +41,7 @@ func (r *reader) jobType(v value) {
 	)
 	table := slices.Concat(keys.fields(), []field{
 		{"description", func(v value) { t.Description = strings.TrimSpace(v.text()) }},
+		{"runs_on", into(&t.RunsOn, value.runsOn)},
 		{"timeout", into(&t.Timeout, value.timeout)},
 		{"service", into(&t.Service, value.serviceName)},
 		{"priority", func(v value) {

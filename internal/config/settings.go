@@ -26,6 +26,7 @@ var notSettings = map[string]string{
 	"timeout": underATask, "lock_ttl": underATask, "on_lock_error": underATask,
 	"schedule": underATask, "catch_up": underATask, "retries": underATask,
 	"expect": underATask, "grace": underATask, "alert_after": underATask, "once_per_date": underATask, "dates": underATask,
+	"runs_on": underATask + "; a node has `labels`",
 	"webhook": underAlerts, "email": underAlerts, "heartbeat": underAlerts, "mute": underAlerts,
 	"priority": underAJobType, "max_attempts": underAJobType,
 	"service": underATask,
@@ -35,11 +36,12 @@ var notSettings = map[string]string{
 // settings reads the top level of the file.
 func (r *reader) settings(root value) {
 	c := r.config
-	var database, listen, sources, pools, services, tasks, jobs value
+	var database, listen, labels, sources, pools, services, tasks, jobs value
 	root.fields([]field{
 		{"env_file", value.envFile},
 		{"database", keep(&database)},
 		{"listen", keep(&listen)},
+		{"labels", keep(&labels)},
 		{"base_url", into(&c.BaseURL, value.baseURL)},
 		{"trusted_proxies", r.trustedProxies},
 		{"timezone", into(&c.Location, value.location)},
@@ -62,6 +64,7 @@ func (r *reader) settings(root value) {
 	if v := root.override("BELFRY_LISTEN", listen); v.given() {
 		c.Listen = v.listen()
 	}
+	c.Labels = root.override("BELFRY_LABELS", labels).labels()
 	c.AdminPassword, _ = root.lookup("BELFRY_ADMIN_PASSWORD")
 	r.hide(c.AdminPassword)
 	// Tasks and jobs come last: they need the sources, pools and services, and all that there is to hide.

@@ -25,6 +25,7 @@ var notTaskKeys = map[string]string{
 	"rate": underAService, "burst": underAService, "break_after": underAService, "down_on": underAService, "services": atTheTop,
 	"size": underAPool, "max_jobs": underAPool, "max_memory": underAPool,
 	"jobs": atTheTop, "workers": atTheTop, "alerts": atTheTop,
+	"labels":   atTheTop + "; a task has `runs_on`",
 	"priority": underAJobType, "unique": underAJobType, "payload": underAJobType,
 	"max_attempts": underAJobType + "; a scheduled task has `retries`",
 }
@@ -43,6 +44,7 @@ func (r *reader) task(v value) {
 	)
 	table := slices.Concat(keys.fields(), []field{
 		{"description", func(v value) { t.Description = strings.TrimSpace(v.text()) }},
+		{"runs_on", into(&t.RunsOn, value.runsOn)},
 		{"timeout", into(&t.Timeout, value.timeout)},
 		{"timezone", into(&t.Location, value.location)},
 		{"service", into(&t.Service, value.serviceName)},

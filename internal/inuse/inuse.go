@@ -33,6 +33,9 @@ type Group int
 const (
 	Tasks Group = iota
 	JobTypes
+	// TasksHere and JobTypesHere are those of them that runs_on allows this node.
+	TasksHere
+	JobTypesHere
 )
 
 // New returns Actions that log the error of a Close.
@@ -74,10 +77,18 @@ func (a *Actions) Open() []io.Closer {
 	return slices.Clone(a.open)
 }
 
+// RunsHere reports whether a task or a job type that this node may run has the action.
+func (a *Actions) RunsHere(c io.Closer) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Contains(a.defined[TasksHere], c) || slices.Contains(a.defined[JobTypesHere], c)
+}
+
 // Close drops all definitions, and waits for the actions to close. The node's work must have ended.
 func (a *Actions) Close() {
-	a.Define(Tasks)
-	a.Define(JobTypes)
+	for _, group := range []Group{Tasks, JobTypes, TasksHere, JobTypesHere} {
+		a.Define(group)
+	}
 	a.closing.Wait()
 }
 

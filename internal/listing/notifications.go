@@ -10,15 +10,19 @@ import (
 )
 
 // Notifications returns one page of notifications, marked with which of them the caller has read.
-// A link to a task that this node does not define is left out.
+// A link to a task that no node has is left out.
 func (r *Reader) Notifications(c echo.Context, size int) (page Page[bell.Notification], err error) {
 	if page.After, err = form.ID(c, views.FieldAfter); err != nil {
+		return page, err
+	}
+	tasks, err := r.runner.Tasks.Known(c.Request().Context())
+	if err != nil {
 		return page, err
 	}
 	rows, err := r.runner.Bell.List(c.Request().Context(), route.Caller(c).User.ID, page.After, size+1)
 	page.Items, page.Next = Cut(rows, size, func(n bell.Notification) int64 { return n.ID })
 	for i, n := range page.Items {
-		if r.leadsToUnknownTask(n.URL) {
+		if leadsToUnknownTask(n.URL, tasks) {
 			page.Items[i].URL = ""
 		}
 	}

@@ -1,6 +1,8 @@
 package listing
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"strings"
@@ -12,13 +14,13 @@ import (
 	"github.com/belfry-cron/belfry/views"
 )
 
-// Task returns the task of that name, in any letter case.
-func (r *Reader) Task(name string) (task.Task, error) {
-	t, ok := r.runner.Tasks.Get(name)
-	if !ok {
+// Task returns any node's task of that name, in any letter case.
+func (r *Reader) Task(ctx context.Context, name string) (task.Task, error) {
+	t, err := r.runner.Tasks.Find(ctx, name)
+	if errors.Is(err, task.ErrUnknown) {
 		return t, fmt.Errorf("%w %.200q", task.ErrUnknown, name)
 	}
-	return t, nil
+	return t, err
 }
 
 // RunFilter reads the filter and the cursor of a list of runs.

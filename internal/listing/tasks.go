@@ -12,8 +12,12 @@ const smallResult = 1 << 10
 
 // TaskStates is Tasks.States without the large results of all but each task's newest run.
 func (r *Reader) TaskStates(ctx context.Context) ([]task.State, error) {
+	tasks, err := r.runner.Tasks.Known(ctx)
+	if err != nil {
+		return nil, err
+	}
 	states := []task.State{}
-	for _, t := range r.runner.Tasks.All() {
+	for _, t := range tasks {
 		state, err := r.runner.Tasks.State(ctx, t.Name)
 		if errors.Is(err, task.ErrUnknown) {
 			continue // a reload has just removed it

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/belfry-cron/belfry/db"
 )
 
 // Member is a node as the others see it.
@@ -33,10 +35,15 @@ func (n *Node) Members(ctx context.Context) ([]Member, error) {
 		members[i] = Member{
 			ID: r.ID, Name: r.Name, Role: r.Role, Version: r.Version,
 			StartedAt: r.StartedAt, SeenAt: r.SeenAt, DeadAt: r.ExpiresAt,
-			Overdue: silence > 2*beatInterval(timeout), Silent: silence > timeout/2, Self: r.ID == n.Membership().ID,
+			Overdue: IsOverdue(r, n.DB.Now()), Silent: silence > timeout/2, Self: r.ID == n.Membership().ID,
 		}
 	}
 	return members, nil
+}
+
+// IsOverdue reports whether a node has missed two heartbeats.
+func IsOverdue(row db.BelfryNode, now time.Time) bool {
+	return now.Sub(row.SeenAt) > 2*beatInterval(row.ExpiresAt.Sub(row.SeenAt))
 }
 
 // StartedBy returns the index of the member that started some work, or -1. A restarted

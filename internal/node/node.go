@@ -29,6 +29,7 @@ type Options struct {
 	Log           *slog.Logger
 	Timeout       time.Duration
 	Role, Version string
+	Labels        []string
 }
 
 // Node is this process, and what every part of a runner works with.
@@ -41,6 +42,8 @@ type Node struct {
 	// Name is the host and the process id.
 	Name    string
 	Timeout time.Duration
+	// Labels are in lower case, and include the host's name.
+	Labels []string
 
 	role, version string
 	upkeep        []Upkeep
@@ -75,6 +78,7 @@ func Join(ctx context.Context, database *db.DB, options Options) (*Node, error) 
 		Secrets:  &redact.Secrets{},
 		Name:     fmt.Sprintf("%s:%d", host, os.Getpid()),
 		Timeout:  cmp.Or(options.Timeout, defaultTimeout),
+		Labels:   LabelsOf(host, options.Labels),
 		role:     options.Role,
 		version:  options.Version,
 		lastBeat: time.Now(),

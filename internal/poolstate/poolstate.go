@@ -136,7 +136,7 @@ func (p *Pools) Probe(ctx context.Context) error {
 		newest[found.Status().Name] = found
 	}
 	for name, found := range newest {
-		if !isUntried(found.Status()) {
+		if !isUntried(found.Status()) || !p.node.Actions.RunsHere(found) {
 			continue
 		}
 		down, err := p.node.DB.ListDownReportsOfPool(ctx, name)

@@ -82,7 +82,8 @@ func Of(err error) *Error {
 	case code == "unavailable", errors.Is(err, bulk.ErrLeft):
 		return ErrUnavailable
 	case errors.Is(err, failure.ErrNotFound), errors.Is(err, lock.ErrNotFound),
-		errors.Is(err, job.ErrNotFound), errors.Is(err, schedule.ErrNotFound), errors.Is(err, service.ErrUnknown):
+		errors.Is(err, job.ErrNotFound), errors.Is(err, schedule.ErrNotFound), errors.Is(err, service.ErrUnknown),
+		errors.Is(err, task.ErrRequestNotFound):
 		return NotFound(err.Error())
 	case errors.Is(err, job.ErrTooLarge):
 		return TooLarge(err.Error())
@@ -90,6 +91,8 @@ func Of(err error) *Error {
 		return New(http.StatusBadRequest, "unknown_type", err.Error())
 	case errors.Is(err, job.ErrInvalid):
 		return New(http.StatusBadRequest, "invalid_job", err.Error())
+	case errors.Is(err, task.ErrStillDefined):
+		return New(http.StatusConflict, "still_defined", err.Error())
 	case errors.Is(err, lock.ErrLive):
 		return New(http.StatusConflict, "lock_live", err.Error())
 	case errors.Is(err, lock.ErrRetaken), errors.Is(err, task.ErrGuardChanged),

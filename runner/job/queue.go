@@ -35,6 +35,8 @@ type Queue struct {
 	mu sync.Mutex
 	// types and own are replaced, never changed.
 	types, own map[string]*Type
+	// worked has those of types that runs_on allows this node.
+	worked map[string]*Type
 	// liveWorkers has the names of the groups of workers that are running.
 	liveWorkers map[string]bool
 }
@@ -118,7 +120,10 @@ func (q *Queue) define(ctx context.Context, types []Type, keep func(name string)
 		}
 	}
 	q.types = ready
+	q.worked = maps.Clone(ready)
+	maps.DeleteFunc(q.worked, func(_ string, t *Type) bool { return !q.node.MayRun(t.RunsOn) })
 	q.node.Actions.Define(inuse.JobTypes, actionsOf(ready)...)
+	q.node.Actions.Define(inuse.JobTypesHere, actionsOf(q.worked)...)
 	q.wakeUp()
 	return nil
 }
@@ -137,11 +142,11 @@ func (q *Queue) defined() map[string]*Type {
 	return q.types
 }
 
-// retainDefined is defined, and keeps the types' actions open until release is called.
-func (q *Queue) retainDefined() (types map[string]*Type, release func()) {
+// retainWorked returns the types that this node works, and keeps their actions open until release is called.
+func (q *Queue) retainWorked() (types map[string]*Type, release func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.types, q.node.Actions.Retain(actionsOf(q.types)...)
+	return q.worked, q.node.Actions.Retain(actionsOf(q.worked)...)
 }
 
 func actionsOf(types map[string]*Type) []action.Action {

@@ -27,6 +27,8 @@ type Stats struct {
 	Completed   int  `json:"completed"`
 	Failed      int  `json:"failed"`
 	Cancelled   int  `json:"cancelled"`
+	// RunsOn is the label that this process's definition of the type asks for.
+	RunsOn string `json:"runs_on"`
 	// OldestDue is since when the longest waiting job has been due, or nil. One that waits for another job is not due.
 	OldestDue *time.Time `json:"oldest_due"`
 	// FailureStreak counts the first attempts that have failed since a job last succeeded, and LastError is that of the last.
@@ -84,6 +86,9 @@ func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 			continue
 		}
 		s.Served = q.isServed(r, now)
+		if def := defined[r.Name]; def != nil {
+			s.RunsOn = def.RunsOn
+		}
 		s.FailureStreak = int(troubles[r.Name].Failures)
 		s.LastError = troubles[r.Name].LastError
 		s.FailingSince = troubles[r.Name].FailingSince
@@ -98,7 +103,9 @@ func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 }
 
 func (q *Queue) isServed(t db.BelfryJobType, now time.Time) bool {
-	return q.defined()[t.Name] != nil && q.workerCount > 0 || t.ServedAt != nil && now.Sub(*t.ServedAt) < servedFor
+	def := q.defined()[t.Name]
+	workedHere := def != nil && q.workerCount > 0 && q.node.MayRun(def.RunsOn)
+	return workedHere || t.ServedAt != nil && now.Sub(*t.ServedAt) < servedFor
 }
 
 // oldestDueDepth is how many jobs of a priority oldestDue reads.

@@ -26,6 +26,8 @@ type Type struct {
 	Name        string
 	Description string
 	Action      action.Action
+	// RunsOn keeps its jobs to the nodes with this label. Any node can add them.
+	RunsOn string
 	// Priority is 0 to 255, lower first: 100 unless set.
 	Priority *int
 	// MaxAttempts is 10 unless set.
@@ -64,6 +66,8 @@ func (t Type) Validate() error {
 		err = errors.New("give_up_after cannot be negative")
 	case t.FailingAfter < NoAlert || t.AlertWait < NoAlert:
 		err = errors.New("failing_after and alert_wait cannot be negative; NoAlert turns them off")
+	case t.RunsOn != "" && naming.CheckLabel(t.RunsOn) != nil:
+		err = fmt.Errorf("runs_on: %w", naming.CheckLabel(t.RunsOn))
 	default:
 		err = checkPriority(t.Priority)
 	}

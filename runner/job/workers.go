@@ -73,7 +73,7 @@ func (q *Queue) newWorkers(size int) *workers {
 		node:           q.node,
 		name:           rand.Text(),
 		size:           size,
-		retainTypes:    q.retainDefined,
+		retainTypes:    q.retainWorked,
 		wake:           q.wake,
 		running:        map[attemptID]*attempt{},
 		finished:       map[attemptID]*attempt{},

@@ -153,7 +153,7 @@ func (s *Scheduler) EnqueueNow(ctx context.Context, jobType string) (jobID int64
 
 // TryEnqueueNow is EnqueueNow that also reports whether the job is a new one.
 func (s *Scheduler) TryEnqueueNow(ctx context.Context, jobType string) (jobID int64, added bool, err error) {
-	schedule, err := s.find(Job, jobType)
+	schedule, err := s.findFired(ctx, Job, jobType)
 	if err != nil {
 		return 0, false, err
 	}

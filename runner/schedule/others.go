@@ -58,7 +58,9 @@ func (s *Scheduler) Find(ctx context.Context, kind Kind, name string) (Schedule,
 	return Schedule{}, notFound(kind, name)
 }
 
-func notFound(kind Kind, name string) error { return fmt.Errorf("%w: %.20s %.200q", ErrNotFound, kind, name) }
+func notFound(kind Kind, name string) error {
+	return fmt.Errorf("%w: %.20s %.200q", ErrNotFound, kind, name)
+}
 
 // firesHere is false for a schedule that this node only watches.
 func (s *Scheduler) firesHere(e entry) bool {

@@ -15,7 +15,7 @@ const (
 	maxPayload         = 1 << 20
 )
 
-// ErrNotFound says that this process has no such schedule.
+// ErrNotFound says that there is no such schedule.
 var ErrNotFound = errors.New("no such schedule")
 
 // Kind is what a schedule starts.

@@ -174,12 +174,13 @@ func (s *Scheduler) lookUp(k key) (Schedule, bool) {
 	return schedule, ok
 }
 
-func (s *Scheduler) find(kind Kind, name string) (Schedule, error) {
-	schedule, ok := s.Get(kind, name)
-	if !ok || schedule.Expect {
-		return schedule, fmt.Errorf("%w: %.20s %.200q", ErrNotFound, kind, name)
+// findFired is Find for a schedule that Belfry fires.
+func (s *Scheduler) findFired(ctx context.Context, kind Kind, name string) (Schedule, error) {
+	schedule, err := s.Find(ctx, kind, name)
+	if schedule.Expect {
+		return schedule, notFound(kind, name)
 	}
-	return schedule, nil
+	return schedule, err
 }
 
 func (s *Scheduler) wakeUp() {

@@ -108,7 +108,7 @@ func (s *Scheduler) Tick(ctx context.Context) (runs int, err error) {
 	return runs, err
 }
 
-// entriesToFire returns the schedules that Belfry fires. It first reports missed
+// entriesToFire returns the schedules that this node fires. It first reports missed
 // runs, which a run that catches up would hide.
 func (s *Scheduler) entriesToFire(ctx context.Context) (entries []entry, err error) {
 	defer func() { s.healthy.Store(err == nil) }()
@@ -119,7 +119,7 @@ func (s *Scheduler) entriesToFire(ctx context.Context) (entries []entry, err err
 	for _, e := range entries {
 		err = errors.Join(err, s.notifyIfMissed(ctx, e, s.node.DB.Now()))
 	}
-	return slices.DeleteFunc(entries, func(e entry) bool { return e.Expect }), err
+	return slices.DeleteFunc(entries, func(e entry) bool { return !s.firesHere(e) }), err
 }
 
 // Healthy reports whether the scheduler's last round could use the database.

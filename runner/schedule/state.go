@@ -24,7 +24,7 @@ type entry struct {
 	retryDate string
 }
 
-// List returns the state of this process's schedules, by name.
+// List returns the state of this process's schedules and those of all nodes' tasks, by name.
 func (s *Scheduler) List(ctx context.Context) ([]State, error) {
 	entries, err := s.entries(ctx)
 	states := make([]State, len(entries))
@@ -61,9 +61,13 @@ func (s *Scheduler) entries(ctx context.Context) ([]entry, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list tasks: %w", err)
 	}
+	schedules, err := s.schedulesOf(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
 	var entries []entry
 	for _, row := range rows {
-		schedule, ok := s.lookUp(keyOf(row))
+		schedule, ok := schedules[keyOf(row)]
 		if !ok {
 			continue
 		}
@@ -99,7 +103,7 @@ func entryOf(schedule Schedule, row db.BelfrySchedule, failed []db.ListRunsToRet
 // SetEnabled turns a schedule on or off for every node. What falls due while
 // it is off, a retry included, is not caught up.
 func (s *Scheduler) SetEnabled(ctx context.Context, kind Kind, name string, enabled bool) error {
-	schedule, err := s.find(kind, name)
+	schedule, err := s.findFired(ctx, kind, name)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -73,10 +74,19 @@ func (s *Scheduler) notifyIfMissed(ctx context.Context, e entry, now time.Time) 
 // ExpectedDates returns the business dates from one day to another, in order,
 // for which a task should have run by now. It has none from before the task was first seen.
 func (s *Scheduler) ExpectedDates(ctx context.Context, name, from, to string) ([]string, error) {
-	schedule, scheduled := s.Get(Task, name)
-	t, _ := s.tasks.Get(name)
 	first, err := time.ParseInLocation(time.DateOnly, from, time.UTC)
-	if !scheduled || err != nil || schedule.Spec.every > 24*time.Hour {
+	if err != nil {
+		return nil, err
+	}
+	schedule, err := s.Find(ctx, Task, name)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil || schedule.Spec.every > 24*time.Hour {
+		return nil, err
+	}
+	t, err := s.tasks.Find(ctx, name)
+	if err != nil {
 		return nil, err
 	}
 	row, err := s.node.DB.GetTask(ctx, t.Name)

@@ -48,9 +48,15 @@ func (s *Set) Backfills(ctx context.Context) ([]BackfillState, error) {
 		return nil, err
 	}
 	for i, b := range states {
-		t, defined := s.Get(b.Task)
-		if !defined || b.Running || b.Forced {
+		if b.Running || b.Forced {
 			continue
+		}
+		t, err := s.Find(ctx, b.Task)
+		if errors.Is(err, ErrUnknown) {
+			continue
+		}
+		if err != nil {
+			return nil, err
 		}
 		states[i].NeedForce, err = s.needForce(ctx, t, b.Left)
 		if err != nil {
@@ -101,10 +107,11 @@ func (s *Set) Resume(ctx context.Context, id int64, who string) (*Ticket, error)
 	if err != nil {
 		return nil, err
 	}
-	req := Request{Task: b.Task, Trigger: Backfill, Who: who, Force: b.Forced}
-	if t, ok := s.Get(b.Task); ok {
-		req.Params = t.stillDeclared(paramsOf(b.Params))
+	t, err := s.Find(ctx, b.Task)
+	if err != nil {
+		return nil, err
 	}
+	req := Request{Task: b.Task, Trigger: Backfill, Who: who, Force: b.Forced, Params: t.stillDeclared(paramsOf(b.Params))}
 	return s.start(ctx, req, origin{resumes: &b})
 }
 

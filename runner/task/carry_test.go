@@ -3,6 +3,7 @@ package task_test
 import (
 	"context"
 	"errors"
+	"iter"
 	"log/slog"
 	"regexp"
 	"strings"
@@ -14,9 +15,11 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/dbtest"
 	"github.com/belfry-cron/belfry/internal/event"
+	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/internal/runnertest"
 	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/action"
+	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/task"
@@ -222,6 +225,49 @@ func TestAWaitingTriggerWhoseParamsNoLongerFitFailsVisibly(t *testing.T) {
 	})
 }
 
+func TestARetryOfParkedItemsGoesToTheNodeThatHasTheTask(t *testing.T) {
+	eachHosts(t, func(h *hosts) {
+		export := task.Task{Name: "export", Action: action.Command{Script: "exit 1"}, Items: &task.Items{
+			Select: func(context.Context, task.Selection) iter.Seq2[task.Item, error] {
+				return func(yield func(task.Item, error) bool) { yield(task.Item{ID: "7"}, nil) }
+			},
+		}}
+		web1 := h.open("web1", export)
+		h.tick(web1)
+		h.run(web1, task.Request{Task: "export"})
+		export.Action = h.noting("web1")
+		h.must(web1.Tasks.Define(h.Context(), export))
+
+		web2 := h.open("web2")
+		_, _, err := web2.Tasks.Retry(h.Context(), failure.Filter{Queue: "export"}, "ann")
+		h.must(err)
+		h.tick(web2)
+		h.wantRan()
+		h.tick(web1)
+		h.wantRan("web1 " + h.today())
+	})
+}
+
+func TestACallerLearnsThatTheNodeOfItsRunHasDied(t *testing.T) {
+	eachHosts(t, func(h *hosts) {
+		web1 := h.open("web1", task.Task{Name: "feed", Action: make(runnertest.Gate)})
+		stop := h.serve(web1, "feed")
+		ticket, err := h.open("web2").Tasks.Start(h.Context(), task.Request{Task: "feed"})
+		h.must(err)
+		_, err = ticket.Started(h.Context())
+		h.must(err)
+
+		stop()
+		h.must(node.Of(web1).Leave(h.Context()))
+
+		run, err := ticket.Wait(h.Context())
+		h.must(err)
+		if run.Status != task.Failed && run.Status != task.Cancelled {
+			h.Errorf("the caller got %s", run.Answer())
+		}
+	})
+}
+
 func TestSchedulesAndJobsKeepToTheirLabel(t *testing.T) {
 	eachHosts(t, func(h *hosts) {
 		spec, err := schedule.Parse("every 1m")
@@ -272,7 +318,7 @@ func TestAStoppedHostsTaskIsWatchedUntilItIsForgotten(t *testing.T) {
 		h.wantKnown(web2, "feed")
 		rung, err := web2.Bell.List(h.Context(), 1, 0, 10)
 		h.must(err)
-		if len(rung) != 1 || string(rung[0].Kind) != string(event.KindTaskMissed) || !strings.Contains(rung[0].Message, "feed") {
+		if len(rung) != 1 || string(rung[0].Kind) != string(event.KindTaskMissed) || !strings.Contains(rung[0].Text, "feed") {
 			h.Errorf("the bell has %+v", rung)
 		}
 		if waiting, err := web2.Tasks.WaitingRequests(h.Context(), ""); err != nil || len(waiting) > 0 {

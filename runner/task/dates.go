@@ -116,7 +116,7 @@ type Day struct {
 
 // Calendar returns, by date, the days of a range on which the task was tried.
 func (s *Set) Calendar(ctx context.Context, name, from, to string) (map[string]Day, error) {
-	t, err := s.find(name)
+	t, err := s.Find(ctx, name)
 	if err != nil {
 		return nil, err
 	}

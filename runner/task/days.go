@@ -50,6 +50,7 @@ func (e *execution) loadDays(ctx context.Context) (*dayList, error) {
 func (d *dayList) next(p plan) nextRun {
 	next := nextRun{plan: p, date: d.left[0], firstStart: d.firstStart}
 	if d.backfill != nil {
+		next.backfillID = d.backfill.ID
 		next.previousRunID = d.backfill.RunID
 	}
 	return next

@@ -4,7 +4,8 @@
 //
 //	request
 //	   │ plan.go    checks it, and fixes its task, params and days in a plan that never changes
-//	   │ gates.go   the gates before the lock: the pause
+//	   │ gates.go   the gates before the lock, such as the pause
+//	   │ carry.go   stores it for another node if this one cannot run it; stored_start.go starts it there
 //	   │ path.go    takes the lock, and then for each day:
 //	   │   start.go   one transaction asks the other gates, such as the guard, and records the start
 //	   │   active.go  runs the action, or the item loop of itemloop.go

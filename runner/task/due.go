@@ -30,12 +30,15 @@ func (t Task) CheckDefaults() error {
 }
 
 // waitsFor reports whether a schedule stays due while the lock is held. It does,
-// unless the holder is an earlier run of the same task.
+// unless the holder is an earlier run of the same task. A stored request that waits gets errLockBusy.
 func (e *execution) waitsFor(ctx context.Context, held *lock.HeldError) (bool, error) {
-	if e.due == nil {
+	heldByTask := held.Live && held.Task == e.task.Name
+	switch {
+	case e.isMadeUp():
+		return false, errLockBusy
+	case e.due == nil && (e.stored == nil || !heldByTask):
 		return false, nil
-	}
-	if e.retriedRun() != 0 || !held.Live || held.Task != e.task.Name {
+	case e.retriedRun() != 0 || !heldByTask:
 		return true, nil
 	}
 	ctx, cancel := worktime.WithTimeout(ctx, stepTimeout)
@@ -43,8 +46,11 @@ func (e *execution) waitsFor(ctx context.Context, held *lock.HeldError) (bool, e
 	runs, err := e.set.node.DB.ListRunsByTaskAndStatus(ctx, db.ListRunsByTaskAndStatusParams{
 		Task: e.task.Name, Status: string(Running), ID: math.MaxInt64, Limit: 1,
 	})
-	// A holder with no run yet may be another node that is about to fire this same due time.
+	// A holder with no run yet may be another node that is about to fire this same due time or request.
 	holderHasRun := len(runs) == 1 && runs[0].NodeName == held.Node && !runs[0].StartedAt.Before(held.Since)
+	if err == nil && !holderHasRun && e.stored != nil {
+		return false, errLockBusy
+	}
 	return !holderHasRun, err
 }
 

@@ -24,7 +24,7 @@ const (
 // The gates, in the order in which they are asked. The first that refuses decides.
 var (
 	// gatesBeforeLock are asked once for a request, outside any transaction.
-	gatesBeforeLock = []gate{pauseGate, serviceGate}
+	gatesBeforeLock = []gate{pauseGate, placeGate, serviceGate}
 	// gatesAtStart are asked for each day, under the lock, in the transaction that records the start.
 	gatesAtStart = []gate{discardGate, retryGate, guardGate, dateGate, serviceGate}
 )
@@ -40,6 +40,8 @@ type nextRun struct {
 	date    string
 	// firstStart is when the request's first day started, and zero before that.
 	firstStart time.Time
+	// backfillID is the record of the request's days, or 0.
+	backfillID int64
 	// previousRunID is the latest run of the same backfill, also from before it was resumed, or 0.
 	previousRunID int64
 }
@@ -48,8 +50,12 @@ type nextRun struct {
 type verdict struct {
 	// reason skips the run, and message says why in a sentence.
 	reason, message string
-	// staysDue holds a schedule's run instead of skipping it: nothing is recorded, and the schedule asks again.
+	// staysDue holds a schedule's run, or one that is being made up: nothing is recorded, and it is asked for again.
 	staysDue bool
+	// makeUp stores a trigger that is skipped, so that it runs once the gate lets it.
+	makeUp bool
+	// carry hands the request to another node instead of skipping it.
+	carry bool
 	// dayOnly passes over this day, and lets the request go on with its next one.
 	dayOnly bool
 	// record runs in the transaction that records the skip or, if a gate of gatesAtStart passes, the start.

@@ -44,7 +44,7 @@ func (s *Set) Guards(ctx context.Context) ([]Guard, error) {
 
 // ResetGuard lets the task's next trigger through.
 func (s *Set) ResetGuard(ctx context.Context, name string) error {
-	t, err := s.find(name)
+	t, err := s.Find(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (s *Set) ResetGuardSince(ctx context.Context, name string, since time.Time)
 	if since.IsZero() {
 		return s.ResetGuard(ctx, name)
 	}
-	t, err := s.find(name)
+	t, err := s.Find(ctx, name)
 	if err != nil {
 		return err
 	}

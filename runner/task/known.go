@@ -48,6 +48,10 @@ func (s *Set) Find(ctx context.Context, name string) (Task, error) {
 	if t, ok := s.Get(name); ok {
 		return t, nil
 	}
+	return s.findStored(ctx, name)
+}
+
+func (s *Set) findStored(ctx context.Context, name string) (Task, error) {
 	lower := strings.ToLower(name)
 	if naming.Check(lower) != nil {
 		return Task{}, unknownTask(name)

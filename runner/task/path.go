@@ -42,13 +42,13 @@ func (s *Set) Run(ctx context.Context, req Request) (Run, error) {
 
 // Start checks a request and carries it out in the background: the pause, the
 // lock, the guard and the date may still skip it. The action gets the values of
-// ctx, but does not end with it.
+// ctx, but does not end with it. A request that this node cannot run is carried to one that can.
 func (s *Set) Start(ctx context.Context, req Request) (*Ticket, error) {
 	return s.start(ctx, req, origin{})
 }
 
 func (s *Set) start(ctx context.Context, req Request, from origin) (*Ticket, error) {
-	t, release, err := s.retain(req.Task)
+	t, release, err := s.retain(ctx, req.Task)
 	if err != nil {
 		return nil, err
 	}
@@ -64,9 +64,15 @@ func (s *Set) start(ctx context.Context, req Request, from origin) (*Ticket, err
 		release()
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, errShutdown)
 	}
+	s.countExecution(from, 1)
 	s.executions.Go(func() {
-		run, err := e.execute(context.WithoutCancel(ctx))
+		ctx := context.WithoutCancel(ctx)
+		run, err := e.execute(ctx)
 		release()
+		e.finishRequest(ctx, err)
+		s.mu.Lock()
+		s.countExecution(from, -1)
+		s.mu.Unlock()
 		e.ticket.end(run, err)
 	})
 	return e.ticket, nil
@@ -81,6 +87,9 @@ func (e *execution) execute(ctx context.Context) (Run, error) {
 	if err != nil {
 		return Run{}, e.unavailable(err)
 	}
+	if refusal.carry {
+		return e.carry(ctx, first)
+	}
 	if refusal.refuses() {
 		return e.skip(ctx, first, refusal)
 	}
@@ -89,7 +98,8 @@ func (e *execution) execute(ctx context.Context) (Run, error) {
 	work, stop := e.workContext(ctx)
 	defer stop()
 	if !e.set.activate(e) {
-		return e.skip(ctx, first, verdict{reason: AlreadyRunning, message: "an earlier run is still going under another lock"})
+		message := "an earlier run is still going under another lock"
+		return e.skip(ctx, first, verdict{reason: AlreadyRunning, message: message, staysDue: e.isMadeUp()})
 	}
 	defer e.set.deactivate(e)
 
@@ -216,7 +226,7 @@ func (e *execution) workContext(ctx context.Context) (context.Context, func()) {
 
 // unavailable logs the error as well as returning it, since cron discards its answers and no run records it.
 func (e *execution) unavailable(err error) error {
-	if errors.Is(err, node.ErrNotDue) {
+	if errors.Is(err, node.ErrNotDue) || errors.Is(err, node.ErrStaysDue) {
 		return err
 	}
 	if e.retriesItems() && errors.Is(err, errShutdown) {

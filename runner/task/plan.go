@@ -11,7 +11,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/node"
 )
 
-// origin is what Belfry's own callers add to a Request. At most one field is set.
+// origin is what Belfry's own callers add to a Request. At most one field is set, but a stored request may resume.
 type origin struct {
 	// due is set when a schedule asks.
 	due *node.Due
@@ -19,6 +19,8 @@ type origin struct {
 	retry itemRetry
 	// resumes is the stopped backfill that a person asked to resume.
 	resumes *db.BelfryBackfill
+	// stored is the trigger that was carried here, or that is being made up.
+	stored *db.BelfryRequest
 }
 
 // plan is a request that has been checked and completed. Nothing changes it after newPlan.
@@ -29,6 +31,8 @@ type plan struct {
 	req Request
 	// days are the business dates asked for, oldest first. There is at least one.
 	days []string
+	// runsHere is false if this node does not define the task, or lacks its label.
+	runsHere bool
 }
 
 func (s *Set) newPlan(t Task, req Request, from origin) (plan, error) {
@@ -50,13 +54,15 @@ func (s *Set) newPlan(t Task, req Request, from origin) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	return plan{origin: from, task: t, req: req, days: days}, nil
+	return plan{origin: from, task: t, req: req, days: days, runsHere: s.runsHere(t)}, nil
 }
 
 func planDays(t Task, req Request, from origin, now time.Time) ([]string, error) {
 	switch {
 	case from.resumes != nil:
 		return strings.Fields(from.resumes.Days), nil
+	case from.stored != nil:
+		return strings.Fields(from.stored.Days), nil
 	case from.retriedRun() != 0:
 		return []string{req.Date}, nil
 	case from.due == nil:

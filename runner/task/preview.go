@@ -20,7 +20,7 @@ type Preview struct {
 
 // Preview checks a request as Start does, and starts nothing.
 func (s *Set) Preview(ctx context.Context, req Request) (Preview, error) {
-	t, err := s.find(req.Task)
+	t, err := s.Find(ctx, req.Task)
 	if err != nil {
 		return Preview{}, err
 	}

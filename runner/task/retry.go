@@ -47,7 +47,11 @@ func (s *Set) PrepareRetry(ctx context.Context, f failure.Filter, who, key strin
 		return 0, err
 	}
 	req := failure.RetryRequest{Key: key, Who: s.node.Secrets.Summary(who, 255)}
-	for _, t := range s.All() {
+	tasks, err := s.Known(ctx)
+	if err != nil {
+		return 0, err
+	}
+	for _, t := range tasks {
 		if t.Items != nil {
 			req.TaskQueues = append(req.TaskQueues, t.Name)
 		}
@@ -116,13 +120,22 @@ func (s *Set) startRetries(ctx context.Context, rows []db.BelfryRetry) (tickets 
 	return tickets, failed
 }
 
+// leaveRetry closes an open retry and gives it to no node, so that one which can run it takes it over.
+func (s *Set) leaveRetry(ctx context.Context, row db.BelfryRetry, now time.Time) error {
+	if row.RequestKey == "" && row.NodeID != s.node.Membership().ID {
+		return nil
+	}
+	_, err := s.node.DB.ClaimRetry(ctx, db.ClaimRetryParams{ID: row.ID, OldNodeID: row.NodeID, UpdatedAt: now})
+	return err
+}
+
 // startRetry returns no ticket for a retry that is left to another node.
 func (s *Set) startRetry(ctx context.Context, row db.BelfryRetry) (*Ticket, error) {
 	t, ok := s.Get(row.Queue)
-	if !ok || t.Items == nil {
-		return nil, nil
-	}
 	now := s.node.DB.Now()
+	if !ok || t.Items == nil || !s.runsHere(t) {
+		return nil, s.leaveRetry(ctx, row, now)
+	}
 	claimed, err := s.node.DB.ClaimRetry(ctx, db.ClaimRetryParams{
 		ID: row.ID, OldNodeID: row.NodeID, NodeID: s.node.Membership().ID, UpdatedAt: now,
 	})

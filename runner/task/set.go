@@ -41,6 +41,8 @@ type Set struct {
 	active map[string]*execution
 	// retries has the tickets of the retries that this process has taken on.
 	retries map[int64]*Ticket
+	// requests counts this process's executions of each stored request.
+	requests map[int64]int
 	// unrecorded has the runs whose end is still to be written.
 	unrecorded map[int64]Run
 	// lines has, by service, the calls that wait for it.
@@ -54,11 +56,12 @@ func New(n *node.Node, locks *lock.Keeper, failures *failure.Book, location *tim
 	s := &Set{
 		node: n, locks: locks, failures: failures, location: location, history: &History{n.DB},
 		tasks: map[string]Task{}, active: map[string]*execution{}, unrecorded: map[int64]Run{},
-		retries: map[int64]*Ticket{}, lines: map[string]serviceLine{},
+		retries: map[int64]*Ticket{}, requests: map[int64]int{}, lines: map[string]serviceLine{},
 	}
 	s.open, s.close = context.WithCancelCause(context.Background())
 	s.working, s.abort = context.WithCancelCause(context.Background())
 	n.AddUpkeep(node.Upkeep{Recover: s.recover, Clean: s.history.removeOld, Drain: s.drain})
+	n.AddUpkeep(node.Upkeep{Clean: s.removeOldRequests})
 	return s, s.history
 }
 
@@ -91,11 +94,15 @@ func (s *Set) Replace(ctx context.Context, tasks []Task) error {
 
 // declareActions lets the node close the actions that no task has any more. The caller holds mu.
 func (s *Set) declareActions() {
-	var actions []action.Action
+	var actions, here []action.Action
 	for _, t := range s.tasks {
 		actions = append(actions, t.actions()...)
+		if s.runsHere(t) {
+			here = append(here, t.actions()...)
+		}
 	}
 	s.node.Actions.Define(inuse.Tasks, actions...)
+	s.node.Actions.Define(inuse.TasksHere, here...)
 }
 
 func (s *Set) prepare(ctx context.Context, tasks []Task) (map[string]Task, error) {
@@ -131,7 +138,7 @@ func (s *Set) prepare(ctx context.Context, tasks []Task) (map[string]Task, error
 	return ready, nil
 }
 
-// Get finds a task by its name, in any letter case.
+// Get finds one of this process's tasks by its name, in any letter case.
 func (s *Set) Get(name string) (Task, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -139,30 +146,30 @@ func (s *Set) Get(name string) (Task, bool) {
 	return t, ok
 }
 
-// All returns the tasks by name.
+// All returns this process's tasks by name.
 func (s *Set) All() []Task {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.SortedFunc(maps.Values(s.tasks), func(a, b Task) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-func (s *Set) find(name string) (Task, error) {
-	t, ok := s.Get(name)
-	if !ok {
-		return t, unknownTask(name)
+// retain is Find, and keeps the task's actions open until release is called.
+func (s *Set) retain(ctx context.Context, name string) (t Task, release func(), err error) {
+	if t, release, ok := s.retainDefined(name); ok {
+		return t, release, nil
 	}
-	return t, nil
+	t, err = s.findStored(ctx, name)
+	return t, func() {}, err
 }
 
-// retain finds a task, and keeps its actions open until release is called.
-func (s *Set) retain(name string) (t Task, release func(), err error) {
+func (s *Set) retainDefined(name string) (t Task, release func(), ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	t, ok := s.tasks[strings.ToLower(name)]
+	t, ok = s.tasks[strings.ToLower(name)]
 	if !ok {
-		return t, nil, unknownTask(name)
+		return t, nil, false
 	}
-	return t, s.node.Actions.Retain(t.actions()...), nil
+	return t, s.node.Actions.Retain(t.actions()...), true
 }
 
 func unknownTask(name string) error { return fmt.Errorf("%w: %.200q", ErrUnknown, name) }

@@ -12,9 +12,10 @@ import (
 )
 
 // skip answers a request that was refused. A skip that cannot be recorded gives
-// the same answer without an id, except to a schedule: that gets an error and stays due.
+// the same answer without an id, unless more depends on the record: a schedule,
+// a stored request and a trigger that is to be made up get an error.
 func (e *execution) skip(ctx context.Context, next nextRun, refusal verdict) (Run, error) {
-	if refusal.staysDue && e.due != nil && next.firstStart.IsZero() {
+	if refusal.staysDue && (e.due != nil || e.isMadeUp()) && next.firstStart.IsZero() {
 		return Run{}, fmt.Errorf("%w: %s", node.ErrStaysDue, refusal.message)
 	}
 	ctx, cancel := worktime.WithTimeout(ctx, stepTimeout)
@@ -22,9 +23,18 @@ func (e *execution) skip(ctx context.Context, next nextRun, refusal verdict) (Ru
 	next.now = e.set.node.DB.Now()
 	run := e.newRun(next, refusal)
 	run.EndedAt = new(run.StartedAt)
+	makesUp := refusal.makeUp && next.canBeStored()
 	err := e.set.node.DB.Tx(ctx, func(tx *db.Tx) error {
 		if err := e.saveSkip(ctx, tx, &run); err != nil {
 			return err
+		}
+		if err := e.takeRequest(ctx, tx, next, run); err != nil {
+			return err
+		}
+		if makesUp {
+			if err := next.makeUp(ctx, tx); err != nil {
+				return err
+			}
 		}
 		if refusal.record != nil {
 			if err := refusal.record(ctx, tx, run.ID); err != nil {
@@ -33,8 +43,11 @@ func (e *execution) skip(ctx context.Context, next nextRun, refusal verdict) (Ru
 		}
 		return next.advanceSchedule(ctx, tx, run.ID)
 	})
-	if err != nil && e.due != nil {
+	if err != nil && (e.due != nil || e.stored != nil) {
 		return Run{}, fmt.Errorf("record the skip: %w", err)
+	}
+	if err != nil && makesUp {
+		return Run{}, e.unavailable(fmt.Errorf("store the trigger: %w", err))
 	}
 	if err != nil {
 		run.ID = 0

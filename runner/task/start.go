@@ -44,6 +44,9 @@ func (e *execution) recordStart(ctx context.Context, next nextRun, days *dayList
 		if err != nil {
 			return err
 		}
+		if err := e.takeRequest(ctx, tx, next, run); err != nil {
+			return err
+		}
 		for _, step := range slices.Concat([]node.Step{next.advanceSchedule, next.noteTrigger, next.saveSettings}, records) {
 			if err := step(ctx, tx, run.ID); err != nil {
 				return err

@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
@@ -23,10 +24,14 @@ type State struct {
 	Missed bool
 }
 
-// States returns the state of every task, by name.
+// States returns the state of every node's tasks, by name.
 func (s *Set) States(ctx context.Context) ([]State, error) {
+	tasks, err := s.Known(ctx)
+	if err != nil {
+		return nil, err
+	}
 	states := []State{}
-	for _, t := range s.All() {
+	for _, t := range tasks {
 		state, err := s.stateOf(ctx, t)
 		if err != nil {
 			return nil, err
@@ -38,7 +43,7 @@ func (s *Set) States(ctx context.Context) ([]State, error) {
 
 // State returns the state of one task.
 func (s *Set) State(ctx context.Context, name string) (State, error) {
-	t, err := s.find(name)
+	t, err := s.Find(ctx, name)
 	if err != nil {
 		return State{}, err
 	}
@@ -74,12 +79,16 @@ func (s *Set) Totals(ctx context.Context) ([]Totals, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the totals of tasks: %w", err)
 	}
+	tasks, err := s.Known(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var totals []Totals
 	for _, r := range rows {
 		// The row of a task that is no longer defined stays.
-		if t, err := s.find(r.Name); err == nil {
+		if i := slices.IndexFunc(tasks, func(t Task) bool { return t.Name == r.Name }); i >= 0 {
 			totals = append(totals, Totals{
-				Task: t, Paused: r.Paused, Missed: r.Missed, LastOK: r.LastOkAt, Failures: int(r.Failures),
+				Task: tasks[i], Paused: r.Paused, Missed: r.Missed, LastOK: r.LastOkAt, Failures: int(r.Failures),
 				Runs: map[Status]int64{OK: r.RunsOk, Skipped: r.RunsSkipped, Failed: r.RunsFailed, Cancelled: r.RunsCancelled},
 				Took: time.Duration(r.RunMicros) * time.Microsecond, LastTook: time.Duration(r.LastMicros) * time.Microsecond,
 			})
@@ -90,7 +99,7 @@ func (s *Set) Totals(ctx context.Context) ([]Totals, error) {
 
 // SetPaused pauses a task on every node, or resumes it. A person can still run a paused task.
 func (s *Set) SetPaused(ctx context.Context, name string, paused bool) error {
-	t, err := s.find(name)
+	t, err := s.Find(ctx, name)
 	if err != nil {
 		return err
 	}

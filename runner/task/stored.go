@@ -84,8 +84,15 @@ func (s *Set) endRequest(ctx context.Context, id, nodeID int64, fault error) (en
 	return found > 0, nil
 }
 
-func (s *Set) removeEndedRequests(ctx context.Context, _ *node.Cleaning) error {
-	return s.node.DB.DeleteEndedRequests(ctx, new(s.node.DB.Now().Add(-endedRequestAge)))
+// removeOldRequests keeps those of a task that has left its file as long as runs, since the change may be undone.
+func (s *Set) removeOldRequests(ctx context.Context, c *node.Cleaning) error {
+	if err := s.node.DB.DeleteEndedRequests(ctx, new(s.node.DB.Now().Add(-endedRequestAge))); err != nil {
+		return fmt.Errorf("remove ended triggers: %w", err)
+	}
+	if err := s.node.DB.DeleteRequestsOfRetiredTasks(ctx, c.Before); err != nil {
+		return fmt.Errorf("remove the triggers of retired tasks: %w", err)
+	}
+	return nil
 }
 
 // isMadeUp reports whether the plan makes up a trigger that was skipped.

@@ -28,6 +28,8 @@ type Task struct {
 	Items *Items
 	// Service names the service that the action calls, which must be defined first.
 	Service string
+	// RunsOn keeps the task to the nodes with this label. A trigger on another node is carried to one of them.
+	RunsOn string
 	// Params are the values that a trigger may set.
 	Params map[string]Param
 	// Timeout bounds a run: an hour unless set. [action.NoTimeout] lifts it.
@@ -102,6 +104,9 @@ func (t Task) validateSettings() error {
 	}
 	if err := lock.CheckName(t.LockName()); err != nil {
 		return err
+	}
+	if err := naming.CheckLabel(t.RunsOn); err != nil && t.RunsOn != "" {
+		return fmt.Errorf("runs_on: %w", err)
 	}
 	variables := map[string]bool{}
 	for name, param := range t.Params {

@@ -39,9 +39,11 @@ func (t *Ticket) Started(ctx context.Context) (Run, error) { return t.started.aw
 // or that a request of several days stopped between two.
 func (t *Ticket) Wait(ctx context.Context) (Run, error) { return t.ended.await(ctx) }
 
-func (t *Ticket) hasEnded() bool {
+func (t *Ticket) hasEnded() bool { return t.ended.isGiven() }
+
+func (a *answer) isGiven() bool {
 	select {
-	case <-t.ended.given:
+	case <-a.given:
 		return true
 	default:
 		return false
