@@ -236,6 +236,14 @@ type BelfryNode struct {
 	Serving   bool
 }
 
+type BelfryNodeTask struct {
+	NodeID  int64
+	Origin  string
+	Labels  string
+	Defines string
+	Runs    string
+}
+
 type BelfryNotification struct {
 	ID        int64
 	Kind      string
@@ -267,6 +275,27 @@ type BelfryQueueTrouble struct {
 	FailingSince *time.Time
 	BacklogSince *time.Time
 	UpdatedAt    time.Time
+}
+
+type BelfryRequest struct {
+	ID          int64
+	Task        string
+	TriggerKind string
+	Who         string
+	FirstDate   string
+	LastDate    string
+	Params      string
+	Forced      bool
+	BackfillID  int64
+	AskedAt     time.Time
+	Days        string
+	MakeUp      bool
+	NodeID      int64
+	FirstRunID  int64
+	LastRunID   int64
+	Progress    string
+	Fault       string
+	EndedAt     *time.Time
 }
 
 type BelfryRetry struct {
@@ -387,6 +416,12 @@ type BelfryTask struct {
 	RunsCancelled int64
 	RunMicros     int64
 	LastMicros    int64
+}
+
+type BelfryTaskSetting struct {
+	Task     string
+	Origin   string
+	Settings string
 }
 
 type BelfryUser struct {
