@@ -20,7 +20,7 @@ func TestAJobsPageNamesWhatItWaitsFor(t *testing.T) {
 
 	ops.get(views.JobPath(ids[2])).want(200, waits, "That job has failed", key).without(key)
 	ops.get(views.JobPath(ids[0])).want(200, "The jobs behind it wait", fmt.Sprintf(`id="order-%d"`, ids[2]))
-	ops.get("/jobs?status=pending").want(200, "Waits its turn", fmt.Sprintf(">#%d</a>", ids[0]))
+	ops.get("/jobs?status=pending").want(200, "Waits its turn", fmt.Sprintf("Waits for #%d", ids[0]))
 	ops.get("/jobs?q=buyer17").want(200, rowOf(ids[0]), rowOf(ids[2]))
 
 	viewer := s.signedIn(auth.Viewer)
