@@ -425,7 +425,8 @@ func (q *Queries) GetLastErrorOfCause(ctx context.Context, arg GetLastErrorOfCau
 
 const getOwnClaim = `-- name: GetOwnClaim :one
 SELECT (SELECT COUNT(*) FROM belfry_nodes n WHERE n.id = ?) AS live_nodes,
-  (SELECT c.jobs FROM belfry_job_claims c WHERE c.type_id = ? AND c.crew = ?) AS jobs
+  (SELECT c.jobs FROM belfry_job_claims c WHERE c.type_id = ? AND c.crew = ?) AS jobs,
+  (SELECT h.revision FROM belfry_control h WHERE h.id = 1) AS hold_revision
 `
 
 type GetOwnClaimParams struct {
@@ -435,15 +436,16 @@ type GetOwnClaimParams struct {
 }
 
 type GetOwnClaimRow struct {
-	LiveNodes int64
-	Jobs      []byte
+	LiveNodes    int64
+	Jobs         []byte
+	HoldRevision int64
 }
 
-// GetOwnClaim has a row whether or not there is a claim, and also tells whether its node is alive.
+// GetOwnClaim has a row whether or not there is a claim, and also tells whether its node is alive and the hold has changed.
 func (q *Queries) GetOwnClaim(ctx context.Context, arg GetOwnClaimParams) (GetOwnClaimRow, error) {
 	row := q.db.QueryRowContext(ctx, getOwnClaim, arg.ID, arg.TypeID, arg.Crew)
 	var i GetOwnClaimRow
-	err := row.Scan(&i.LiveNodes, &i.Jobs)
+	err := row.Scan(&i.LiveNodes, &i.Jobs, &i.HoldRevision)
 	return i, err
 }
 

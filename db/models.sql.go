@@ -77,6 +77,19 @@ type BelfryCause struct {
 	Example string
 }
 
+type BelfryControl struct {
+	ID          int64
+	Revision    int64
+	Environment string
+	Held        bool
+	HeldSince   *time.Time
+	HeldUntil   *time.Time
+	HeldBy      string
+	HoldReason  string
+	Reloads     int64
+	ReloadAt    *time.Time
+}
+
 type BelfryDate struct {
 	Task         string
 	BusinessDate string
@@ -255,6 +268,12 @@ type BelfryNotification struct {
 	Alerted   bool
 }
 
+type BelfryPauseEnd struct {
+	Kind   string
+	Name   string
+	EndsAt time.Time
+}
+
 type BelfryPoolReport struct {
 	Pool      string
 	NodeID    int64
@@ -275,6 +294,13 @@ type BelfryQueueTrouble struct {
 	FailingSince *time.Time
 	BacklogSince *time.Time
 	UpdatedAt    time.Time
+}
+
+type BelfryReload struct {
+	NodeID  int64
+	Number  int64
+	Refused bool
+	Message string
 }
 
 type BelfryRequest struct {

@@ -404,6 +404,15 @@ func (q *Queries) ReleaseRetry(ctx context.Context, id int64) error {
 	return err
 }
 
+const releaseWaitingRetry = `-- name: ReleaseWaitingRetry :exec
+UPDATE belfry_retries SET node_id = 0 WHERE id = ? AND run_id = 0
+`
+
+func (q *Queries) ReleaseWaitingRetry(ctx context.Context, id int64) error {
+	_, err := q.db.ExecContext(ctx, releaseWaitingRetry, id)
+	return err
+}
+
 const saveRetryItem = `-- name: SaveRetryItem :exec
 REPLACE INTO belfry_retry_items (failure_id, retry_id) VALUES (?, ?)
 `

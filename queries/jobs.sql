@@ -65,10 +65,11 @@ REPLACE INTO belfry_job_claims (type_id, crew, node_id, node_name, cancelling, j
 -- name: DeleteClaim :exec
 DELETE FROM belfry_job_claims WHERE type_id = ? AND crew = ?;
 
--- GetOwnClaim has a row whether or not there is a claim, and also tells whether its node is alive.
+-- GetOwnClaim has a row whether or not there is a claim, and also tells whether its node is alive and the hold has changed.
 -- name: GetOwnClaim :one
 SELECT (SELECT COUNT(*) FROM belfry_nodes n WHERE n.id = ?) AS live_nodes,
-  (SELECT c.jobs FROM belfry_job_claims c WHERE c.type_id = ? AND c.crew = ?) AS jobs;
+  (SELECT c.jobs FROM belfry_job_claims c WHERE c.type_id = ? AND c.crew = ?) AS jobs,
+  (SELECT h.revision FROM belfry_control h WHERE h.id = 1) AS hold_revision;
 
 -- name: GetJobEnds :many
 SELECT * FROM belfry_job_ends WHERE type_id = ? AND status IN (1, 2, 3) AND job_id IN (sqlc.slice(ids));

@@ -42,6 +42,9 @@ UPDATE belfry_retries SET run_id = ?, starts = starts + 1 WHERE id = ?;
 -- name: ReleaseRetry :exec
 UPDATE belfry_retries SET run_id = 0, node_id = 0 WHERE id = ?;
 
+-- name: ReleaseWaitingRetry :exec
+UPDATE belfry_retries SET node_id = 0 WHERE id = ? AND run_id = 0;
+
 -- name: DeleteRetry :exec
 DELETE FROM belfry_retries WHERE id = ?;
 

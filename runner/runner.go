@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/poolstate"
 	"github.com/belfry-cron/belfry/runner/bell"
 	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/hold"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/lock"
 	"github.com/belfry-cron/belfry/runner/schedule"
@@ -43,6 +45,9 @@ const NoWorkers = -1
 type Options struct {
 	// Database is sqlite:PATH or mysql://user:password@host:3306/name: sqlite:belfry.db unless set.
 	Database string
+	// Environment, such as production, is stored in a database that has none. Open
+	// then refuses that database, with hold.ErrEnvironment, to a process with another or with none.
+	Environment string
 	// Location is the time zone of tasks and schedules without their own: UTC unless set.
 	Location *time.Location
 	// Workers is how many jobs this node works at a time: 10 unless set, or NoWorkers.
@@ -85,6 +90,7 @@ type Runner struct {
 	Jobs      *job.Queue
 	Schedules *schedule.Scheduler
 	Services  *service.Set
+	Hold      *hold.Control
 
 	holder
 	bulkHolder
@@ -117,6 +123,9 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 			return nil, err
 		}
 	}
+	if err := naming.Check(options.Environment); err != nil && options.Environment != "" {
+		return nil, fmt.Errorf("the environment: %w", err)
+	}
 	bound := db.Bound{Max: options.MaxConnections, Workers: max(cmp.Or(options.Workers, DefaultWorkers), 0)}
 	database, err := db.Open(ctx, cmp.Or(options.Database, defaultDatabase), db.Options{Clock: options.Clock, Bound: bound})
 	if err != nil {
@@ -127,7 +136,8 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	}
 	n, err := node.Join(ctx, database, node.Options{
 		Log: options.Logger, Timeout: options.NodeTimeout, Role: cmp.Or(options.Role, "library"), Version: options.Version,
-		Labels: options.Labels,
+		Environment: options.Environment,
+		Labels:      options.Labels,
 	})
 	if err != nil {
 		return nil, errors.Join(err, database.Close())
@@ -141,8 +151,10 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	r.Failures = failure.New(n)
 	r.Bell = bell.New(n)
 	r.pools = poolstate.New(n, options.Role)
+	n.Hold.AtEnd = r.pools.Replace
 	r.Tasks, r.Runs = task.New(n, r.Locks, r.Failures, r.Location())
 	r.Jobs = job.New(n, bound.Workers)
+	r.Hold = hold.New(n, r.Tasks, r.Runs, r.Jobs)
 	r.bulkHolder = bulk.Hold(bulk.New(n, r.Jobs, r.Failures, r.Tasks))
 	r.Schedules = schedule.New(n, r.Tasks, r.Jobs, r.Location())
 	r.publisher = catalog.NewPublisher(n, options.origin(), r.listSettings)

@@ -24,6 +24,7 @@ func (r *Runner) Serve(ctx context.Context) error {
 		})
 	})
 	loops.Go(func() { r.node.Every(ctx, r.node.BeatInterval(), "probing pools", r.pools.Probe) })
+	loops.Go(func() { r.node.Every(ctx, followInterval, "following the hold and the pauses", r.followStops) })
 	loops.Go(func() { r.watch(ctx) })
 	loops.Go(func() { r.keepPublished(ctx) })
 	loops.Go(func() { r.serveRequests(ctx) })

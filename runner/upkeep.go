@@ -13,10 +13,10 @@ const (
 	upkeepLimit = 5 * time.Second
 )
 
-// Upkeep recovers the work of dead nodes and removes what is older than
+// Upkeep ends a hold or a pause whose time is up, recovers the work of dead nodes and removes what is older than
 // Retention, leaving for the next call what takes over five seconds. Serve does this all the time.
 func (r *Runner) Upkeep(ctx context.Context) error {
-	return errors.Join(r.recover(ctx), r.clean(ctx, upkeepLimit))
+	return errors.Join(r.followStops(ctx), r.recover(ctx), r.clean(ctx, upkeepLimit))
 }
 
 func (r *Runner) recover(ctx context.Context) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/runner/hold"
 )
 
 // Frame is what every page knows about the request that it answers.
@@ -20,6 +21,7 @@ type Frame struct {
 	Unread  int
 	Flash   Flash
 	Overdue []node.Member // the other nodes that have missed heartbeats
+	Hold    *hold.Hold    // nil unless work is on hold
 	Now     time.Time
 	Zone    *time.Location // nil means UTC
 }

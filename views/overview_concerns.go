@@ -58,8 +58,8 @@ func (f Frame) concerns(p HomePage) (shown []concern, rest []link) {
 		{f.stuckTypes(p), "waiting job type", PathJobs},
 		{stoppedBackfills(p.Backfills), "stopped backfill", ""},
 		{f.staleLocks(p), "stale lock", PathLocks},
-		{pausedTasks(p.States), "paused task", PathTasks},
-		{pausedTypes(p.Types), "paused job type", PathJobs},
+		{f.pausedTasks(p.States), "paused task", PathTasks},
+		{f.pausedTypes(p.Types), "paused job type", PathJobs},
 	} {
 		slices.SortStableFunc(kind.found, worstFirst)
 		if len(kind.found) > maxOfAKind {
@@ -176,7 +176,7 @@ func (f Frame) stuckTypes(p HomePage) (found []concern) {
 			c.what = count(t.Pending, "job") + " of " + t.Type + " cannot start"
 			c.because = "no node has this type"
 			c.note = "Start a node that defines it and has workers."
-		case waitsForService(p.Services, t.Type):
+		case f.Hold != nil, waitsForService(p.Services, t.Type):
 			continue
 		case t.OldestDue != nil && (t.BacklogSince != nil || f.Now.Sub(*t.OldestDue) >= longWait):
 			c.what = "The oldest job of " + t.Type + " has waited " + span(roughly(f.Now.Sub(*t.OldestDue)))
@@ -218,6 +218,14 @@ func (f Frame) staleLocks(p HomePage) (found []concern) {
 	return found
 }
 
+// pauseEnd is a sentence to add for a pause that ends by itself.
+func (f Frame) pauseEnd(until *time.Time) string {
+	if until == nil {
+		return ""
+	}
+	return " It resumes " + relative(*until, f.Now) + "."
+}
+
 func paused(id, name, note, resume string, page link) concern {
 	return concern{
 		trouble: trouble{id: id + name, tone: Neutral, what: name + " is paused", remedy: page},
@@ -225,22 +233,24 @@ func paused(id, name, note, resume string, page link) concern {
 	}
 }
 
-func pausedTasks(states []task.State) (found []concern) {
+func (f Frame) pausedTasks(states []task.State) (found []concern) {
 	for _, state := range states {
 		if name := state.Task.Name; state.Paused {
 			c := paused("paused-task-", name, "Its triggers are skipped.", ResumePath(name), link{"See the task", TaskPath(name)})
+			c.note += f.pauseEnd(state.PausedUntil)
 			found = append(found, c)
 		}
 	}
 	return found
 }
 
-func pausedTypes(types []job.Stats) (found []concern) {
+func (f Frame) pausedTypes(types []job.Stats) (found []concern) {
 	for _, t := range types {
 		if t.Paused {
 			c := paused(
 				"paused-type-", t.Type, count(t.Pending, "job")+" pending.", jobTypePath(t.Type, "resume"), pendingJobs(t),
 			)
+			c.note += f.pauseEnd(t.PausedUntil)
 			found = append(found, c)
 		}
 	}

@@ -26,6 +26,7 @@ var skipReasons = map[string]string{
 	task.AlreadyRan:     "That date has had its run",
 	task.WaitingForNode: "No node that can run it was serving",
 	task.Later:          "It was not ready yet",
+	task.Held:           "Work was on hold",
 	task.Paused:         "The task was paused",
 }
 

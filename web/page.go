@@ -47,6 +47,9 @@ func (s *server) frame(c echo.Context, section views.Section) (frame views.Frame
 	if frame.Overdue, err = s.overdueNodes(c, section); err != nil {
 		return frame, err
 	}
+	if frame.Hold, err = s.runner.Hold.Current(c.Request().Context()); err != nil {
+		return frame, err
+	}
 	frame.Flash, err = s.takeFlash(c)
 	return frame, err
 }

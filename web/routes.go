@@ -89,6 +89,8 @@ func (s *server) pageRoutes() []route.Route {
 		post("/notifications/read", mayRead, s.markAllRead),
 		post("/notifications/:id/read", mayRead, s.markRead),
 		get("/nodes", mayRead, s.nodesPage),
+		post("/hold", mayOperate, s.beginHold),
+		post("/hold/release", mayOperate, s.releaseHold),
 		get("/audit", mayReadData, s.auditPage), // entries can quote params, and searches of payloads
 		get("/audit/:id", mayReadData, s.auditEntryPage),
 		get("/account", mayRead, s.accountPage),

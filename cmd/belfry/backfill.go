@@ -61,6 +61,8 @@ func backfill(ctx context.Context, c *config.Config, req taskRequest) error {
 	case !succeeded(run):
 		return fmt.Errorf("%s stopped at %s: %s\n%s", req.Task, run.Date, run.Message, resumeHint)
 	case req.quiet:
+	case run.Reason == task.Held:
+		fmt.Printf("Work is on hold. The days from %s on are run after the release.\n", run.Date)
 	case days.last.Done == 0:
 		fmt.Printf("Nothing was run: %s\n", cmp.Or(run.Message, run.Reason))
 	default:

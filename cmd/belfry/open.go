@@ -21,6 +21,9 @@ func configured(run func(ctx context.Context, c *config.Config, args []string) e
 		if err != nil {
 			return err
 		}
+		if err := c.NameAsParent(); err != nil {
+			return errors.Join(err, c.Close())
+		}
 		return errors.Join(run(cmd.Context(), c, args), c.Close())
 	})
 }
@@ -31,6 +34,7 @@ func configured(run func(ctx context.Context, c *config.Config, args []string) e
 func openRunner(ctx context.Context, c *config.Config, role string, level slog.Level) (*runner.Runner, error) {
 	r, err := runner.Open(ctx, runner.Options{
 		Database:        c.Database,
+		Environment:     c.Environment,
 		Logger:          newLogger(ctx, level),
 		Location:        c.Location,
 		NodeTimeout:     c.NodeTimeout,

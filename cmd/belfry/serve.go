@@ -19,6 +19,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/config"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/reload"
 	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/web"
 )
@@ -31,7 +32,7 @@ func serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Run the scheduler, the workers, the dashboard, the trigger URL and the API",
 		Long: "Run the scheduler, the workers, the dashboard, the trigger URL and the API.\n\n" +
-			"SIGHUP reloads tasks, job types, schedules, sources, services and pools, and replaces the pools' workers.\n" +
+			"SIGHUP or `belfry reload` reloads tasks, job types, schedules, sources, services and pools, and replaces the pools' workers.\n" +
 			"SIGTERM or Ctrl-C waits shutdown_timeout for live runs and jobs, then cancels them.",
 		Args: needs(),
 		RunE: configured(serve),
@@ -47,7 +48,7 @@ func serve(ctx context.Context, c *config.Config, _ []string) error {
 		return fmt.Errorf("%w; set another address with `listen` or BELFRY_LISTEN", err)
 	}
 	defer listener.Close()
-	r, err := openScheduler(ctx, c, "serve", slog.LevelInfo)
+	r, err := openScheduler(ctx, c, reload.Role, slog.LevelInfo)
 	if err != nil {
 		return err
 	}
@@ -66,17 +67,10 @@ func serve(ctx context.Context, c *config.Config, _ []string) error {
 	})
 	group.Go(func() error { return r.Serve(ctx) })
 	group.Go(func() error {
-		for {
-			select {
-			case <-hangups:
-				reload(ctx, c, r)
-			case <-ctx.Done():
-				node.Of(r).Log.Info("stopping; live runs and jobs may finish within shutdown_timeout, " +
-					"and a second signal kills them")
-				shutDown(server)
-				return nil
-			}
-		}
+		err := reloader{started: c, runner: r}.serve(ctx, hangups)
+		node.Of(r).Log.Info("stopping; live runs and jobs may finish within shutdown_timeout, and a second signal kills them")
+		shutDown(server)
+		return err
 	})
 	err = errors.Join(group.Wait(), r.Close())
 	// Triggers that were waiting for their runs have an answer only now.
@@ -111,25 +105,6 @@ func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.S
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(node.Of(r).Log.Handler(), slog.LevelWarn),
 	}, nil
-}
-
-// reload applies the tasks, job types, schedules, sources, services and pools that the file has now.
-func reload(ctx context.Context, started *config.Config, r *runner.Runner) {
-	log := node.Of(r).Log
-	next, err := started.Reload()
-	if err != nil {
-		log.Error("not reloaded; the old configuration stays in force", "error", err)
-		return
-	}
-	if err := apply(ctx, next, r); err != nil {
-		log.Error("the reload did not finish; send SIGHUP again", "error", err)
-		return
-	}
-	if keys := started.NeedsRestart(next); len(keys) > 0 {
-		log.Warn("some changes take a restart", "keys", keys)
-	}
-	log.Info("reloaded", "file", next.Path,
-		"tasks", len(next.Tasks), "job_types", len(next.Jobs), "schedules", len(next.Schedules))
 }
 
 func apply(ctx context.Context, c *config.Config, r *runner.Runner) error {

@@ -44,6 +44,7 @@ func (a *API) Routes() []route.Route {
 		a.serviceRoutes(),
 		a.lockRoutes(),
 		a.poolRoutes(),
+		a.holdRoutes(),
 		a.parkedRoutes(),
 		a.queueRoutes(),
 		a.notificationRoutes(),

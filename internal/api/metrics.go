@@ -85,6 +85,7 @@ func (a *API) metrics(c echo.Context) error {
 		a.scrapeServices,
 		a.scrapeNodes, a.scrapeLostNodes, a.scrapeItemStreaks,
 		a.scrapePools,
+		a.scrapeHold,
 	} {
 		if err := read(c.Request().Context(), &m); err != nil {
 			return err

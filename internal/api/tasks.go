@@ -36,6 +36,18 @@ func (a *API) taskRoutes() []route.Route {
 		},
 	}, {
 		Method:  http.MethodPost,
+		Path:    "/api/v1/tasks/:name/pause",
+		Access:  route.APIToken.With(auth.Operate),
+		Handle:  a.setTaskPaused(true),
+		OpenAPI: changeUsage("pauseTask", "Skip a task's triggers and due times."),
+	}, {
+		Method:  http.MethodPost,
+		Path:    "/api/v1/tasks/:name/resume",
+		Access:  route.APIToken.With(auth.Operate),
+		Handle:  a.setTaskPaused(false),
+		OpenAPI: changeUsage("resumeTask", "End a task's pause."),
+	}, {
+		Method:  http.MethodPost,
 		Path:    "/api/v1/tasks/:name/forget",
 		Access:  route.APIToken.With(auth.Operate),
 		Handle:  a.forgetTask,
@@ -50,6 +62,7 @@ type taskJSON struct {
 	Lock        string            `json:"lock"`
 	Params      map[string]string `json:"params"`
 	Paused      bool              `json:"paused"`
+	PausedUntil *time.Time        `json:"paused_until"`
 	Failures    int               `json:"failures"`
 	Missed      bool              `json:"missed"`
 	LastOKAt    *time.Time        `json:"last_ok_at"`
@@ -76,6 +89,7 @@ func (a *API) listTasks(c echo.Context) error {
 			Lock:        state.Task.LockName(),
 			Params:      a.Lists.MaskedDefaults(state.Task),
 			Paused:      state.Paused,
+			PausedUntil: state.PausedUntil,
 			Failures:    state.Failures,
 			Missed:      state.Missed,
 			LastOKAt:    state.LastOK,
@@ -88,6 +102,15 @@ func (a *API) listTasks(c echo.Context) error {
 		}
 	}
 	return answerByName(c, tasks, func(t taskJSON) string { return t.Name })
+}
+
+func (a *API) setTaskPaused(paused bool) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if err := a.Changes.SetTaskPaused(c.Request().Context(), route.Caller(c), c.Param("name"), paused); err != nil {
+			return err
+		}
+		return answerOK(c)
+	}
 }
 
 type runRequest struct {

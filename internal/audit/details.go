@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/belfry-cron/belfry/internal/redact"
 	"github.com/belfry-cron/belfry/runner/task"
@@ -24,6 +25,9 @@ type Details struct {
 	JobID int64 `json:"job_id,omitempty"`
 	// AllRead says that the target is the newest of all the notifications that were marked as read.
 	AllRead bool `json:"all_read,omitempty"`
+	// For is how long a hold or a pause was asked for, and Reason why.
+	For    time.Duration `json:"for,omitempty"`
+	Reason string        `json:"reason,omitempty"`
 }
 
 // Run is what a run or a backfill was asked for with.
@@ -58,6 +62,8 @@ func (d Details) String() string {
 		return d.Role
 	case d.Address != "":
 		return "from " + d.Address
+	case d.For != 0:
+		return strings.TrimSuffix("for "+d.For.String()+": "+d.Reason, ": ")
 	case d.JobID != 0:
 		return fmt.Sprint("job ", d.JobID)
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/advice"
+	"github.com/belfry-cron/belfry/internal/holdstate"
 	"github.com/belfry-cron/belfry/internal/redact"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/source"
@@ -143,6 +144,13 @@ func (c *Config) probeDatabase(ctx context.Context, seen *observations) (string,
 		return "", err
 	}
 	if pending == 0 {
+		state, err := holdstate.Read(ctx, database.Queries)
+		if err != nil {
+			return "", err
+		}
+		if err := state.CheckEnvironment(c.Environment); err != nil {
+			return "", err
+		}
 		seen.runs, err = c.recentRuns(ctx, database)
 		return address.String() + " is up to date", err
 	}

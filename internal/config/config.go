@@ -36,6 +36,7 @@ const DefaultListen = "127.0.0.1:8080"
 type Config struct {
 	Path            string // as the user named it
 	Database        string
+	Environment     string
 	Listen          string
 	Labels          []string
 	BaseURL         string
@@ -75,7 +76,7 @@ type sourceKey struct{ name, address string }
 // BELFRY_CONFIG names or the one in the current folder. It connects to nothing.
 // The error has a line for each fault, and holds no secret.
 func Load(path string) (*Config, error) {
-	path = cmp.Or(path, os.Getenv("BELFRY_CONFIG"), FileName)
+	path = cmp.Or(path, os.Getenv("BELFRY_CONFIG"), startedBy.defaultPath())
 	opened := openSources{}
 	c, err := load(path, opened, nil)
 	if err != nil {
@@ -127,7 +128,7 @@ func (o openSources) close() error {
 }
 
 func load(path string, opened openSources, runningZone *time.Location) (*Config, error) {
-	r := &reader{runningZone: runningZone, config: &Config{
+	r := &reader{runningZone: runningZone, parentVariables: startedBy.variablesFor(path), config: &Config{
 		Path:     path,
 		Listen:   DefaultListen,
 		Location: time.UTC,

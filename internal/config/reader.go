@@ -13,9 +13,11 @@ const maxFaults = 20
 // reader is the state of one reading of the configuration. It goes on after a
 // fault, so that one attempt shows the user all that there is to fix.
 type reader struct {
-	config   *Config
-	hidden   []string // secrets kept out of a command's environment
-	expanded int      // bytes that variables have put in
+	config *Config
+	hidden []string // secrets kept out of a command's environment
+	// parentVariables is the environment of the belfry whose command started this one with the same file.
+	parentVariables map[string]string
+	expanded        int // bytes that variables have put in
 	// runningZone is set in a reload, which cannot change the zone of the whole process.
 	runningZone *time.Location
 	faults      []fault

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/runner"
 )
 
@@ -40,6 +41,7 @@ func (r *reader) settings(root value) {
 	root.fields([]field{
 		{"env_file", value.envFile},
 		{"database", keep(&database)},
+		{"environment", into(&c.Environment, value.environment)},
 		{"listen", keep(&listen)},
 		{"labels", keep(&labels)},
 		{"base_url", into(&c.BaseURL, value.baseURL)},
@@ -149,6 +151,13 @@ func (v value) token() string {
 	token := strings.TrimSpace(v.text())
 	v.r.hide(token)
 	return token
+}
+
+func (v value) environment() string {
+	return convert(v, "the name of an environment; write a word such as production or staging", func(s string) (string, bool) {
+		name := strings.ToLower(s)
+		return name, naming.Check(name) == nil
+	})
 }
 
 func (v value) listen() string {

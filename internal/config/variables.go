@@ -54,9 +54,12 @@ func (v value) expand(match string) string {
 	return found
 }
 
-// lookup finds a variable in the environment or, failing that, in the env_file of v's file.
+// lookup finds a variable in the environment, in that of the parent or, failing that, in the env_file of v's file.
 func (v value) lookup(name string) (string, bool) {
 	if found, ok := os.LookupEnv(name); ok {
+		return found, true
+	}
+	if found, ok := v.r.parentVariables[name]; ok {
 		return found, true
 	}
 	entry, ok := v.file.variables[name]

@@ -24,6 +24,8 @@ var (
 
 	KindServiceDown      = define("CRON_SERVICE_DOWN", Traits{Title: "Service down", Tone: Bad})
 	KindServiceRecovered = define("CRON_SERVICE_RECOVERED", Traits{Title: "Service recovered", Tone: Good})
+
+	KindHoldExpired = define("CRON_HOLD_EXPIRED", Traits{Title: "Hold expired", Tone: Warning})
 )
 
 // ItemsParked says that items of a queue have used up their attempts, or were rejected.
@@ -164,4 +166,23 @@ type PoolDown struct{ Pool, Node, Error string }
 func (e PoolDown) Notification() Notification {
 	text := fmt.Sprintf("Pool %s cannot start its workers on %s: %s", e.Pool, e.Node, e.Error)
 	return Notification{Kind: KindPoolDown, Subject: e.Pool, Text: text, Path: "/nodes"}
+}
+
+// HoldExpired says that a hold has ended by itself, since nobody released it.
+type HoldExpired struct {
+	Who, Reason string
+	Lasted      time.Duration
+}
+
+// Notification implements Event.
+func (e HoldExpired) Notification() Notification {
+	text := "The hold"
+	if e.Who != "" {
+		text += " by " + e.Who
+	}
+	text += fmt.Sprintf(" was not released and has expired after %s, so work is starting again.", e.Lasted.Round(time.Second))
+	if e.Reason != "" {
+		text += " Its reason was: " + e.Reason
+	}
+	return Notification{Kind: KindHoldExpired, Subject: "hold", Text: text, Path: "/"}
 }

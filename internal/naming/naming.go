@@ -9,6 +9,9 @@ import (
 
 const maxLength = 150
 
+// Reserved starts the names of what is Belfry's own, such as the job types that send alerts.
+const Reserved = "belfry."
+
 var pattern = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
 
 // Check says why a name cannot be used.
@@ -18,7 +21,7 @@ func Check(name string) error {
 		return fmt.Errorf("%.200q is not a valid name: use lower-case letters, digits, _ and -, in parts joined by dots", name)
 	case len(name) > maxLength:
 		return fmt.Errorf("a name has at most %d characters, and %.20s… has %d", maxLength, name, len(name))
-	case strings.HasPrefix(name, "belfry."):
+	case strings.HasPrefix(name, Reserved):
 		return fmt.Errorf("names that start with belfry. are reserved: rename %s", name)
 	}
 	return nil

@@ -14,7 +14,9 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/holdstate"
 	"github.com/belfry-cron/belfry/internal/inuse"
+	"github.com/belfry-cron/belfry/internal/pause"
 	"github.com/belfry-cron/belfry/internal/redact"
 )
 
@@ -29,7 +31,9 @@ type Options struct {
 	Log           *slog.Logger
 	Timeout       time.Duration
 	Role, Version string
-	Labels        []string
+	// Environment must be the database's, if that has one.
+	Environment string
+	Labels      []string
 }
 
 // Node is this process, and what every part of a runner works with.
@@ -39,6 +43,9 @@ type Node struct {
 	Secrets *redact.Secrets
 	// Actions closes an action once no definition, run or job uses it.
 	Actions *inuse.Actions
+	// Hold is what this process knows of the hold and of the database's environment.
+	Hold   *holdstate.Follower
+	Pauses *pause.Pauses
 	// Name is the host and the process id.
 	Name    string
 	Timeout time.Duration
@@ -84,6 +91,11 @@ func Join(ctx context.Context, database *db.DB, options Options) (*Node, error) 
 		lastBeat: time.Now(),
 	}
 	n.Actions = inuse.New(n.Log, n.Secrets)
+	n.Hold = holdstate.NewFollower(database)
+	n.Pauses = pause.New(database)
+	if err := n.Hold.UseEnvironment(ctx, options.Environment); err != nil {
+		return nil, err
+	}
 	var err error
 	if n.connectedSince, err = database.UpSince(ctx); err != nil {
 		return nil, fmt.Errorf("read the database's uptime: %w", err)

@@ -40,8 +40,8 @@ func withholds(variable string, secrets []string) bool {
 	switch name {
 	case "PATH", "HOME", "PWD", "USER", "LOGNAME":
 		return false // a password such as "root" is in these by chance
-	case "BELFRY_CONFIG":
-		return false // lets the script call belfry itself
+	case "BELFRY_CONFIG", "BELFRY_PARENT":
+		return false // these let the script call belfry itself
 	}
 	// The other BELFRY_* are Belfry's own settings, or the input of an outer
 	// run whose command started this process.

@@ -9,6 +9,7 @@ import (
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/admission"
 	"github.com/belfry-cron/belfry/internal/event"
+	"github.com/belfry-cron/belfry/internal/holdstate"
 	"github.com/belfry-cron/belfry/internal/trouble"
 )
 
@@ -28,11 +29,6 @@ func (q *Queue) publishAlertWait(ctx context.Context, row db.BelfryJobType, wait
 		return nil
 	}
 	return q.node.DB.SetJobTypeAlertWait(ctx, db.SetJobTypeAlertWaitParams{ID: row.ID, AlertWait: stored})
-}
-
-// noteResumed comes before the resume itself, so that no node sees the jobs' wait without its reason.
-func (q *Queue) noteResumed(ctx context.Context, name string) error {
-	return q.node.DB.NoteJobTypeResumed(ctx, db.NoteJobTypeResumedParams{Name: name, ResumedAt: q.node.DB.Now().UnixMicro()})
 }
 
 // backlogChange is what a look at a type's queue calls for. nil is nothing.
@@ -117,6 +113,9 @@ func (q *Queue) lookForEndOfBacklog(ctx context.Context, queries *db.Queries, t 
 func wasStoppedWithin(ctx context.Context, q *db.Queries, t db.BelfryJobType, now time.Time, while time.Duration) (bool, error) {
 	if t.Paused || now.Sub(timeOf(t.ResumedAt)) < while {
 		return true, nil
+	}
+	if hold, err := holdstate.Read(ctx, q); err != nil || hold.WasHeldAfter(now.Add(-while)) {
+		return err == nil, err
 	}
 	if t.Service == "" {
 		return false, nil

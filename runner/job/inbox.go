@@ -23,7 +23,7 @@ const (
 	// inboxPeek is the longest payload that comes with the list. A longer one is read by itself.
 	inboxPeek = 4096
 	// reserved starts the names of Belfry's own types.
-	reserved = "belfry."
+	reserved = naming.Reserved
 	// invalidType takes the rows whose type is not even a name.
 	invalidType = reserved + "invalid"
 	// codeInvalid marks a job that was never fit to run, and cannot be retried.

@@ -5,12 +5,14 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/holdstate"
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
 // limits are all the reasons why a due job may not start although a worker is
 // free. They are asked in this order, until one allows nothing.
 var limits = []limit{
+	limitByHold,
 	limitByPause,
 	limitByConcurrency,
 	limitByService,
@@ -28,6 +30,9 @@ type typeState struct {
 	def *Type
 	row db.BelfryJobType
 	now time.Time
+	// hold is as it was read after the type was locked or, before that, as this node last saw it.
+	hold  holdstate.State
+	holds *holdstate.Follower
 	// queries reads through the transaction, once there is one.
 	queries    *db.Queries
 	capacities *capacities
@@ -45,6 +50,14 @@ func mayStart(ctx context.Context, t typeState, free int) (int, error) {
 		}
 	}
 	return allowed, nil
+}
+
+// limitByHold lets only Belfry's own alerts start during a hold, or in another environment's database.
+func limitByHold(_ context.Context, t typeState, wanted int) (int, error) {
+	if !isOwn(t.row.Name) && t.holds.Stops(t.hold, t.now) {
+		return 0, nil
+	}
+	return wanted, nil
 }
 
 func limitByPause(_ context.Context, t typeState, wanted int) (int, error) {

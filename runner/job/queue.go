@@ -9,9 +9,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/inuse"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/pause"
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
@@ -58,6 +58,7 @@ func New(n *node.Node, workers int) *Queue {
 	q.working, q.stopWorking = context.WithCancelCause(context.Background())
 	n.AddUpkeep(node.Upkeep{Recover: q.recover, Watch: q.watchBacklogs, Clean: q.removeOld, Drain: q.drain})
 	n.AddUpkeep(node.Upkeep{Clean: q.forgetOldStreaks})
+	n.Pauses.AddKind(pause.Job, setPaused)
 	return q
 }
 
@@ -155,24 +156,6 @@ func actionsOf(types map[string]*Type) []action.Action {
 		actions = append(actions, t.Action)
 	}
 	return actions
-}
-
-// SetPaused stops every node from starting jobs of a type, or lets them again.
-func (q *Queue) SetPaused(ctx context.Context, name string, paused bool) error {
-	if !paused {
-		if err := q.noteResumed(ctx, strings.ToLower(name)); err != nil {
-			return fmt.Errorf("resume %s: %w", name, err)
-		}
-	}
-	found, err := q.node.DB.SetJobTypePaused(ctx, db.SetJobTypePausedParams{Name: strings.ToLower(name), Paused: paused})
-	if err != nil {
-		return fmt.Errorf("pause or resume %s: %w", name, err)
-	}
-	if found == 0 {
-		return fmt.Errorf("%w %.200q", ErrUnknownType, name)
-	}
-	q.wakeUp()
-	return nil
 }
 
 func (q *Queue) wakeUp() {

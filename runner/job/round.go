@@ -89,6 +89,9 @@ func (w *workers) dueTypes(ctx context.Context, types map[string]*Type, free int
 	if err := w.readTypeRows(ctx); err != nil {
 		return nil, err
 	}
+	if err := w.recallHold(ctx); err != nil {
+		return nil, err
+	}
 	due := map[int64]*Type{}
 	now := w.node.DB.Now()
 	for name, def := range types {
@@ -116,6 +119,15 @@ func (w *workers) dueTypes(ctx context.Context, types map[string]*Type, free int
 	return due, nil
 }
 
+// recallHold takes the hold as this node last saw it. Only while that keeps jobs from starting does it cost a statement.
+func (w *workers) recallHold(ctx context.Context) (err error) {
+	w.hold = w.node.Hold.Last()
+	if w.node.Hold.Stops(w.hold, w.node.DB.Now()) {
+		w.hold, err = w.node.Hold.Read(ctx, w.node.DB.Queries)
+	}
+	return err
+}
+
 // mayStartDue is mayStart for a type that may have a due job. For another it is 0, and notes when one will be due.
 func (w *workers) mayStartDue(ctx context.Context, t typeState, free int) (int, error) {
 	if t.row.Pending == 0 {
@@ -130,6 +142,8 @@ func (w *workers) mayStartDue(ctx context.Context, t typeState, free int) (int, 
 		w.nextDue = min(w.nextDue, t.row.NextDue)
 		return 0, nil
 	}
+	t.hold = w.hold
+	t.holds = w.node.Hold
 	t.capacities = w.capacities
 	t.services = w.services
 	return mayStart(ctx, t, free)
@@ -155,6 +169,10 @@ func (w *workers) recordAndClaimLocked(
 			return nil, err
 		}
 		evicted = stored.LiveNodes == 0
+		w.hold, err = w.node.Hold.ReadRevision(ctx, t.Queries, stored.HoldRevision)
+		if err != nil {
+			return nil, err
+		}
 	}
 	w.services.freePlaces(locked)
 	// The next job of a key can then start in this round.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/event"
+	"github.com/belfry-cron/belfry/internal/pause"
 	"github.com/belfry-cron/belfry/internal/trouble"
 )
 
@@ -19,6 +20,8 @@ const servedFor = 7 * time.Minute
 type Stats struct {
 	Type   string `json:"type"`
 	Paused bool   `json:"paused"`
+	// PausedUntil is when the pause ends by itself, or nil.
+	PausedUntil *time.Time `json:"paused_until"`
 	// Served is false when no node has worked the type lately, so that its jobs wait.
 	Served      bool `json:"served"`
 	Concurrency int  `json:"concurrency"`
@@ -96,6 +99,12 @@ func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 		s.OldestDue, err = oldestDue(ctx, q.node.DB.Queries, r, now)
 		if err != nil {
 			return nil, fmt.Errorf("read the queue of %s: %w", r.Name, err)
+		}
+		if s.Paused {
+			s.PausedUntil, err = q.node.Pauses.End(ctx, pause.Job, r.Name)
+			if err != nil {
+				return nil, err
+			}
 		}
 		stats = append(stats, s)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/holdstate"
 	"github.com/belfry-cron/belfry/internal/node"
 )
 
@@ -46,6 +47,7 @@ type workers struct {
 	cancelsPolledAt time.Time
 	lastRoundTook   time.Duration
 	rows            typeRows
+	hold            holdstate.State
 	capacities      *capacities
 	services        *services
 	// busy says that the last round claimed a job.

@@ -28,6 +28,8 @@ type moment struct {
 	now time.Time
 	// upSince is when downtime ended. A due time after it is only late.
 	upSince time.Time
+	// afterStop says that due times may have waited for a hold or for a service.
+	afterStop bool
 }
 
 // fire deals with an entry that is due. It returns the ticket of a run that has started, if one has.
@@ -53,14 +55,21 @@ func (s *Scheduler) fire(ctx context.Context, e entry, m moment) (ticket *task.T
 
 // fireNext fires the latest of the due times, and passes over those before it.
 func (s *Scheduler) fireNext(ctx context.Context, e entry, m moment) (ticket *task.Ticket, err error) {
+	m, err = s.withOutage(ctx, e, m.withHold(e.hold))
+	if err != nil {
+		return nil, err
+	}
 	due, count := e.Spec.through(*e.NextAt, m.now, e.Location)
 	row := e.row
 	row.NextAt = e.next(due)
 	row.Missed = int64(count - 1)
 
+	if m.afterStop && !e.NextAt.Before(m.upSince) {
+		row.Missed = 0
+	}
+
 	var warning string
-	waited := row.BlockedAt != nil && !row.BlockedAt.Add(2*blockedNoteInterval).Before(m.upSince)
-	dropped := e.CatchUp == None && due.Before(m.upSince) && !waited
+	dropped := e.CatchUp == None && due.Before(m.upSince) && !e.hasWaited(m)
 	if dropped {
 		row.Missed++
 	}
@@ -76,6 +85,9 @@ func (s *Scheduler) fireNext(ctx context.Context, e entry, m moment) (ticket *ta
 		_, err = s.enqueue(ctx, e.Schedule, row)
 	default:
 		first := due
+		if t, _ := s.tasks.Get(e.Name); m.afterStop && t.IsDated() {
+			first = e.firstSince(m.upSince, due)
+		}
 		if e.CatchUp == Dates {
 			first = *e.NextAt
 		}

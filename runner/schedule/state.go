@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/holdstate"
 	"github.com/belfry-cron/belfry/internal/node"
 )
 
@@ -20,6 +21,7 @@ type entry struct {
 	State
 	row  db.BelfrySchedule
 	task db.BelfryTask
+	hold holdstate.State
 	// retryDate is the business date of the run that RetryAt is for.
 	retryDate string
 }
@@ -65,6 +67,10 @@ func (s *Scheduler) entries(ctx context.Context) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	hold, err := s.node.Hold.Read(ctx, s.node.DB.Queries)
+	if err != nil {
+		return nil, err
+	}
 	var entries []entry
 	for _, row := range rows {
 		schedule, ok := schedules[keyOf(row)]
@@ -72,6 +78,7 @@ func (s *Scheduler) entries(ctx context.Context) ([]entry, error) {
 			continue
 		}
 		e := entryOf(schedule, row, failed)
+		e.hold = hold
 		if i := slices.IndexFunc(tasks, func(t db.BelfryTask) bool { return t.Name == e.Name }); i >= 0 && e.Kind == Task {
 			e = e.watched(tasks[i], s.node.DB.Now())
 		}

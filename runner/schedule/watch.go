@@ -39,7 +39,7 @@ func (e entry) watched(task db.BelfryTask, now time.Time) entry {
 	if expected.IsZero() {
 		return e
 	}
-	if expected.Before(now) {
+	if expected.Before(now) && !e.isExcusedByHold(now) {
 		e.OverdueSince = &expected
 	}
 	if e.Expect {

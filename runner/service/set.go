@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/admission"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/pause"
 )
 
 // ErrUnknown says that a service is not defined.
@@ -30,6 +32,7 @@ type Set struct {
 func New(n *node.Node) *Set {
 	s := &Set{node: n, services: map[string]Service{}}
 	n.AddUpkeep(node.Upkeep{Clean: s.clean})
+	n.Pauses.AddKind(pause.Service, s.setPaused)
 	return s
 }
 
@@ -142,14 +145,25 @@ func (s *Set) SetPaused(ctx context.Context, name string, paused bool) error {
 	if !ok {
 		return fmt.Errorf("%w: %.200q", ErrUnknown, name)
 	}
-	err := admission.Change(ctx, s.node.DB, service.Name, func(stored *admission.Locked, _ *db.Tx) error {
-		stored.SetPaused(paused)
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("pause or resume %s: %w", service.Name, err)
+	return s.node.Pauses.Set(ctx, pause.Service, service.Name, paused)
+}
+
+// PauseFor pauses a service, and lets Runner.Serve or Runner.Tick resume it after a while.
+func (s *Set) PauseFor(ctx context.Context, name string, while time.Duration) error {
+	service, ok := s.Get(name)
+	if !ok {
+		return fmt.Errorf("%w: %.200q", ErrUnknown, name)
 	}
-	return nil
+	return s.node.Pauses.SetFor(ctx, pause.Service, service.Name, while)
+}
+
+func (s *Set) setPaused(ctx context.Context, tx *db.Tx, name string, paused bool) error {
+	stored, err := admission.Lock(ctx, tx, name, s.node.DB.Now)
+	if err != nil {
+		return fmt.Errorf("pause or resume %s: %w", name, err)
+	}
+	stored.SetPaused(paused)
+	return stored.Save(ctx)
 }
 
 func (s *Set) clean(ctx context.Context, _ *node.Cleaning) error {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/holdstate"
 	"github.com/belfry-cron/belfry/internal/node"
 )
 
@@ -18,15 +19,16 @@ const (
 	RanRecently    = "ran_recently"
 	AlreadyRan     = "already_ran"
 	Paused         = "paused"
+	Held           = "held"
 	LockError      = "lock_error"
 )
 
 // The gates, in the order in which they are asked. The first that refuses decides.
 var (
 	// gatesBeforeLock are asked once for a request, outside any transaction.
-	gatesBeforeLock = []gate{pauseGate, placeGate, serviceGate}
+	gatesBeforeLock = []gate{pauseGate, holdGate, placeGate, serviceGate}
 	// gatesAtStart are asked for each day, under the lock, in the transaction that records the start.
-	gatesAtStart = []gate{discardGate, retryGate, guardGate, dateGate, serviceGate}
+	gatesAtStart = []gate{holdGate, discardGate, retryGate, guardGate, dateGate, serviceGate}
 )
 
 // A gate decides whether a run may start. It only reads; its writes go into the verdict.
@@ -36,6 +38,7 @@ type gate func(ctx context.Context, next nextRun) (verdict, error)
 type nextRun struct {
 	plan
 	queries *db.Queries
+	holds   *holdstate.Follower
 	now     time.Time
 	date    string
 	// firstStart is when the request's first day started, and zero before that.
@@ -88,6 +91,23 @@ func pauseGate(ctx context.Context, next nextRun) (verdict, error) {
 		return verdict{}, err
 	}
 	return verdict{reason: Paused, message: "the task is paused", record: next.noteTrigger}, nil
+}
+
+// holdGate keeps a run for after the hold, unless it is forced. In another environment's database nothing passes.
+// It is asked again under the task's lock, which is what lets `hold --wait` know that nothing can still start.
+func holdGate(ctx context.Context, next nextRun) (verdict, error) {
+	state, err := next.holds.Read(ctx, next.queries)
+	if err != nil {
+		return verdict{}, err
+	}
+	if err := next.holds.CheckEnvironment(state); err != nil {
+		return verdict{}, err
+	}
+	if !next.holds.IsHeld(state, next.now) || next.req.Force {
+		return verdict{}, nil
+	}
+	message := "work is on hold, and this runs after the release"
+	return verdict{reason: Held, message: message, staysDue: true, makeUp: true, record: next.noteHeld}, nil
 }
 
 // discardGate skips a Resume whose backfill was discarded while it took the lock.

@@ -171,6 +171,7 @@ func (e *execution) askGatesBeforeLock(ctx context.Context, next nextRun) (verdi
 	ctx, cancel := worktime.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	next.queries = e.set.node.DB.Queries
+	next.holds = e.set.node.Hold
 	next.now = e.set.node.DB.Now()
 	refusal, _, err := askGates(ctx, gatesBeforeLock, next)
 	return refusal, err

@@ -74,7 +74,7 @@ type Request struct {
 	Progress func(Progress)
 	// Params replace the defaults of declared params.
 	Params map[string]string
-	// Force passes the guard and a finished date.
+	// Force passes a hold, the guard and a finished date.
 	Force bool
 }
 

@@ -80,6 +80,9 @@ func checkRetryKey(key string) error {
 
 // ResumeRetries starts the retries that a stopped or dead node has left. Runner.Serve and Runner.Tick call it.
 func (s *Set) ResumeRetries(ctx context.Context) ([]*Ticket, error) {
+	if s.node.Hold.Stops(s.node.Hold.Last(), s.node.DB.Now()) {
+		return nil, nil
+	}
 	rows, err := s.node.DB.ListUnstartedRetries(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list the waiting retries: %w", err)

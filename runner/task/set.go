@@ -15,6 +15,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/admission"
 	"github.com/belfry-cron/belfry/internal/inuse"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/pause"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/lock"
@@ -62,6 +63,7 @@ func New(n *node.Node, locks *lock.Keeper, failures *failure.Book, location *tim
 	s.working, s.abort = context.WithCancelCause(context.Background())
 	n.AddUpkeep(node.Upkeep{Recover: s.recover, Clean: s.history.removeOld, Drain: s.drain})
 	n.AddUpkeep(node.Upkeep{Clean: s.removeOldRequests})
+	n.Pauses.AddKind(pause.Task, setPaused)
 	return s, s.history
 }
 

@@ -23,6 +23,7 @@ func (e *execution) recordStart(ctx context.Context, next nextRun, days *dayList
 			return err
 		}
 		next.queries = tx.Queries
+		next.holds = e.set.node.Hold
 		next.now = tx.Now
 		if err := next.checkNotStopped(ctx); err != nil {
 			return err

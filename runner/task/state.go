@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/pause"
 )
 
 const recentRuns = 30
@@ -15,6 +16,8 @@ const recentRuns = 30
 type State struct {
 	Task   Task
 	Paused bool
+	// PausedUntil is when the pause ends by itself, or nil.
+	PausedUntil *time.Time
 	// Recent has up to 30 runs, newest first.
 	Recent []Run
 	LastOK *time.Time
@@ -55,10 +58,17 @@ func (s *Set) stateOf(ctx context.Context, t Task) (State, error) {
 	if err != nil {
 		return State{}, fmt.Errorf("read the state of %s: %w", t.Name, err)
 	}
+	var pausedUntil *time.Time
+	if row.Paused {
+		pausedUntil, err = s.node.Pauses.End(ctx, pause.Task, t.Name)
+		if err != nil {
+			return State{}, err
+		}
+	}
 	recent, err := s.history.List(ctx, Filter{Task: t.Name, Limit: recentRuns})
 	return State{
 		Task: t, Paused: row.Paused, Recent: recent, LastOK: row.LastOkAt, Failures: int(row.Failures),
-		Missed: row.Missed,
+		Missed: row.Missed, PausedUntil: pausedUntil,
 	}, err
 }
 
@@ -103,9 +113,22 @@ func (s *Set) SetPaused(ctx context.Context, name string, paused bool) error {
 	if err != nil {
 		return err
 	}
-	err = s.node.DB.SetTaskPaused(ctx, db.SetTaskPausedParams{Name: t.Name, Paused: paused, WatchedSince: s.node.DB.Now()})
+	return s.node.Pauses.Set(ctx, pause.Task, t.Name, paused)
+}
+
+// PauseFor pauses a task, and lets Runner.Serve or Runner.Tick resume it after a while.
+func (s *Set) PauseFor(ctx context.Context, name string, while time.Duration) error {
+	t, err := s.Find(ctx, name)
 	if err != nil {
-		return fmt.Errorf("pause or resume %s: %w", t.Name, err)
+		return err
 	}
-	return nil
+	return s.node.Pauses.SetFor(ctx, pause.Task, t.Name, while)
+}
+
+func setPaused(ctx context.Context, tx *db.Tx, name string, paused bool) error {
+	if err := tx.SetTaskPaused(ctx, db.SetTaskPausedParams{Name: name, Paused: paused, WatchedSince: tx.Now}); err != nil {
+		return fmt.Errorf("pause or resume %s: %w", name, err)
+	}
+	// A task that was paused already is not locked yet.
+	return tx.LockTask(ctx, name)
 }

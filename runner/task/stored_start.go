@@ -22,13 +22,14 @@ func (s *Set) StartWaiting(ctx context.Context) (tickets []*Ticket, failed error
 	if err != nil {
 		return nil, fmt.Errorf("list the stored triggers: %w", err)
 	}
+	held := s.node.Hold.Stops(s.node.Hold.Last(), s.node.DB.Now())
 	busy := map[string]bool{}
 	for _, row := range rows {
 		if row.FirstRunID != 0 {
 			failed = errors.Join(failed, s.endIfLeft(ctx, row))
 			continue
 		}
-		if !s.RunsHere(row.Task) || busy[row.Task] && row.MakeUp {
+		if !s.RunsHere(row.Task) || row.MakeUp && (held || busy[row.Task]) {
 			continue
 		}
 		ticket, err := s.startStored(ctx, row)

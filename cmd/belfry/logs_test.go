@@ -1,0 +1,28 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/belfry-cron/belfry/runner/action"
+)
+
+func TestFollowingPrintsEachLineOnceAlsoWhenTheMiddleIsCut(t *testing.T) {
+	var stored action.Output
+	var written, printed strings.Builder
+	earlier := ""
+	for round := range 20 {
+		for line := range 1000 {
+			text := fmt.Sprintf("%d %d %s\n", round, line, strings.Repeat("x", 100))
+			written.WriteString(text)
+			_, _ = stored.Write([]byte(text))
+		}
+		later := string(stored.Bytes())
+		printed.WriteString(addedOutput(earlier, later))
+		earlier = later
+	}
+	if !strings.Contains(earlier, "bytes cut here") || printed.String() != written.String() {
+		t.Errorf("printed %d of %d bytes, with %d stored", printed.Len(), written.Len(), len(earlier))
+	}
+}
