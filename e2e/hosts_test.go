@@ -9,13 +9,15 @@ import (
 
 func TestACarriedTriggerSurvivesAKillAndRunsOnce(t *testing.T) {
 	eachEngine(t, func(t *testing.T, s *site) {
-		s.configure(`tasks: {feed: {command: 'echo "$HOST" >> ran', runs_on: web1}}`)
 		serveAs := func(host, labels string) *node {
 			cmd := s.command(context.Background(), "serve")
 			cmd.Env = append(cmd.Env, "HOST="+host, "BELFRY_LABELS="+labels)
 			return s.serveCommand(cmd)
 		}
-		front := serveAs("front", "")
+		s.configure("")
+		front := serveAs("front", "front")
+		s.configure(`tasks: {feed: {command: 'echo "$HOST" >> ran', runs_on: web1}}`)
+		s.belfry("tick").want(t, 0)
 		front.trigger("feed").want(t, 200, "skipped waiting_for_node")
 		front.kill()
 

@@ -136,14 +136,14 @@ func TestATriggerIsCarriedToTheNodeWithTheLabel(t *testing.T) {
 		sameFile := h.open("web2", h.feed("web2"))
 		otherFile := h.open("web3")
 
-		run := h.run(sameFile, task.Request{Task: "feed", Trigger: task.Manual, Who: "ann", Params: map[string]string{"shop": "b"}})
+		shopB := map[string]string{"shop": "b"}
+		run := h.run(sameFile, task.Request{Task: "feed", Trigger: task.Manual, Who: "ann", Params: shopB})
 		if run.Status != task.OK || run.Trigger != task.Manual || run.Who != "ann" {
 			h.Errorf("the carried run is %+v", run)
 		}
 		var days []string
-		last := h.run(otherFile, task.Request{Task: "FEED", Date: "2020-01-01", Through: "2020-01-02", Progress: func(p task.Progress) {
-			days = append(days, p.Run.Date+" "+string(p.Run.Status))
-		}})
+		noteDay := func(p task.Progress) { days = append(days, p.Run.Date+" "+string(p.Run.Status)) }
+		last := h.run(otherFile, task.Request{Task: "FEED", Date: "2020-01-01", Through: "2020-01-02", Progress: noteDay})
 		if got := strings.Join(days, ", "); got != "2020-01-01 ok, 2020-01-02 ok" || last.Date != "2020-01-02" {
 			h.Errorf("the backfill reported %q and ended at %s", got, last.Date)
 		}
@@ -334,7 +334,8 @@ func TestOnlyServeAndTickChangeATasksStoredSettings(t *testing.T) {
 	eachHosts(t, func(h *hosts) {
 		key := map[string]task.Param{"key": {Default: "s3cr3t-k3y", Pattern: regexp.MustCompile(`[\w-]+`)}}
 		h.tick(h.open("web1", task.Task{Name: "feed", Description: "new", Params: key, Action: runnertest.Nothing}))
-		once := h.open("web1", task.Task{Name: "feed", Action: runnertest.Nothing}, task.Task{Name: "try", Action: runnertest.Nothing})
+		once := h.open("web1",
+			task.Task{Name: "feed", Action: runnertest.Nothing}, task.Task{Name: "try", Action: runnertest.Nothing})
 		h.must(once.Upkeep(h.Context()))
 		h.run(once, task.Request{Task: "feed"})
 

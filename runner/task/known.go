@@ -77,7 +77,8 @@ func (s *Set) Known(ctx context.Context) ([]Task, error) {
 	for _, t := range tasks {
 		defined[t.Name] = true
 	}
-	stored, err := catalog.Read(ctx, s.node.DB.Queries, slices.DeleteFunc(names, func(name string) bool { return defined[name] })...)
+	others := slices.DeleteFunc(names, func(name string) bool { return defined[name] })
+	stored, err := catalog.Read(ctx, s.node.DB.Queries, others...)
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +144,8 @@ func (s *Set) Forget(ctx context.Context, name string) error {
 			return err
 		}
 		if server, ok := catalog.Defining(servers, lower); ok {
-			return fmt.Errorf("%w: %s serves it from %s; remove it there and reload first", ErrStillDefined, server.Name, server.Origin)
+			return fmt.Errorf("%w: %s serves it from %s; remove it there and reload first",
+				ErrStillDefined, server.Name, server.Origin)
 		}
 		found, err := tx.DeleteTaskSettings(ctx, lower)
 		if err != nil {
