@@ -230,6 +230,44 @@ func (q *Queries) ListQueuedJobTimes(ctx context.Context, arg ListQueuedJobTimes
 	return items, nil
 }
 
+const listSortKeysOfPendingTwins = `-- name: ListSortKeysOfPendingTwins :many
+SELECT twin.place FROM belfry_jobs j CROSS JOIN belfry_job_keys k CROSS JOIN belfry_jobs twin
+WHERE j.id IN (/*SLICE:ids*/?) AND k.type_id = j.type_id AND k.unique_key = j.unique_key AND twin.id = k.pending_id
+`
+
+func (q *Queries) ListSortKeysOfPendingTwins(ctx context.Context, ids []int64) ([]int64, error) {
+	query := listSortKeysOfPendingTwins
+	var queryParams []interface{}
+	if len(ids) > 0 {
+		for _, v := range ids {
+			queryParams = append(queryParams, v)
+		}
+		query = strings.Replace(query, "/*SLICE:ids*/?", strings.Repeat(",?", len(ids))[1:], 1)
+	} else {
+		query = strings.Replace(query, "/*SLICE:ids*/?", "NULL", 1)
+	}
+	rows, err := q.db.QueryContext(ctx, query, queryParams...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var place int64
+		if err := rows.Scan(&place); err != nil {
+			return nil, err
+		}
+		items = append(items, place)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lockTurnCounter = `-- name: LockTurnCounter :one
 SELECT last_turn FROM belfry_job_turn_counter WHERE id = 1 /*! FOR UPDATE */
 `

@@ -38,3 +38,7 @@ SELECT place, unblocked_at FROM belfry_job_queue WHERE type_id = ? AND place >= 
 
 -- name: ListInboxOrderKeys :many
 SELECT DISTINCT order_key FROM belfry_inbox WHERE id <= ? AND order_key IS NOT NULL;
+
+-- name: ListSortKeysOfPendingTwins :many
+SELECT twin.place FROM belfry_jobs j CROSS JOIN belfry_job_keys k CROSS JOIN belfry_jobs twin
+WHERE j.id IN (sqlc.slice(ids)) AND k.type_id = j.type_id AND k.unique_key = j.unique_key AND twin.id = k.pending_id;

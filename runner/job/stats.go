@@ -32,7 +32,7 @@ type Stats struct {
 	Cancelled   int  `json:"cancelled"`
 	// RunsOn is the label that this process's definition of the type asks for.
 	RunsOn string `json:"runs_on"`
-	// OldestDue is since when the longest waiting job has been due, or nil. One that waits for another job is not due.
+	// OldestDue is since when the longest waiting job has been due, or nil. One that waits for its turn is not due.
 	OldestDue *time.Time `json:"oldest_due"`
 	// FailureStreak counts the first attempts that have failed since a job last succeeded, and LastError is that of the last.
 	FailureStreak int    `json:"failure_streak"`
@@ -96,7 +96,7 @@ func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 		s.LastError = troubles[r.Name].LastError
 		s.FailingSince = troubles[r.Name].FailingSince
 		s.BacklogSince = troubles[r.Name].BacklogSince
-		s.OldestDue, err = oldestDue(ctx, q.node.DB.Queries, r, now)
+		s.OldestDue, err = oldestDueOrTwin(ctx, q.node.DB.Queries, r, now)
 		if err != nil {
 			return nil, fmt.Errorf("read the queue of %s: %w", r.Name, err)
 		}
