@@ -77,6 +77,22 @@ type BelfryCause struct {
 	Example string
 }
 
+type BelfryChainDate struct {
+	Task         string
+	BusinessDate string
+	Finished     string
+	DueAt        *time.Time
+	Retries      int64
+	RunID        int64
+	StartedAt    *time.Time
+	RetryDelay   int64
+}
+
+type BelfryChainLink struct {
+	Task      string
+	AfterTask string
+}
+
 type BelfryControl struct {
 	ID          int64
 	Revision    int64

@@ -48,6 +48,7 @@ tasks:
   shop.held: {command: cat output; sh hold.sh, lock: feeds}
   shop.guarded: {command: cat output, lock: feeds, at_most_once_per: 20h, schedule: "30 3 1 1 *"}
   shop.dated: {command: 'test "$BELFRY_DATE" != 2024-02-02', once_per_date: success, dates: yesterday}
+  shop.dated.follower: {command: *fail, after: [shop.dated, shop.broken]}
 jobs:
   erp.order.send_to_the_warehouse_and_the_accountant: {command: *fail, max_attempts: 1}
   erp.waiting: {command: *fail, backoff: [1h]}

@@ -83,7 +83,7 @@ func (r *Runner) settingsOf(t task.Task) catalog.Task {
 	settings := catalog.Task{
 		Name: t.Name, Description: scrub(t.Description), RunsOn: t.RunsOn, Service: t.Service,
 		Params: map[string]catalog.Param{}, Timeout: t.Timeout, Zone: t.Location.String(), Lock: t.Lock,
-		Guard: t.AtMostOncePer, OncePerDate: string(t.OncePerDate), Dates: string(t.Dates),
+		Guard: t.AtMostOncePer, OncePerDate: string(t.OncePerDate), Dates: string(t.Dates), After: t.After,
 		AlertAfter: t.AlertAfter, MaxBatches: t.MaxBatches, TimeBudget: t.TimeBudget,
 	}
 	if described, ok := t.Action.(fmt.Stringer); ok {

@@ -29,6 +29,8 @@ var (
 	jobs []byte
 	//go:embed css/dates.css
 	dates []byte
+	//go:embed css/chain.css
+	chain []byte
 	//go:embed css/overview.css
 	overview []byte
 	//go:embed calendar.js
@@ -45,7 +47,7 @@ var (
 
 // The files that pages load.
 var (
-	Styles = newFile("belfry.css", "text/css; charset=utf-8", tokens, layout, controls, components, pages, jobs, dates, overview)
+	Styles = newFile("belfry.css", "text/css; charset=utf-8", tokens, layout, controls, components, pages, jobs, dates, chain, overview)
 	Script = newFile("belfry.js", "text/javascript; charset=utf-8", refresh, output, controlScript, calendar)
 	Icon   = newFile("icon.svg", "image/svg+xml", icon)
 )

@@ -37,7 +37,8 @@ type TaskPage struct {
 	Schedules    []Schedule  // all but the task's own are ignored
 	BaseURL      string      // scheme, host and prefix, with no final slash
 	HasCronToken bool
-	Calendar     *Calendar // nil leaves it out
+	Calendar     *Calendar  // nil leaves it out
+	Chain        task.Chain // has no steps for a task with no link
 	Form         RunForm
 	Posted       bool                 // the page answers a POST of its form, so it does not fetch itself again
 	Backfills    []task.BackfillState // the task's own

@@ -18,6 +18,7 @@ var triggerNames = map[task.Trigger]string{
 	task.CLI:      "Command line",
 	task.API:      "API",
 	task.Backfill: "Backfill",
+	task.After:    "Chain",
 }
 
 var skipReasons = map[string]string{

@@ -208,6 +208,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 			"failed":[{"item_id":3,"error":"down","code":"erp","permanent":false,"retry_after":"1h"}]}`, "own")
 		call("listQueueParked", 200, "", "own")
 		call("listQueues", 200, "")
+		call("getChain", 200, "", "feed")
 		app, err := pool.New(pool.Options{Name: "app", Script: "sleep 600"})
 		must(t, err)
 		s.define(task.Task{Name: "pooled", Action: app})

@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/audit"
+	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
@@ -74,6 +75,9 @@ func (s *server) readTaskPage(c echo.Context, name string) (page views.TaskPage,
 		page.Guard = &guards[i]
 	}
 	if page.Calendar, err = s.calendar(c, page.State.Task); err != nil {
+		return page, err
+	}
+	if page.Chain, err = s.runner.Tasks.Chain(ctx, name, form.Text(c, views.FieldChain)); err != nil {
 		return page, err
 	}
 	if page.Backfills, err = s.runner.Tasks.Backfills(ctx); err != nil {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/belfry-cron/belfry/internal/config"
@@ -37,17 +38,30 @@ func manual(c *config.Config) string {
 	secrets.Add(c.Secrets...)
 	out.WriteString(manualHead)
 	for _, t := range c.Tasks {
-		often := "On demand"
+		often := onDemand
 		if s := c.ScheduleOf(t.Name); s != nil {
 			often = fmt.Sprintf("%s (%s)", s.Spec.Words(), t.Location)
 			if s.Expect {
 				often += ", by an outside cron"
 			}
 		}
+		if len(t.After) > 0 {
+			often = withPredecessors(often, t.After)
+		}
 		address := strings.NewReplacer("|", "%7C", "`", "%60").Replace(triggerURL(c, t.Name))
 		fmt.Fprintf(&out, "| `%s` | %s | `%s` | %s |\n", t.Name, cell(often), address, cell(secrets.Scrub(t.Description)))
 	}
 	return out.String()
+}
+
+const onDemand = "On demand"
+
+func withPredecessors(often string, after []string) string {
+	names := english.WordSeries(after, "and")
+	if often == onDemand {
+		return "After " + names
+	}
+	return often + ", after " + names
 }
 
 var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$]")

@@ -36,6 +36,16 @@ CREATE TABLE daily_sales (
   revenue_cents INTEGER NOT NULL
 );
 
+CREATE TABLE sales_ranks (
+  day   TEXT PRIMARY KEY,
+  place INTEGER NOT NULL
+);
+
+CREATE TABLE reports (
+  day  TEXT PRIMARY KEY,
+  body TEXT NOT NULL
+);
+
 -- No key keeps an order from being paid for twice. That is left to once_per_date.
 CREATE TABLE commissions (
   order_id     INTEGER NOT NULL,

@@ -30,7 +30,10 @@ func ForTask(t task.Task, s *schedule.Schedule, recent []task.Run, now time.Time
 	recent = recent[:min(len(recent), Recent)]
 	var all []string
 	if s == nil {
-		all = append(all, noFrequency(recent))
+		// The first task of its chain has the frequency.
+		if len(t.After) == 0 {
+			all = append(all, noFrequency(recent))
+		}
 	} else if shortest, longest := gaps(s.Spec, now); shortest > 0 {
 		all = append(all, longGuard(t, shortest), longRuns(recent, shortest),
 			uncoveredDates(t, longest), repeatedDates(t, shortest), uselessRetries(t, *s))

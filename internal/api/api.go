@@ -37,6 +37,7 @@ func (a *API) Routes() []route.Route {
 		a.metricRoutes(),
 		a.triggerRoutes(),
 		a.taskRoutes(),
+		a.chainRoutes(),
 		a.runRoutes(),
 		a.jobRoutes(),
 		a.jobTypeRoutes(),

@@ -83,7 +83,7 @@ func (a *API) metrics(c echo.Context) error {
 		a.scrapeParked,
 		a.scrapeJobs,
 		a.scrapeServices,
-		a.scrapeNodes, a.scrapeLostNodes, a.scrapeItemStreaks,
+		a.scrapeNodes, a.scrapeLostNodes, a.scrapeItemStreaks, a.scrapeChains,
 		a.scrapePools,
 		a.scrapeHold,
 	} {

@@ -10,6 +10,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/schedule"
+	"github.com/belfry-cron/belfry/runner/task"
 )
 
 func (a *API) scheduleRoutes() []route.Route {
@@ -49,6 +50,7 @@ type scheduleJSON struct {
 	Missed       int           `json:"missed"`
 	Expect       bool          `json:"expect"`
 	OverdueSince *time.Time    `json:"overdue_since"`
+	Blocker      *task.Blocker `json:"blocker,omitempty"`
 	LastRunID    int64         `json:"last_run_id,omitempty"`
 	LastJobID    int64         `json:"last_job_id,omitempty"`
 }
@@ -83,6 +85,7 @@ func (a *API) listSchedules(c echo.Context) error {
 			Missed:       each.Missed,
 			Expect:       each.Expect,
 			OverdueSince: each.OverdueSince,
+			Blocker:      each.Blocker,
 			LastRunID:    each.LastRunID,
 			LastJobID:    each.LastJobID,
 		}

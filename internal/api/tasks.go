@@ -61,6 +61,7 @@ type taskJSON struct {
 	Description string            `json:"description"`
 	Lock        string            `json:"lock"`
 	Params      map[string]string `json:"params"`
+	After       []string          `json:"after"`
 	Paused      bool              `json:"paused"`
 	PausedUntil *time.Time        `json:"paused_until"`
 	Failures    int               `json:"failures"`
@@ -88,6 +89,7 @@ func (a *API) listTasks(c echo.Context) error {
 			Description: state.Task.Description,
 			Lock:        state.Task.LockName(),
 			Params:      a.Lists.MaskedDefaults(state.Task),
+			After:       append([]string{}, state.Task.After...),
 			Paused:      state.Paused,
 			PausedUntil: state.PausedUntil,
 			Failures:    state.Failures,

@@ -29,6 +29,7 @@ type Task struct {
 	AlertAfter  int              `json:"alert_after,omitempty"`
 	MaxBatches  int              `json:"max_batches,omitempty"`
 	TimeBudget  time.Duration    `json:"time_budget,omitempty"`
+	After       []string         `json:"after,omitempty"`
 	Items       *Items           `json:"items,omitempty"`
 	Schedule    *Schedule        `json:"schedule,omitempty"`
 }

@@ -19,7 +19,7 @@ var notJobKeys = map[string]string{
 	"rate": underAService, "burst": underAService, "break_after": underAService, "down_on": underAService, "services": atTheTop,
 	"size": underAPool, "max_jobs": underAPool, "max_memory": underAPool,
 	"items": onlyTasks, "at_most_once_per": onlyTasks, "once_per_date": onlyTasks, "dates": onlyTasks,
-	"expect": onlyTasks, "grace": onlyTasks, "alert_after": onlyTasks,
+	"after": onlyTasks, "expect": onlyTasks, "grace": onlyTasks, "alert_after": onlyTasks,
 	"labels":     atTheTop + "; a job type has `runs_on`",
 	"params":     "under a task; a job gets its input from its payload",
 	"lock":       "under a task; `concurrency: 1` keeps the jobs of a type apart",

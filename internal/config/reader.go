@@ -22,6 +22,9 @@ type reader struct {
 	runningZone *time.Location
 	faults      []fault
 	failures    int // faults met, repeats included
+	// taskNames has every task of the file, also those that are yet to be read.
+	taskNames []string
+	afterKeys []afterKey
 }
 
 // zone is the time zone of what has none of its own.

@@ -79,11 +79,16 @@ func (r *reader) settings(root value) {
 	for _, v := range services.entries() {
 		r.service(v)
 	}
-	for _, v := range tasks.entries() {
+	taskEntries := tasks.entries()
+	for _, v := range taskEntries {
+		r.taskNames = append(r.taskNames, v.key)
+	}
+	for _, v := range taskEntries {
 		if !r.gaveUp() {
 			r.task(v)
 		}
 	}
+	r.checkChains()
 	for _, v := range jobs.entries() {
 		if !r.gaveUp() {
 			r.jobType(v)

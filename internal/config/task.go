@@ -40,6 +40,7 @@ func (r *reader) task(v value) {
 	var (
 		keys  actionKeys
 		items value
+		after value
 		when  = scheduleKeys{Schedule: schedule.Schedule{Kind: schedule.Task, Name: t.Name}}
 	)
 	table := slices.Concat(keys.fields(), []field{
@@ -59,11 +60,23 @@ func (r *reader) task(v value) {
 		{"alert_after", into(&t.AlertAfter, value.count)},
 		{"max_batches", into(&t.MaxBatches, value.count)},
 		{"time_budget", into(&t.TimeBudget, value.duration)},
+		{"after", func(v value) {
+			after = v
+			t.After = v.after(t.Name)
+		}},
 		{"items", keep(&items)},
 	}, when.fields(
-		field{"retries", into(&when.Retries, each(value.duration))},
 		field{"catch_up", into(&when.CatchUp, choice(schedule.Once, schedule.None, schedule.Dates))},
-	), when.watchFields())
+	), []field{{"retries", func(v value) {
+		switch retries := each(value.duration)(v); {
+		case when.isScheduled():
+			when.Retries = retries
+		case after.given():
+			t.Retries = retries
+		default:
+			v.fail("this adjusts a `schedule`, and there is none; add one or `after`, or remove the key")
+		}
+	}}}, when.watchFields())
 	if !r.faultless(func() { v.fields(table, notTaskKeys) }) {
 		return
 	}
@@ -78,6 +91,10 @@ func (r *reader) task(v value) {
 	})
 	// A faulty source was reported at its own line, and has left a nil here.
 	if !built || len(r.faults) > 0 {
+		return
+	}
+	if err := t.CheckDefaults(); err != nil && after.given() {
+		after.fail("%v", err)
 		return
 	}
 	if err := t.Validate(); err != nil {

@@ -82,6 +82,8 @@ type TaskMissed struct {
 	// Due is the first time that was missed, in the task's zone.
 	Due   time.Time
 	Times int64
+	// Blocker is the step of the task's chain that held it up, if one did.
+	Blocker string
 }
 
 // Notification implements Event.
@@ -89,6 +91,9 @@ func (e TaskMissed) Notification() Notification {
 	text := fmt.Sprintf("%s did not run at %s", e.Task, e.Due.Format("2006-01-02 15:04 MST"))
 	if e.Times > 1 {
 		text += fmt.Sprintf(", and has missed %d times in all", e.Times)
+	}
+	if e.Blocker != "" {
+		text += ". It waits for " + e.Blocker
 	}
 	return Notification{Kind: KindTaskMissed, Subject: e.Task, Text: text + ".", Path: TaskPrefix + e.Task}
 }

@@ -60,6 +60,9 @@ func (s *Scheduler) fireNext(ctx context.Context, e entry, m moment) (ticket *ta
 		return nil, err
 	}
 	due, count := e.Spec.through(*e.NextAt, m.now, e.Location)
+	if s.follows(e) {
+		return nil, s.passDueTime(ctx, e, due)
+	}
 	row := e.row
 	row.NextAt = e.next(due)
 	row.Missed = int64(count - 1)

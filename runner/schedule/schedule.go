@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/belfry-cron/belfry/runner/task"
 )
 
 const (
@@ -109,6 +111,8 @@ type State struct {
 	Missed int
 	// OverdueSince is the first time that has passed without a run of the task.
 	OverdueSince *time.Time
+	// Blocker is the step of its chain that holds up an overdue task, or nil.
+	Blocker *task.Blocker
 }
 
 // expectation is the stored kind of a schedule with Expect, so that it shares no state with a real one.

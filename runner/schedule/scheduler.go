@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/chain"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/task"
@@ -25,13 +26,15 @@ type Scheduler struct {
 	// wake makes Serve read the schedules again at once.
 	wake chan struct{}
 
-	// defining makes changes to the definitions take turns, and guards the two fields below.
+	// defining makes changes to the definitions take turns, and guards the fields below.
 	defining sync.Mutex
 	// unpublished has the definitions whose timing is not stored yet.
 	unpublished map[key]Schedule
 	// fires is set once this process has looked for due times. One that never
 	// does, such as a single run from the command line, changes no timing.
 	fires bool
+	// links are those that this process last published.
+	links chain.Graph
 
 	// healthy is true if the last look at the schedules went well.
 	healthy atomic.Bool
@@ -183,9 +186,11 @@ func (s *Scheduler) findFired(ctx context.Context, kind Kind, name string) (Sche
 	return schedule, err
 }
 
-func (s *Scheduler) wakeUp() {
+func (s *Scheduler) wakeUp() { signal(s.wake) }
+
+func signal(c chan struct{}) {
 	select {
-	case s.wake <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }

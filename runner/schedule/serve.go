@@ -26,6 +26,7 @@ func (s *Scheduler) Serve(ctx context.Context) {
 	started := s.node.DB.Now().Add(-pollInterval)
 	var firing sync.WaitGroup
 	defer firing.Wait()
+	firing.Go(func() { s.serveChains(ctx) })
 	var busy sync.Map
 	for failing := false; ; {
 		entries, err := s.entriesToFire(ctx)
@@ -76,7 +77,7 @@ func (s *Scheduler) fireGroup(ctx context.Context, group []entry, m moment) (adv
 	return advanced
 }
 
-// Tick fires what is due, waits for the runs that start, and counts them.
+// Tick fires what is due, follows the chains, waits for the runs that start, and counts them.
 //
 // Deprecated: It is wiring, not API. Use Runner.Tick.
 func (s *Scheduler) Tick(ctx context.Context) (runs int, err error) {
@@ -105,7 +106,8 @@ func (s *Scheduler) Tick(ctx context.Context) (runs int, err error) {
 		})
 	}
 	firing.Wait()
-	return runs, err
+	chained, chainErr := s.tickChains(ctx)
+	return runs + chained, errors.Join(err, chainErr)
 }
 
 // entriesToFire returns the schedules that this node fires. It first reports missed
@@ -113,6 +115,9 @@ func (s *Scheduler) Tick(ctx context.Context) (runs int, err error) {
 func (s *Scheduler) entriesToFire(ctx context.Context) (entries []entry, err error) {
 	defer func() { s.healthy.Store(err == nil) }()
 	if err := s.startFiring(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.publishLinks(ctx, s.tasks.All()); err != nil {
 		return nil, err
 	}
 	entries, err = s.entries(ctx)

@@ -32,10 +32,14 @@ func (s *Scheduler) List(ctx context.Context) ([]State, error) {
 	states := make([]State, len(entries))
 	for i, e := range entries {
 		states[i] = e.State
-		if !e.Expect {
+		states[i].Blocker, err = s.blocker(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		if !e.Expect && !s.follows(e) {
 			continue
 		}
-		// Belfry fires nothing for an expected task, so its last time is that of its last run.
+		// The schedule fires nothing for an expected task or one of a chain, so its last time is that of its last run.
 		last, err := s.node.DB.ListRunsByTask(ctx, db.ListRunsByTaskParams{Task: e.Name, ID: math.MaxInt64, Limit: 1})
 		if err != nil {
 			return nil, fmt.Errorf("read the last run of %s: %w", e.Name, err)

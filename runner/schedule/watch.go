@@ -58,7 +58,14 @@ func (s *Scheduler) notifyIfMissed(ctx context.Context, e entry, now time.Time) 
 	}
 	_, times := e.Spec.through(*e.OverdueSince, now.Add(-e.Grace), e.Location)
 	missed := event.TaskMissed{Task: e.Name, Due: e.OverdueSince.In(e.Location), Times: int64(times)}
-	err := s.node.DB.Tx(ctx, func(tx *db.Tx) error {
+	blocker, err := s.blocker(ctx, e)
+	if err != nil {
+		return err
+	}
+	if blocker != nil {
+		missed.Blocker = blocker.String()
+	}
+	err = s.node.DB.Tx(ctx, func(tx *db.Tx) error {
 		first, err := tx.NoteTaskMissed(ctx, db.NoteTaskMissedParams{Name: e.Name, LastRunAt: e.task.LastRunAt})
 		if err != nil || first == 0 {
 			return err

@@ -23,14 +23,15 @@ func (s *Set) StartDue(ctx context.Context, req Request, due node.Due) (*Ticket,
 func (t Task) CheckDefaults() error {
 	for name, param := range t.Params {
 		if param.check(name, param.Default) != nil {
-			return fmt.Errorf("the param %s needs a default, since a schedule gives it no value", name)
+			return fmt.Errorf("the param %s needs a default, since a schedule or a chain gives it no value", name)
 		}
 	}
 	return nil
 }
 
 // waitsFor reports whether a schedule stays due while the lock is held. It does,
-// unless the holder is an earlier run of the same task. A stored request that waits gets errLockBusy.
+// unless the holder is an earlier run of the same task. A chain always does.
+// A stored request that waits gets errLockBusy.
 func (e *execution) waitsFor(ctx context.Context, held *lock.HeldError) (bool, error) {
 	heldByTask := held.Live && held.Task == e.task.Name
 	switch {
@@ -38,7 +39,7 @@ func (e *execution) waitsFor(ctx context.Context, held *lock.HeldError) (bool, e
 		return false, errLockBusy
 	case e.due == nil && (e.stored == nil || !heldByTask):
 		return false, nil
-	case e.retriedRun() != 0 || !heldByTask:
+	case e.isChained() || e.retriedRun() != 0 || !heldByTask:
 		return true, nil
 	}
 	ctx, cancel := worktime.WithTimeout(ctx, stepTimeout)

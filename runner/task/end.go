@@ -12,7 +12,15 @@ type endStep func(ctx context.Context, tx *db.Tx, run Run) error
 
 // afterEnd runs in the transaction that ends a run, on whichever node ends it. An error undoes the end.
 func afterEnd(ctx context.Context, tx *db.Tx, run Run) error {
-	for _, step := range []endStep{returnGuard, endDate, endRetry, countRun, noteStreak} {
+	row, err := tx.GetTaskAtEnd(ctx, run.Task)
+	if err != nil {
+		return err
+	}
+	steps := []endStep{returnGuard, endDate, endRetry, countRun, noteStreak(row.BelfryTask), retryInChain}
+	if row.Followed {
+		steps = append(steps, passOn)
+	}
+	for _, step := range steps {
 		if err := step(ctx, tx, run); err != nil {
 			return err
 		}

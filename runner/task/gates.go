@@ -28,7 +28,7 @@ var (
 	// gatesBeforeLock are asked once for a request, outside any transaction.
 	gatesBeforeLock = []gate{pauseGate, holdGate, placeGate, serviceGate}
 	// gatesAtStart are asked for each day, under the lock, in the transaction that records the start.
-	gatesAtStart = []gate{holdGate, discardGate, retryGate, guardGate, dateGate, serviceGate}
+	gatesAtStart = []gate{holdGate, discardGate, retryGate, guardGate, dateGate, chainGate, serviceGate}
 )
 
 // A gate decides whether a run may start. It only reads; its writes go into the verdict.

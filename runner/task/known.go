@@ -12,6 +12,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/catalog"
+	"github.com/belfry-cron/belfry/internal/chain"
 	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/runner/action"
 )
@@ -94,7 +95,7 @@ func (s *Set) taskOf(settings catalog.Task) Task {
 		Name: settings.Name, Description: settings.Description, Action: elsewhere{settings.Action, settings.Origin},
 		RunsOn: settings.RunsOn, Service: settings.Service, Params: map[string]Param{},
 		Timeout: settings.Timeout, Location: s.location, Lock: settings.Lock, AtMostOncePer: settings.Guard,
-		OncePerDate: Once(settings.OncePerDate), Dates: Span(settings.Dates),
+		OncePerDate: Once(settings.OncePerDate), Dates: Span(settings.Dates), After: settings.After,
 		AlertAfter: settings.AlertAfter, MaxBatches: settings.MaxBatches, TimeBudget: settings.TimeBudget,
 	}
 	if zone, err := time.LoadLocation(settings.Zone); err == nil {
@@ -153,6 +154,9 @@ func (s *Set) Forget(ctx context.Context, name string) error {
 		}
 		if found == 0 {
 			return unknownTask(name)
+		}
+		if err := chain.Unlink(ctx, tx, lower); err != nil {
+			return err
 		}
 		dropped := db.EndWaitingRequestsOfTaskParams{Task: lower, EndedAt: &tx.Now, Fault: "the task was forgotten"}
 		if err := tx.EndWaitingRequestsOfTask(ctx, dropped); err != nil {

@@ -99,7 +99,7 @@ func (e *execution) execute(ctx context.Context) (Run, error) {
 	defer stop()
 	if !e.set.activate(e) {
 		message := "an earlier run is still going under another lock"
-		return e.skip(ctx, first, verdict{reason: AlreadyRunning, message: message, staysDue: e.isMadeUp()})
+		return e.skip(ctx, first, verdict{reason: AlreadyRunning, message: message, staysDue: e.isMadeUp() || e.isChained()})
 	}
 	defer e.set.deactivate(e)
 

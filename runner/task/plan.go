@@ -63,7 +63,7 @@ func planDays(t Task, req Request, from origin, now time.Time) ([]string, error)
 		return strings.Fields(from.resumes.Days), nil
 	case from.stored != nil:
 		return strings.Fields(from.stored.Days), nil
-	case from.retriedRun() != 0:
+	case from.retriedRun() != 0, from.due != nil && req.Trigger == After:
 		return []string{req.Date}, nil
 	case from.due == nil:
 		return t.daysOf(req, now)

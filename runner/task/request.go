@@ -74,7 +74,7 @@ type Request struct {
 	Progress func(Progress)
 	// Params replace the defaults of declared params.
 	Params map[string]string
-	// Force passes a hold, the guard and a finished date.
+	// Force passes a hold, the guard, a finished date and unfinished predecessors.
 	Force bool
 }
 
@@ -87,7 +87,7 @@ func (r Request) byHand() bool {
 func (r Request) holder() string {
 	text := map[Trigger]string{
 		Cron: "cron's trigger", Manual: "Run now", Schedule: "the schedule",
-		CLI: "the command line", API: "the API", Backfill: "a backfill",
+		CLI: "the command line", API: "the API", Backfill: "a backfill", After: "the chain",
 	}[r.Trigger] + " of " + r.Task
 	if r.Who != "" && r.Who != string(r.Trigger) {
 		text += " (" + r.Who + ")"

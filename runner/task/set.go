@@ -13,6 +13,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/admission"
+	"github.com/belfry-cron/belfry/internal/chain"
 	"github.com/belfry-cron/belfry/internal/inuse"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/internal/pause"
@@ -69,7 +70,7 @@ func New(n *node.Node, locks *lock.Keeper, failures *failure.Book, location *tim
 
 // Define adds tasks, in place of any with the same names. After an error none is added.
 func (s *Set) Define(ctx context.Context, tasks ...Task) error {
-	ready, err := s.prepare(ctx, tasks)
+	ready, err := s.prepare(ctx, tasks, s.All())
 	if err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func (s *Set) Define(ctx context.Context, tasks ...Task) error {
 // Replace makes these the only tasks. Live runs go on, and the history and
 // state of a task that is left out stay in the database.
 func (s *Set) Replace(ctx context.Context, tasks []Task) error {
-	ready, err := s.prepare(ctx, tasks)
+	ready, err := s.prepare(ctx, tasks, nil)
 	if err != nil {
 		return err
 	}
@@ -107,7 +108,8 @@ func (s *Set) declareActions() {
 	s.node.Actions.Define(inuse.TasksHere, here...)
 }
 
-func (s *Set) prepare(ctx context.Context, tasks []Task) (map[string]Task, error) {
+// prepare checks and registers tasks. kept are those that stay, unless one of tasks takes their place.
+func (s *Set) prepare(ctx context.Context, tasks, kept []Task) (map[string]Task, error) {
 	ready := map[string]Task{}
 	for _, t := range tasks {
 		if err := t.Validate(); err != nil {
@@ -125,6 +127,9 @@ func (s *Set) prepare(ctx context.Context, tasks []Task) (map[string]Task, error
 	if err != nil {
 		return nil, fmt.Errorf("list tasks: %w", err)
 	}
+	if err := checkChains(ready, kept, stored); err != nil {
+		return nil, err
+	}
 	for name := range ready {
 		if slices.ContainsFunc(stored, func(row db.BelfryTask) bool { return row.Name == name }) {
 			continue
@@ -137,7 +142,8 @@ func (s *Set) prepare(ctx context.Context, tasks []Task) (map[string]Task, error
 			return nil, fmt.Errorf("register task %s: %w", name, err)
 		}
 	}
-	return ready, nil
+	// A run of this process must pass its date on, also if no node has served these tasks yet.
+	return ready, chain.Register(ctx, s.node.DB, graphOf(ready))
 }
 
 // Get finds one of this process's tasks by its name, in any letter case.

@@ -14,21 +14,17 @@ import (
 
 // noteStreak counts a run that has just ended, and notifies once when its task
 // starts to fail and once when it works again.
-func noteStreak(ctx context.Context, tx *db.Tx, run Run) error {
-	// A run that Belfry cancelled counts as failed. One that a person cancelled does not.
-	failed := run.Status == Failed || run.Status == Cancelled && run.Code != action.CodeCancelled
-	// The service has rung for a probe that failed.
-	if !failed && run.Status != OK || run.Reason == ServiceDown {
+func noteStreak(row db.BelfryTask) endStep {
+	return func(ctx context.Context, tx *db.Tx, run Run) error {
+		switch {
+		case run.Status == OK:
+			return endStreak(ctx, tx, run, row)
+		case run.Status == Failed, run.Status == Cancelled && run.Code != action.CodeCancelled:
+			// A run that Belfry cancelled counts as failed. One that a person cancelled does not.
+			return extendStreak(ctx, tx, run, row)
+		}
 		return nil
 	}
-	row, err := tx.GetTask(ctx, run.Task)
-	if err != nil {
-		return err
-	}
-	if failed {
-		return extendStreak(ctx, tx, run, row)
-	}
-	return endStreak(ctx, tx, run, row)
 }
 
 func extendStreak(ctx context.Context, tx *db.Tx, run Run, row db.BelfryTask) error {

@@ -56,6 +56,12 @@ type Task struct {
 	// AlertAfter is the failure in a row that sends a notification: the first unless set.
 	AlertAfter int
 
+	// After names the tasks that this one follows. Runner.Serve and Runner.Tick start it for
+	// a business date each time that all of them have finished that date since it last did so.
+	After []string
+	// Retries are the delays after which a failed run that After started is run again. A schedule's take their place.
+	Retries []time.Duration
+
 	// MaxBatches bounds the batches of items in a run, or the repeats of an
 	// action that answers "more": one unless set, or no limit with a TimeBudget
 	// or OncePerDate.
@@ -107,6 +113,9 @@ func (t Task) validateSettings() error {
 	}
 	if err := naming.CheckLabel(t.RunsOn); err != nil && t.RunsOn != "" {
 		return fmt.Errorf("runs_on: %w", err)
+	}
+	if err := t.validateAfter(); err != nil {
+		return err
 	}
 	variables := map[string]bool{}
 	for name, param := range t.Params {
