@@ -47,7 +47,8 @@ var (
 
 // The files that pages load.
 var (
-	Styles = newFile("belfry.css", "text/css; charset=utf-8", tokens, layout, controls, components, pages, jobs, dates, chain, overview)
+	Styles = newFile("belfry.css", "text/css; charset=utf-8",
+		tokens, layout, controls, components, pages, jobs, dates, chain, overview)
 	Script = newFile("belfry.js", "text/javascript; charset=utf-8", refresh, output, controlScript, calendar)
 	Icon   = newFile("icon.svg", "image/svg+xml", icon)
 )

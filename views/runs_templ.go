@@ -315,9 +315,9 @@ func (f Frame) runTable(runs []task.Run, withTask bool, dated func(name string) 
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var16 string
-				templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(outcomeInList(run, dated(run.Task) || run.Trigger == task.Backfill || run.Trigger == task.After))
+				templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(outcomeInList(run, dated(run.Task) || isForAnyDate(run)))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/runs.templ`, Line: 53, Col: 124}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/runs.templ`, Line: 53, Col: 84}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var16))
 				if templ_7745c5c3_Err != nil {

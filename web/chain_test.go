@@ -23,7 +23,8 @@ func TestAChainShowsOnItsTasksPagesAndInTheAPI(t *testing.T) {
 		s.schedule(schedule.Task, "feed", "5 12 * * *")
 		api := s.withToken(apiSecret)
 		api.do(http.MethodPost, "/api/v1/tasks/stock/run", "").want(200)
-		api.get("/metrics").want(200, `belfry_task_chain_due_dates{task="prices"} 1`, `belfry_task_chain_due_dates{task="feed"} 0`)
+		api.get("/metrics").want(200,
+			`belfry_task_chain_due_dates{task="prices"} 1`, `belfry_task_chain_due_dates{task="feed"} 0`)
 		s.advance(15 * time.Minute)
 		_, err := s.runner.Schedules.Tick(t.Context())
 		must(t, err)

@@ -15,7 +15,8 @@ import (
 func TestFailingQueuesShowOnTheOverviewInTheAPIAndInMetrics(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		refuse := action.Func(func(context.Context, action.Input) error { return errors.New("<b>refused</b>") })
-		must(t, s.runner.Jobs.Define(t.Context(), job.Type{Name: "mail", Action: refuse, FailingAfter: 2, AlertWait: time.Minute}))
+		mail := job.Type{Name: "mail", Action: refuse, FailingAfter: 2, AlertWait: time.Minute}
+		must(t, s.runner.Jobs.Define(t.Context(), mail))
 		s.work(job.Request{Type: "mail"}, job.Request{Type: "mail"})
 		api := s.withToken(apiSecret)
 		const results = "/api/v1/queues/orders/results"

@@ -37,7 +37,7 @@ func (a *API) getChain(c echo.Context) error {
 	return c.JSON(http.StatusOK, found)
 }
 
-var chainDueMetric = metric("task_chain_due_dates", "Dates that the task's chain has made due, and that have not started.", "task")
+var chainDueMetric = metric("task_chain_due_dates", "Dates that its chain has made due, and that have not started.", "task")
 
 func (a *API) scrapeChains(ctx context.Context, m *scrape) error {
 	due, err := chain.ListDue(ctx, a.Node.DB.Queries, a.Node.DB.Now())

@@ -47,5 +47,6 @@ func TestAlertKeysTakeNone(t *testing.T) {
 	c := mustLoad(t, "jobs:\n  a: {command: x, failing_after: None, alert_wait: none}\n"+
 		"  b: {command: x, failing_after: 5, alert_wait: 10m}")
 	equal(t, "failing_after", []int{job.NoAlert, 5}, []int{c.Jobs[0].FailingAfter, c.Jobs[1].FailingAfter})
-	equal(t, "alert_wait", []time.Duration{job.NoAlert, 10 * time.Minute}, []time.Duration{c.Jobs[0].AlertWait, c.Jobs[1].AlertWait})
+	equal(t, "alert_wait", []time.Duration{job.NoAlert, 10 * time.Minute},
+		[]time.Duration{c.Jobs[0].AlertWait, c.Jobs[1].AlertWait})
 }

@@ -64,7 +64,9 @@ func (s *Scheduler) tickChains(ctx context.Context) (runs int, err error) {
 		followers, listErr := s.dueFollowers(ctx)
 		err = errors.Join(err, listErr)
 		for i, f := range followers {
-			followers[i].dates = slices.DeleteFunc(f.dates, func(d chain.Date) bool { return asked[taskDate{d.Task, d.BusinessDate}] })
+			followers[i].dates = slices.DeleteFunc(f.dates, func(d chain.Date) bool {
+				return asked[taskDate{d.Task, d.BusinessDate}]
+			})
 		}
 		before := len(asked)
 		var mu sync.Mutex

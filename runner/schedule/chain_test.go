@@ -197,7 +197,8 @@ func TestANodeWithoutTheFollowerPassesItsDateOn(t *testing.T) {
 func TestABackfillDrivesTheChainOnceOnThreeNodes(t *testing.T) {
 	eachNight(t, func(t *testing.T, n site, calls *night) {
 		tasks := []task.Task{
-			calls.task("stock"), calls.task("prices", "stock"), calls.task("photos", "stock"), calls.task("feed", "prices", "photos"),
+			calls.task("stock"), calls.task("prices", "stock"), calls.task("photos", "stock"),
+			calls.task("feed", "prices", "photos"),
 		}
 		n.Define(tasks...)
 		n.serve()
