@@ -10,7 +10,6 @@ import (
 	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/job"
-	"github.com/belfry-cron/belfry/runner/service"
 )
 
 // JobStatuses are the tabs of the list, in order.
@@ -47,16 +46,18 @@ func jobStatus(j job.Job) status {
 	return jobStatuses[j.Status]
 }
 
-func typeStatus(t job.Stats, services []service.Status) status {
+func (p JobsPage) typeStatus(t job.Stats) status {
 	switch {
 	case t.Paused:
 		return statusPaused
 	case !t.Served:
 		return statusUnserved
-	case t.Pending > 0 && waitsForService(services, t.Type):
+	case t.Pending > 0 && waitsForService(p.Services, t.Type):
 		return status{"Waits for its service", glyphPlug, Warning}
 	case t.Processing > 0:
 		return status{"Working", glyphSpinner, Busy}
+	case p.DownPools[t.Type] != "":
+		return status{"Its pool is down", glyphFailed, Bad}
 	case t.OldestDue != nil:
 		return status{"Waiting", glyphClock, Neutral}
 	}

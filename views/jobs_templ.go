@@ -111,7 +111,7 @@ func Jobs(f Frame, p JobsPage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if types := p.types(); len(types) > 0 && p.summarises(job.Pending, job.Processing) {
-					templ_7745c5c3_Err = f.jobTypes(stuckFirst(types), p.Services).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = f.jobTypes(stuckFirst(types), p).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -53,7 +53,7 @@ func (f Frame) concerns(p HomePage) (shown []concern, rest []link) {
 		{f.taskConcerns(p), "failed or missed task", PathTasks},
 		{f.failingQueues(p), "failing queue", PathNotifications},
 		{parkedConcerns(p.Parked), "parked group", PathParked},
-		{failedJobs(p.Causes), "failed job group", JobsPath(job.Filter{Status: job.Failed}, 0)},
+		{failedJobs(p.Causes, p.jobs(job.Failed)), "failed job", JobsPath(job.Filter{Status: job.Failed}, 0)},
 		{unservedTasks(p), "waiting task", PathTasks},
 		{f.stuckTypes(p), "waiting job type", PathJobs},
 		{stoppedBackfills(p.Backfills), "stopped backfill", ""},
@@ -145,8 +145,13 @@ func parkedConcerns(groups []failure.Group) (found []concern) {
 	return found
 }
 
-func failedJobs(causes []job.Cause) (found []concern) {
+// HomeCauses is how many causes of failed jobs the overview shows.
+const HomeCauses = maxOfAKind
+
+// failedJobs sums up the jobs that none of the largest causes has.
+func failedJobs(causes []job.Cause, total int) (found []concern) {
 	for _, cause := range causes {
+		total -= cause.Count
 		c := concern{note: "A failed job stays as it is until it is retried.", shape: glyphJobs, trouble: trouble{
 			id: causeID(cause), tone: Bad, because: cause.Example, remedy: link{"Review", JobsPath(causeFilter(cause), 0)},
 			what: fmt.Sprintf("%s of %s failed", count(cause.Count, "job"), cause.Type),
@@ -155,6 +160,9 @@ func failedJobs(causes []job.Cause) (found []concern) {
 			c.fix = fix{"Retry", PathRetryJobs, glyphAgain, jobFields(causeFilter(cause))}
 		}
 		found = append(found, c)
+	}
+	if len(causes) == HomeCauses && total > 0 {
+		found = append(found, concern{sumsUp: total})
 	}
 	return found
 }

@@ -97,21 +97,23 @@ type ParkedItemPage struct {
 
 // JobsPage is the argument of [Jobs].
 type JobsPage struct {
-	Services []service.Status
-	Types    []job.Stats        // all of them; the page applies the filter
-	Counts   map[job.Status]int // of the filter's type
-	Causes   []job.Cause        // the largest under the filter, at most one more than MaxJobCauses
-	Jobs     []job.Job
-	Filter   job.Filter
-	Stretch  Stretch
-	Bulks    []bulk.Action // those going on
-	Total    int           // jobs that match Filter, on all pages
-	After    int64         // 0 on the first page
-	Next     job.Position  // of the next page; zero on the last
+	DownPools map[string]string // by job type, the name of its pool if that is down
+	Services  []service.Status
+	Types     []job.Stats        // all of them; the page applies the filter
+	Counts    map[job.Status]int // of the filter's type
+	Causes    []job.Cause        // the largest under the filter, at most one more than MaxJobCauses
+	Jobs      []job.Job
+	Filter    job.Filter
+	Stretch   Stretch
+	Bulks     []bulk.Action // those going on
+	Total     int           // jobs that match Filter, on all pages
+	After     int64         // 0 on the first page
+	Next      job.Position  // of the next page; zero on the last
 }
 
 // JobPage is the argument of [Job].
 type JobPage struct {
+	DownPool    string // the name of the type's pool, if that is down
 	Job         job.Job
 	Attempts    []job.Attempt
 	Type        job.Stats

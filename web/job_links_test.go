@@ -8,6 +8,8 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/runner/job"
+	"github.com/belfry-cron/belfry/runner/pool"
+	"github.com/belfry-cron/belfry/runner/task"
 )
 
 func TestANotificationLeadsToAllOfItsJobsAndNoOthers(t *testing.T) {
@@ -46,5 +48,24 @@ func TestARetryOnTheAllTabLeavesAJobThatWasCancelledSinceItWasShown(t *testing.T
 		ops.post("/jobs/retry", "id", "1", "id", "2", "id", "3", "uncancelled", "2", "uncancelled", "3")
 		s.wantJobs(job.Pending, 1, 3)
 		s.wantJobs(job.Cancelled, 2)
+	})
+}
+
+func TestAJobTypeSaysThatItsPoolIsDown(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		broken, err := pool.New(pool.Options{Name: "app", Script: "exit 1"})
+		must(t, err)
+		s.define(task.Task{Name: "feed", Action: broken})
+		must(t, s.runner.Jobs.Define(t.Context(),
+			job.Type{Name: "sync", Action: pool.Checked{Pool: broken}}, job.Type{Name: "mail", Action: succeed}))
+		s.enqueue(job.Request{Type: "sync"}, job.Request{Type: "mail"})
+		viewer := s.signedIn(auth.Viewer)
+		viewer.get("/jobs").want(200).without("Its pool is down")
+
+		_, err = s.runner.Tasks.Run(t.Context(), task.Request{Task: "feed", Trigger: task.Cron})
+		must(t, err)
+		viewer.get("/jobs?type=sync").want(200, "Its pool is down")
+		viewer.get("/jobs?type=mail").want(200).without("Its pool is down")
+		viewer.get("/jobs/1").want(200, "Pool app cannot start its workers")
 	})
 }

@@ -84,6 +84,9 @@ func (s *server) jobsPage(c echo.Context) (err error) {
 	if page.Services, err = s.runner.Services.Statuses(ctx); err != nil {
 		return err
 	}
+	if page.DownPools, err = s.downPools(ctx, page.Types); err != nil {
+		return err
+	}
 	return show(s, c, views.SectionJobs, views.Jobs, page)
 }
 
@@ -109,6 +112,11 @@ func (s *server) jobPage(c echo.Context) (err error) {
 		return err
 	}
 	page.Type = statsOf(types, page.Job.Type)
+	downPools, err := s.downPools(ctx, types)
+	if err != nil {
+		return err
+	}
+	page.DownPool = downPools[page.Job.Type]
 	if page.Order, err = s.orderToShow(ctx, page.Job); err != nil {
 		return err
 	}

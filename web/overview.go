@@ -4,6 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/runner/failure"
+	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
@@ -27,7 +28,7 @@ func (s *server) overviewPage(c echo.Context) (err error) {
 	if page.Streaks, err = s.runner.Failures.Streaks(ctx); err != nil {
 		return err
 	}
-	if page.Causes, err = s.runner.Jobs.Causes(ctx); err != nil {
+	if page.Causes, err = s.runner.Jobs.LargestCauses(ctx, job.Filter{}, views.HomeCauses); err != nil {
 		return err
 	}
 	if page.Servers, err = s.runner.Tasks.Nodes(ctx); err != nil {

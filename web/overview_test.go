@@ -116,7 +116,7 @@ func TestTheOverviewPutsTheWorstFirst(t *testing.T) {
 		}
 		page := ops.get("/").sentences()
 		page.inOrder("Node web2 has been silent for 2 h", "1 job of sync failed", "cron.feed has no live holder",
-			"feed is paused", "mail is paused", "2 more failed job groups")
+			"feed is paused", "mail is paused", "2 more failed jobs")
 		if got := strings.Count(page.body, views.PathRetryJobs); got != 4 {
 			t.Errorf("%d groups of failed jobs are shown, want 4", got)
 		}
