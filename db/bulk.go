@@ -168,6 +168,7 @@ func (q *Queries) InsertJobEnds(ctx context.Context, rows []BelfryJobEnd) error 
 
 // JobInput is what a worker needs of a job's row.
 type JobInput struct {
+	KeyName                               string
 	Attempts, MaxAttempts, CreatedAt      int64
 	LaterSince, RetriedAt, RetriedAttempt int64
 	UniqueKey, OrderKey, Payload          []byte
@@ -176,7 +177,7 @@ type JobInput struct {
 // GetJobInputs reads the jobs with these ids, of which there is at least one.
 func (q *Queries) GetJobInputs(ctx context.Context, ids []int64) (map[int64]JobInput, error) {
 	query := "SELECT id, attempts, max_attempts, created_at, later_since, retried_at, retried_attempt, " +
-		"unique_key, order_key, payload FROM belfry_jobs WHERE " + idsIn(ids)
+		"unique_key, order_key, key_name, payload FROM belfry_jobs WHERE " + idsIn(ids)
 	rows, err := q.db.QueryContext(ctx, query)
 	if err != nil {
 		return nil, err
@@ -187,7 +188,7 @@ func (q *Queries) GetJobInputs(ctx context.Context, ids []int64) (map[int64]JobI
 	var in JobInput
 	for rows.Next() {
 		err := rows.Scan(&id, &in.Attempts, &in.MaxAttempts, &in.CreatedAt,
-			&in.LaterSince, &in.RetriedAt, &in.RetriedAttempt, &in.UniqueKey, &in.OrderKey, &in.Payload)
+			&in.LaterSince, &in.RetriedAt, &in.RetriedAttempt, &in.UniqueKey, &in.OrderKey, &in.KeyName, &in.Payload)
 		if err != nil {
 			return nil, err
 		}

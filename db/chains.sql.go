@@ -68,7 +68,7 @@ func (q *Queries) GetLastDate(ctx context.Context, arg GetLastDateParams) (strin
 }
 
 const getTaskAtEnd = `-- name: GetTaskAtEnd :one
-SELECT t.name, t.paused, t.failures, t.alerted, t.missed, t.first_seen_at, t.watched_since, t.last_run_at, t.last_ok_at, t.runs_ok, t.runs_skipped, t.runs_failed, t.runs_cancelled, t.run_micros, t.last_micros, EXISTS (SELECT 1 FROM belfry_chain_links l WHERE l.after_task = t.name) AS followed
+SELECT t.name, t.paused, t.failures, t.alerted, t.missed, t.first_seen_at, t.watched_since, t.last_run_at, t.last_ok_at, t.runs_ok, t.runs_skipped, t.runs_failed, t.runs_cancelled, t.run_micros, t.last_micros, t.renamed_to, t.carried_over, EXISTS (SELECT 1 FROM belfry_chain_links l WHERE l.after_task = t.name) AS followed
 FROM belfry_tasks t WHERE t.name = ?
 `
 
@@ -97,6 +97,8 @@ func (q *Queries) GetTaskAtEnd(ctx context.Context, name string) (GetTaskAtEndRo
 		&i.BelfryTask.RunsCancelled,
 		&i.BelfryTask.RunMicros,
 		&i.BelfryTask.LastMicros,
+		&i.BelfryTask.RenamedTo,
+		&i.BelfryTask.CarriedOver,
 		&i.Followed,
 	)
 	return i, err

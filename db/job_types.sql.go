@@ -108,7 +108,7 @@ func (q *Queries) GetJobDigest(ctx context.Context, typeID int64) (BelfryJobDige
 }
 
 const getJobType = `-- name: GetJobType :one
-SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service FROM belfry_job_types WHERE id = ?
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name FROM belfry_job_types WHERE id = ?
 `
 
 func (q *Queries) GetJobType(ctx context.Context, id int64) (BelfryJobType, error) {
@@ -134,6 +134,8 @@ func (q *Queries) GetJobType(ctx context.Context, id int64) (BelfryJobType, erro
 		&i.AlertWait,
 		&i.ResumedAt,
 		&i.Service,
+		&i.RenamedTo,
+		&i.KeyName,
 	)
 	return i, err
 }
@@ -175,7 +177,7 @@ func (q *Queries) InsertJobType(ctx context.Context, arg InsertJobTypeParams) er
 }
 
 const listDefinedJobTypes = `-- name: ListDefinedJobTypes :many
-SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service FROM belfry_job_types WHERE defined
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name FROM belfry_job_types WHERE defined
 `
 
 func (q *Queries) ListDefinedJobTypes(ctx context.Context) ([]BelfryJobType, error) {
@@ -207,6 +209,8 @@ func (q *Queries) ListDefinedJobTypes(ctx context.Context) ([]BelfryJobType, err
 			&i.AlertWait,
 			&i.ResumedAt,
 			&i.Service,
+			&i.RenamedTo,
+			&i.KeyName,
 		); err != nil {
 			return nil, err
 		}
@@ -302,7 +306,7 @@ func (q *Queries) ListJobCauses(ctx context.Context, arg ListJobCausesParams) ([
 }
 
 const listJobTypes = `-- name: ListJobTypes :many
-SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service FROM belfry_job_types ORDER BY name
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name FROM belfry_job_types ORDER BY name
 `
 
 func (q *Queries) ListJobTypes(ctx context.Context) ([]BelfryJobType, error) {
@@ -334,6 +338,8 @@ func (q *Queries) ListJobTypes(ctx context.Context) ([]BelfryJobType, error) {
 			&i.AlertWait,
 			&i.ResumedAt,
 			&i.Service,
+			&i.RenamedTo,
+			&i.KeyName,
 		); err != nil {
 			return nil, err
 		}
@@ -349,7 +355,7 @@ func (q *Queries) ListJobTypes(ctx context.Context) ([]BelfryJobType, error) {
 }
 
 const lockJobType = `-- name: LockJobType :one
-SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service FROM belfry_job_types WHERE id = ? /*! FOR UPDATE */
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name FROM belfry_job_types WHERE id = ? /*! FOR UPDATE */
 `
 
 func (q *Queries) LockJobType(ctx context.Context, id int64) (BelfryJobType, error) {
@@ -375,12 +381,14 @@ func (q *Queries) LockJobType(ctx context.Context, id int64) (BelfryJobType, err
 		&i.AlertWait,
 		&i.ResumedAt,
 		&i.Service,
+		&i.RenamedTo,
+		&i.KeyName,
 	)
 	return i, err
 }
 
 const lockJobTypeBriefly = `-- name: LockJobTypeBriefly :one
-SELECT /*+ MAX_EXECUTION_TIME(1000) */ id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service FROM belfry_job_types WHERE id = ? /*! FOR UPDATE */ /*M! WAIT 1 */
+SELECT /*+ MAX_EXECUTION_TIME(1000) */ id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name FROM belfry_job_types WHERE id = ? /*! FOR UPDATE */ /*M! WAIT 1 */
 `
 
 // LockJobTypeBriefly waits for a second at most. MySQL reads the hint, and MariaDB the WAIT.
@@ -407,12 +415,14 @@ func (q *Queries) LockJobTypeBriefly(ctx context.Context, id int64) (BelfryJobTy
 		&i.AlertWait,
 		&i.ResumedAt,
 		&i.Service,
+		&i.RenamedTo,
+		&i.KeyName,
 	)
 	return i, err
 }
 
 const lockJobTypeIfFree = `-- name: LockJobTypeIfFree :one
-SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service FROM belfry_job_types WHERE id = ? /*! FOR UPDATE SKIP LOCKED */
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name FROM belfry_job_types WHERE id = ? /*! FOR UPDATE SKIP LOCKED */
 `
 
 func (q *Queries) LockJobTypeIfFree(ctx context.Context, id int64) (BelfryJobType, error) {
@@ -438,6 +448,8 @@ func (q *Queries) LockJobTypeIfFree(ctx context.Context, id int64) (BelfryJobTyp
 		&i.AlertWait,
 		&i.ResumedAt,
 		&i.Service,
+		&i.RenamedTo,
+		&i.KeyName,
 	)
 	return i, err
 }

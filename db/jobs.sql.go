@@ -352,7 +352,7 @@ func (q *Queries) GetJobRow(ctx context.Context, id int64) (GetJobRowRow, error)
 }
 
 const getJobs = `-- name: GetJobs :many
-SELECT id, type_id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into, created_at, payload, label, later_since, retried_at, retried_attempt, order_key FROM belfry_jobs WHERE id IN (/*SLICE:ids*/?)
+SELECT id, type_id, place, attempts, max_attempts, unique_key, code, last_error, cause, merged_into, created_at, payload, label, later_since, retried_at, retried_attempt, order_key, key_name FROM belfry_jobs WHERE id IN (/*SLICE:ids*/?)
 `
 
 func (q *Queries) GetJobs(ctx context.Context, ids []int64) ([]BelfryJob, error) {
@@ -392,6 +392,7 @@ func (q *Queries) GetJobs(ctx context.Context, ids []int64) ([]BelfryJob, error)
 			&i.RetriedAt,
 			&i.RetriedAttempt,
 			&i.OrderKey,
+			&i.KeyName,
 		); err != nil {
 			return nil, err
 		}

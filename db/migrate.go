@@ -35,6 +35,10 @@ func (d *DB) Migrate(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	return d.applyMigrations(ctx, provider)
+}
+
+func (d *DB) applyMigrations(ctx context.Context, provider *goose.Provider) (int, error) {
 	for applied := 0; ; applied++ {
 		_, err := provider.UpByOne(ctx)
 		if errors.Is(err, goose.ErrNoNextVersion) {
@@ -43,8 +47,7 @@ func (d *DB) Migrate(ctx context.Context) (int, error) {
 		// MySQL has no ADD COLUMN IF NOT EXISTS, so that statement is a migration by itself.
 		// If the column is there, a node was stopped before it could note the version.
 		if partial, ok := errors.AsType[*goose.PartialError](err); ok && isMySQL(err, mysqlDuplicateColumn) {
-			const note = "INSERT INTO " + versionTable + " (version_id, is_applied) VALUES (?, TRUE)"
-			_, err = d.writer.ExecContext(ctx, note, partial.Failed.Source.Version)
+			err = d.noteVersion(ctx, partial.Failed.Source.Version)
 		}
 		if err != nil {
 			return 0, fmt.Errorf("migrate %s: %w", d.Address, err)
@@ -52,8 +55,13 @@ func (d *DB) Migrate(ctx context.Context) (int, error) {
 	}
 }
 
+func (d *DB) noteVersion(ctx context.Context, version int64) error {
+	_, err := d.writer.ExecContext(ctx, "INSERT INTO "+versionTable+" (version_id, is_applied) VALUES (?, TRUE)", version)
+	return err
+}
+
 // Pending counts the migrations that Migrate would apply, and writes nothing.
-// A schema newer than this program is an error.
+// A schema newer than this program is an error, and so is an unfinished copy.
 func (d *DB) Pending(ctx context.Context) (int, error) {
 	provider, err := d.migrations()
 	if err != nil {
@@ -64,6 +72,9 @@ func (d *DB) Pending(ctx context.Context) (int, error) {
 	if err != nil && !IsMissing(err) {
 		return 0, fmt.Errorf("read the schema version of %s: %w", d.Address, err)
 	}
+	if have == copyVersion {
+		return 0, fmt.Errorf("%s %w: wait for `belfry copy`, or if it was cut off, run it again", d.Address, ErrUnfinishedCopy)
+	}
 	known := len(provider.ListSources())
 	if have > known {
 		return 0, fmt.Errorf("%s has schema version %d and this Belfry knows only %d: use a newer Belfry",
@@ -72,7 +83,7 @@ func (d *DB) Pending(ctx context.Context) (int, error) {
 	return known - have, nil
 }
 
-func (d *DB) migrations() (*goose.Provider, error) {
+func (d *DB) migrations(options ...goose.ProviderOption) (*goose.Provider, error) {
 	files, err := fs.Sub(migrations.Files, string(d.Address.Engine))
 	if err != nil {
 		return nil, err
@@ -82,6 +93,6 @@ func (d *DB) migrations() (*goose.Provider, error) {
 		dialect = goose.DialectMySQL
 	}
 	// The global registry holds the migrations of a program that embeds Belfry.
-	return goose.NewProvider(dialect, d.noTimeout, files,
-		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+	options = append(options, goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+	return goose.NewProvider(dialect, d.noTimeout, files, options...)
 }

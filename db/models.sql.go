@@ -160,6 +160,7 @@ type BelfryJob struct {
 	RetriedAt      int64
 	RetriedAttempt int64
 	OrderKey       []byte
+	KeyName        string
 }
 
 type BelfryJobAttempt struct {
@@ -231,6 +232,8 @@ type BelfryJobType struct {
 	AlertWait   int64
 	ResumedAt   int64
 	Service     string
+	RenamedTo   string
+	KeyName     string
 }
 
 type BelfryLock struct {
@@ -458,6 +461,8 @@ type BelfryTask struct {
 	RunsCancelled int64
 	RunMicros     int64
 	LastMicros    int64
+	RenamedTo     string
+	CarriedOver   bool
 }
 
 type BelfryTaskSetting struct {

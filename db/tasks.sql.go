@@ -46,7 +46,7 @@ func (q *Queries) CountTaskSkip(ctx context.Context, name string) error {
 }
 
 const getTask = `-- name: GetTask :one
-SELECT name, paused, failures, alerted, missed, first_seen_at, watched_since, last_run_at, last_ok_at, runs_ok, runs_skipped, runs_failed, runs_cancelled, run_micros, last_micros FROM belfry_tasks WHERE name = ?
+SELECT name, paused, failures, alerted, missed, first_seen_at, watched_since, last_run_at, last_ok_at, runs_ok, runs_skipped, runs_failed, runs_cancelled, run_micros, last_micros, renamed_to, carried_over FROM belfry_tasks WHERE name = ?
 `
 
 func (q *Queries) GetTask(ctx context.Context, name string) (BelfryTask, error) {
@@ -68,6 +68,8 @@ func (q *Queries) GetTask(ctx context.Context, name string) (BelfryTask, error) 
 		&i.RunsCancelled,
 		&i.RunMicros,
 		&i.LastMicros,
+		&i.RenamedTo,
+		&i.CarriedOver,
 	)
 	return i, err
 }
@@ -94,7 +96,7 @@ func (q *Queries) InsertTask(ctx context.Context, arg InsertTaskParams) error {
 }
 
 const listTasks = `-- name: ListTasks :many
-SELECT name, paused, failures, alerted, missed, first_seen_at, watched_since, last_run_at, last_ok_at, runs_ok, runs_skipped, runs_failed, runs_cancelled, run_micros, last_micros FROM belfry_tasks
+SELECT name, paused, failures, alerted, missed, first_seen_at, watched_since, last_run_at, last_ok_at, runs_ok, runs_skipped, runs_failed, runs_cancelled, run_micros, last_micros, renamed_to, carried_over FROM belfry_tasks
 `
 
 func (q *Queries) ListTasks(ctx context.Context) ([]BelfryTask, error) {
@@ -122,6 +124,8 @@ func (q *Queries) ListTasks(ctx context.Context) ([]BelfryTask, error) {
 			&i.RunsCancelled,
 			&i.RunMicros,
 			&i.LastMicros,
+			&i.RenamedTo,
+			&i.CarriedOver,
 		); err != nil {
 			return nil, err
 		}

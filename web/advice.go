@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/advice"
@@ -33,5 +34,18 @@ func (s *server) advise(ctx context.Context, state task.State) []string {
 	if found, err := s.runner.Schedules.Find(ctx, schedule.Task, state.Task.Name); err == nil {
 		timing = &found
 	}
-	return append(advice.ForTask(state.Task, timing, state.Recent, now), known.sentences...)
+	return slices.Concat(s.adviseOnName(ctx, state.Task), advice.ForTask(state.Task, timing, state.Recent, now), known.sentences)
+}
+
+func (s *server) adviseOnName(ctx context.Context, t task.Task) (sentences []string) {
+	renames, err := advice.ForTaskRenames(ctx, s.node.DB, s.runner.Tasks.All())
+	if err != nil {
+		s.node.Log.Warn("there is no advice on renames", "error", s.node.Secrets.Scrub(err.Error()))
+	}
+	for _, r := range renames {
+		if r.Name == t.Name {
+			sentences = append(sentences, r.Sentence)
+		}
+	}
+	return sentences
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/belfry-cron/belfry/views"
 )
 
-var errBackfillGone = problem.NotFound("that backfill has finished or was discarded")
+var errBackfillGone = problem.NotFound("that backfill has finished or was discarded, or is listed anew with more days")
 
 // stoppedBackfill finds the backfill in the path, unless it is running.
 func (s *server) stoppedBackfill(c echo.Context) (b task.BackfillState, err error) {

@@ -96,6 +96,7 @@ func rootCommand() *cobra.Command {
 		checkCommand(),
 		userCommand(),
 		migrateCommand(),
+		copyCommand(),
 		versionCommand(),
 	)
 	addCompletion(root)

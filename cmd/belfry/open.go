@@ -55,7 +55,7 @@ func openRunner(ctx context.Context, c *config.Config, role string, level slog.L
 	if err := r.Services.Register(ctx, c.Services...); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	if err := r.Tasks.Define(ctx, c.Tasks...); err != nil {
+	if err := r.Tasks.Register(ctx, c.Tasks...); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	if err := r.Jobs.Register(ctx, c.Jobs...); err != nil {
@@ -72,6 +72,9 @@ func openScheduler(ctx context.Context, c *config.Config, role string, level slo
 		return nil, err
 	}
 	if err := r.Services.Define(ctx, c.Services...); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	if err := r.Tasks.Define(ctx, c.Tasks...); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	if err := r.Jobs.Define(ctx, c.Jobs...); err != nil {

@@ -15,6 +15,7 @@ import (
 type observations struct {
 	database []string              // advice on the server
 	runs     map[string][]task.Run // each task's latest
+	renames  []string
 }
 
 func (c *Config) recentRuns(ctx context.Context, database *db.DB) (runs map[string][]task.Run, err error) {
@@ -34,6 +35,7 @@ func (c *Config) advise(seen observations) (all []string) {
 	for _, sentence := range seen.database {
 		all = append(all, "database: "+sentence)
 	}
+	all = append(all, seen.renames...)
 	for _, t := range c.Tasks {
 		for _, sentence := range advice.ForTask(t, c.ScheduleOf(t.Name), seen.runs[t.Name], time.Now()) {
 			all = append(all, "task "+t.Name+": "+sentence)

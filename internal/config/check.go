@@ -144,6 +144,9 @@ func (c *Config) probeDatabase(ctx context.Context, seen *observations) (string,
 		return "", err
 	}
 	if pending == 0 {
+		if seen.renames, err = c.RenameAdvice(ctx, database); err != nil {
+			return "", err
+		}
 		state, err := holdstate.Read(ctx, database.Queries)
 		if err != nil {
 			return "", err

@@ -42,6 +42,7 @@ func (r *reader) jobType(v value) {
 	table := slices.Concat(keys.fields(), []field{
 		{"description", func(v value) { t.Description = strings.TrimSpace(v.text()) }},
 		{"runs_on", into(&t.RunsOn, value.runsOn)},
+		r.jobRenames.field(t.Name, &t.RenamedFrom),
 		{"timeout", into(&t.Timeout, value.timeout)},
 		{"service", into(&t.Service, value.serviceName)},
 		{"priority", func(v value) {

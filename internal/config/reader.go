@@ -20,6 +20,8 @@ type reader struct {
 	expanded        int // bytes that variables have put in
 	// runningZone is set in a reload, which cannot change the zone of the whole process.
 	runningZone *time.Location
+	taskRenames renames
+	jobRenames  renames
 	faults      []fault
 	failures    int // faults met, repeats included
 	// taskNames has every task of the file, also those that are yet to be read.

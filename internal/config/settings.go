@@ -94,6 +94,8 @@ func (r *reader) settings(root value) {
 			r.jobType(v)
 		}
 	}
+	r.taskRenames.check()
+	r.jobRenames.check()
 }
 
 const maxWorkers = 10_000

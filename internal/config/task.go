@@ -46,6 +46,7 @@ func (r *reader) task(v value) {
 	table := slices.Concat(keys.fields(), []field{
 		{"description", func(v value) { t.Description = strings.TrimSpace(v.text()) }},
 		{"runs_on", into(&t.RunsOn, value.runsOn)},
+		r.taskRenames.field(t.Name, &t.RenamedFrom),
 		{"timeout", into(&t.Timeout, value.timeout)},
 		{"timezone", into(&t.Location, value.location)},
 		{"service", into(&t.Service, value.serviceName)},

@@ -70,7 +70,7 @@ func (a *attempt) input() action.Input {
 		Payload:     a.row.Payload,
 		Output:      &a.output,
 		// The time tells the job from one with the same id in another installation.
-		IdempotencyKey: "job-" + a.def.Name + "-" + strconv.FormatInt(a.id, 10) + "-" + strconv.FormatInt(a.row.CreatedAt, 36),
+		IdempotencyKey: "job-" + a.row.KeyName + "-" + strconv.FormatInt(a.id, 10) + "-" + strconv.FormatInt(a.row.CreatedAt, 36),
 	}
 	if a.row.RetriedAt != 0 {
 		in.Retried = &action.Retry{At: timeOf(a.row.RetriedAt), FirstAttempt: int(a.row.RetriedAttempt)}

@@ -62,7 +62,9 @@ func (q *Queue) EnqueueAfter(ctx context.Context, previousID int64, req Request,
 		if err != nil {
 			return err
 		}
-		if !busy {
+		// The schedule of a former name would double that of the new one.
+		renamed := b.types[b.reqs[0].Type].Name != b.reqs[0].Type
+		if !busy && !renamed {
 			ids, err := b.insert(ctx)
 			if err != nil {
 				return err
@@ -112,7 +114,7 @@ func (q *Queue) check(ctx context.Context, reqs []Request) (batch, error) {
 	if err != nil {
 		return batch{}, err
 	}
-	b := batch{reqs: make([]Request, len(reqs)), types: types}
+	b := batch{reqs: make([]Request, len(reqs)), types: followRenames(types)}
 	for i, req := range reqs {
 		req.Type = strings.ToLower(req.Type)
 		b.reqs[i], err = req.checked()
@@ -131,8 +133,8 @@ func (q *Queue) check(ctx context.Context, reqs []Request) (batch, error) {
 
 func (b batch) unknown(name string) error {
 	var known []string
-	for name := range b.types {
-		if !strings.HasPrefix(name, reserved) {
+	for name, row := range b.types {
+		if name == row.Name && !strings.HasPrefix(name, reserved) {
 			known = append(known, name)
 		}
 	}

@@ -129,6 +129,7 @@ func (q *Queue) move(ctx context.Context, listed []db.ListInboxRow, after int64)
 	if err != nil {
 		return 0, err
 	}
+	types = followRenames(types)
 	typeIDs := map[int64]bool{}
 	for _, row := range rows {
 		typeIDs[types[row.req.Type].ID] = true

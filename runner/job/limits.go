@@ -61,7 +61,7 @@ func limitByHold(_ context.Context, t typeState, wanted int) (int, error) {
 }
 
 func limitByPause(_ context.Context, t typeState, wanted int) (int, error) {
-	if t.row.Paused {
+	if t.row.Paused || t.row.RenamedTo != "" {
 		return 0, nil
 	}
 	return wanted, nil

@@ -59,6 +59,7 @@ func New(n *node.Node, workers int) *Queue {
 	n.AddUpkeep(node.Upkeep{Recover: q.recover, Watch: q.watchBacklogs, Clean: q.removeOld, Drain: q.drain})
 	n.AddUpkeep(node.Upkeep{Clean: q.forgetOldStreaks})
 	n.Pauses.AddKind(pause.Job, setPaused)
+	n.AddUpkeep(node.Upkeep{Recover: q.forwardJobs})
 	return q
 }
 
@@ -108,6 +109,9 @@ func prepare(types []Type) (map[string]*Type, error) {
 func (q *Queue) define(ctx context.Context, types []Type, keep func(name string) bool) error {
 	ready, err := prepare(types)
 	if err != nil {
+		return err
+	}
+	if err := q.applyRenames(ctx, ready); err != nil {
 		return err
 	}
 	if err := q.publish(ctx, ready); err != nil {

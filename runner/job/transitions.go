@@ -78,6 +78,7 @@ func (t *typeTx) start(ctx context.Context, jobs []db.QueuedJob, into *claim, de
 	for i, job := range jobs {
 		in := inputs[job.JobID]
 		in.MaxAttempts = cmp.Or(in.MaxAttempts, t.row.MaxAttempts)
+		in.KeyName = cmp.Or(in.KeyName, keyName(t.row))
 		id := attemptID{job.JobID, in.Attempts + 1}
 		claimed := claimedJob{attemptID: id, sortKey: job.SortKey, startedAt: t.Now.UnixMicro()}
 		if in.LaterSince != 0 {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/naming"
+	"github.com/belfry-cron/belfry/internal/rename"
 	"github.com/belfry-cron/belfry/internal/trouble"
 	"github.com/belfry-cron/belfry/runner/action"
 )
@@ -28,6 +29,8 @@ type Type struct {
 	Action      action.Action
 	// RunsOn keeps its jobs to the nodes with this label. Any node can add them.
 	RunsOn string
+	// RenamedFrom is the name that it had before. Defining it carries over that name's jobs, and requests for it.
+	RenamedFrom string
 	// Priority is 0 to 255, lower first: 100 unless set.
 	Priority *int
 	// MaxAttempts is 10 unless set.
@@ -69,7 +72,7 @@ func (t Type) Validate() error {
 	case t.RunsOn != "" && naming.CheckLabel(t.RunsOn) != nil:
 		err = fmt.Errorf("runs_on: %w", naming.CheckLabel(t.RunsOn))
 	default:
-		err = checkPriority(t.Priority)
+		err = errors.Join(checkPriority(t.Priority), rename.Pair{Old: t.RenamedFrom, New: t.Name}.Validate())
 	}
 	if err != nil {
 		return fmt.Errorf("job type %s: %w", t.Name, err)

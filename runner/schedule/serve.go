@@ -122,7 +122,7 @@ func (s *Scheduler) entriesToFire(ctx context.Context) (entries []entry, err err
 	}
 	entries, err = s.entries(ctx)
 	for _, e := range entries {
-		err = errors.Join(err, s.notifyIfMissed(ctx, e, s.node.DB.Now()))
+		err = errors.Join(err, s.notifyIfMissed(ctx, e, s.node.DB.Now()), s.watchDisabled(ctx, e))
 	}
 	return slices.DeleteFunc(entries, func(e entry) bool { return !s.firesHere(e) }), err
 }

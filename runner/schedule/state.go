@@ -112,22 +112,28 @@ func entryOf(schedule Schedule, row db.BelfrySchedule, failed []db.ListRunsToRet
 }
 
 // SetEnabled turns a schedule on or off for every node. What falls due while
-// it is off, a retry included, is not caught up.
+// it is off, a retry included, is not caught up. A dated task lists those days as left.
 func (s *Scheduler) SetEnabled(ctx context.Context, kind Kind, name string, enabled bool) error {
 	schedule, err := s.findFired(ctx, kind, name)
 	if err != nil {
 		return err
+	}
+	now := s.node.DB.Now()
+	err = s.withRow(ctx, schedule, func(row db.BelfrySchedule) error { return s.listPassedOver(ctx, schedule, row, now) })
+	if err != nil {
+		return fmt.Errorf("list the days that %s passed over: %w", schedule.Name, err)
 	}
 	err = s.change(ctx, schedule, func(row *db.BelfrySchedule) {
 		if row.Enabled == enabled {
 			return
 		}
 		row.Enabled = enabled
+		row.Since = schedule.withTiming(row.Timing).disabledSince(*row, now)
 		row.NextAt = nil
 		row.FormerNextAt = nil
 		row.WatchedRunID = 0
 		if enabled {
-			row.Since = s.node.DB.Now()
+			row.Since = now
 			row.NextAt = schedule.withTiming(row.Timing).next(row.Since)
 		}
 	})

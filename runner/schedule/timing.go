@@ -82,6 +82,8 @@ func (s Schedule) retime(row *db.BelfrySchedule, now time.Time) {
 	row.FormerTiming = row.Timing
 	row.FormerNextAt = row.NextAt
 	row.Timing = s.timing()
-	row.Since = now
+	if row.Enabled {
+		row.Since = now
+	}
 	row.NextAt = next
 }

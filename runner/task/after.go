@@ -53,13 +53,15 @@ func chainGate(ctx context.Context, next nextRun) (verdict, error) {
 	return verdict{reason: WaitingFor, message: message}, nil
 }
 
-// passOn tells the tasks that follow this one if the run has finished its date.
-func passOn(ctx context.Context, tx *db.Tx, run Run) error {
-	day, err := chain.ReadDay(ctx, tx.Queries, run.Task, run.Date)
-	if err != nil || day.RunID != run.ID || DayStatus(day.Status) != DayDone {
-		return err
+// passOn returns the step that tells the tasks that follow this name if the run has finished its date.
+func passOn(name string) endStep {
+	return func(ctx context.Context, tx *db.Tx, run Run) error {
+		day, err := chain.ReadDay(ctx, tx.Queries, run.Task, run.Date)
+		if err != nil || day.RunID != run.ID || DayStatus(day.Status) != DayDone {
+			return err
+		}
+		return chain.PassOn(ctx, tx, name, run.Date)
 	}
-	return chain.PassOn(ctx, tx, run.Task, run.Date)
 }
 
 // retryInChain retries what a schedule would: any failure, unless a person asked to cancel the run.

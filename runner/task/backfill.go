@@ -28,6 +28,8 @@ type BackfillState struct {
 	// Running is false once an error, a cancel or a crash has stopped it.
 	Running, Forced bool
 	Who             string
+	// PassedOver is set for days that a pause or a disabled schedule left, until they are resumed. They have no run.
+	PassedOver bool
 	// RunID is its latest run, and Message that run's.
 	RunID   int64
 	Message string
@@ -78,8 +80,11 @@ func listBackfills(ctx context.Context, q *db.Queries) ([]BackfillState, error) 
 			ID: b.ID, Task: b.Task, From: b.FirstDate, Through: b.LastDate, Total: int(b.Total), Left: strings.Fields(b.Days),
 			Running: r.HeldLock.Valid || r.Status.String == string(Running),
 			Forced:  b.Forced, Who: b.Who, RunID: b.RunID, Message: r.Message.String,
+			PassedOver: b.RunID == 0,
 		}
 		switch {
+		case states[i].PassedOver:
+			states[i].Message = "it was paused, disabled or being renamed"
 		case states[i].Running || r.Status.String != string(OK):
 		case r.CancelledBy.String != "":
 			states[i].Message = cancelledBy(r.CancelledBy.String).Error()

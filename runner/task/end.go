@@ -18,7 +18,11 @@ func afterEnd(ctx context.Context, tx *db.Tx, run Run) error {
 	}
 	steps := []endStep{returnGuard, endDate, endRetry, countRun, noteStreak(row.BelfryTask), retryInChain}
 	if row.Followed {
-		steps = append(steps, passOn)
+		steps = append(steps, passOn(run.Task))
+	}
+	// While a rename waits for this run, its followers may know only the new name.
+	if renamedTo := row.BelfryTask.RenamedTo; renamedTo != "" {
+		steps = append(steps, passOn(renamedTo))
 	}
 	for _, step := range steps {
 		if err := step(ctx, tx, run); err != nil {

@@ -28,7 +28,7 @@ var (
 	// gatesBeforeLock are asked once for a request, outside any transaction.
 	gatesBeforeLock = []gate{pauseGate, holdGate, placeGate, serviceGate}
 	// gatesAtStart are asked for each day, under the lock, in the transaction that records the start.
-	gatesAtStart = []gate{holdGate, discardGate, retryGate, guardGate, dateGate, chainGate, serviceGate}
+	gatesAtStart = []gate{renameGate, holdGate, discardGate, retryGate, guardGate, dateGate, chainGate, serviceGate}
 )
 
 // A gate decides whether a run may start. It only reads; its writes go into the verdict.
@@ -41,6 +41,8 @@ type nextRun struct {
 	holds   *holdstate.Follower
 	now     time.Time
 	date    string
+	// taskRow is the task's row, for gatesAtStart.
+	taskRow db.BelfryTask
 	// firstStart is when the request's first day started, and zero before that.
 	firstStart time.Time
 	// backfillID is the record of the request's days, or 0.
@@ -87,10 +89,11 @@ func pauseGate(ctx context.Context, next nextRun) (verdict, error) {
 		return verdict{}, nil
 	}
 	row, err := next.queries.GetTask(ctx, next.task.Name)
-	if err != nil || !row.Paused {
+	// A former name is paused only for older releases. renameGate skips it.
+	if err != nil || !row.Paused || row.RenamedTo != "" {
 		return verdict{}, err
 	}
-	return verdict{reason: Paused, message: "the task is paused", record: next.noteTrigger}, nil
+	return verdict{reason: Paused, message: "the task is paused", record: next.notePaused}, nil
 }
 
 // holdGate keeps a run for after the hold, unless it is forced. In another environment's database nothing passes.

@@ -80,7 +80,10 @@ func (s *Set) start(ctx context.Context, req Request, from origin) (*Ticket, err
 
 func (e *execution) execute(ctx context.Context) (Run, error) {
 	first := nextRun{plan: e.plan, date: e.days[0]}
-	refusal, err := e.askGatesBeforeLock(ctx, first)
+	refusal, err := e.awaitRename(ctx)
+	if err == nil && !refusal.refuses() {
+		refusal, err = e.askGatesBeforeLock(ctx, first)
+	}
 	if err == nil && !refusal.refuses() {
 		refusal, err = e.takeLock(ctx)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
@@ -36,6 +37,8 @@ type Set struct {
 	open, working context.Context
 	close, abort  context.CancelCauseFunc
 	executions    sync.WaitGroup
+	// renamesAtRun is set by Register.
+	renamesAtRun atomic.Bool
 
 	mu    sync.Mutex
 	tasks map[string]Task
@@ -65,11 +68,17 @@ func New(n *node.Node, locks *lock.Keeper, failures *failure.Book, location *tim
 	n.AddUpkeep(node.Upkeep{Recover: s.recover, Clean: s.history.removeOld, Drain: s.drain})
 	n.AddUpkeep(node.Upkeep{Clean: s.removeOldRequests})
 	n.Pauses.AddKind(pause.Task, setPaused)
+	n.AddUpkeep(node.Upkeep{Clean: s.resumeRenames})
 	return s, s.history
 }
 
 // Define adds tasks, in place of any with the same names. After an error none is added.
 func (s *Set) Define(ctx context.Context, tasks ...Task) error {
+	s.renamesAtRun.Store(false)
+	return s.define(ctx, tasks)
+}
+
+func (s *Set) define(ctx context.Context, tasks []Task) error {
 	ready, err := s.prepare(ctx, tasks, s.All())
 	if err != nil {
 		return err
@@ -140,6 +149,11 @@ func (s *Set) prepare(ctx context.Context, tasks, kept []Task) (map[string]Task,
 		})
 		if err != nil && !db.IsDuplicate(err) {
 			return nil, fmt.Errorf("register task %s: %w", name, err)
+		}
+	}
+	if !s.renamesAtRun.Load() {
+		if err := s.applyRenames(ctx, tasks...); err != nil {
+			return nil, err
 		}
 	}
 	// A run of this process must pass its date on, also if no node has served these tasks yet.

@@ -3,6 +3,8 @@ package task
 import (
 	"cmp"
 	"context"
+	"database/sql"
+	"errors"
 	"slices"
 
 	"github.com/belfry-cron/belfry/db"
@@ -19,7 +21,8 @@ func (e *execution) recordStart(ctx context.Context, next nextRun, days *dayList
 	defer cancel()
 	var backfillID int64
 	err = e.set.node.DB.Tx(ctx, func(tx *db.Tx) (err error) {
-		if err := tx.LockTask(ctx, e.task.Name); err != nil {
+		next.taskRow, err = tx.LockAndGetTask(ctx, e.task.Name)
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
 		next.queries = tx.Queries

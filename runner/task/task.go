@@ -12,6 +12,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/naming"
+	"github.com/belfry-cron/belfry/internal/rename"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/lock"
 )
@@ -24,6 +25,8 @@ type Task struct {
 	Name        string
 	Description string
 	Action      action.Action
+	// RenamedFrom is the name that it had before. Defining it carries over that name's history and state.
+	RenamedFrom string
 	// Items makes the task run its action once for each selected row.
 	Items *Items
 	// Service names the service that the action calls, which must be defined first.
@@ -94,6 +97,9 @@ func (t Task) Validate() error {
 }
 
 func (t Task) validateSettings() error {
+	if err := (rename.Pair{Old: t.RenamedFrom, New: t.Name}).Validate(); err != nil {
+		return err
+	}
 	switch {
 	case t.Action == nil:
 		return errors.New("it needs an action")

@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE belfry_jobs ADD COLUMN key_name TEXT NOT NULL DEFAULT '';
