@@ -87,6 +87,7 @@ jobs:
 	if a := n.request(http.MethodPost, "/api/v1/parked/"+n.parked()["1001"].ID.String()+"/dismiss", n.apiToken); a.HTTP >= 300 {
 		t.Fatalf("dismiss: HTTP %d %s", a.HTTP, a.Body)
 	}
+	s.belfry("hold", "--reason", markup("reason")+long).want(t, 0)
 	return n
 }
 
@@ -142,7 +143,7 @@ func TestEveryPage(t *testing.T) {
 			"/parked/clear":  {"Clear 4 items?"},
 			"/jobs":          {failure},
 			"/jobs/:id":      {failure, output, markup("payload")},
-			"/jobs/cancel":   {"Cancel 3 jobs?"},
+			"/jobs/cancel":   {"Cancel 5 jobs?"},
 			"/notifications": {failure},
 			"/audit":         {"1001"},
 			"/users":         {"admin"},

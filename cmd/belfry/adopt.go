@@ -37,7 +37,8 @@ func adoptCommand() *cobra.Command {
 			}
 			fmt.Println("Work is on hold until `belfry release`.")
 			return operate(ctx, c, func(o operator) error {
-				audit.OfNode(node.Of(o.Runner)).Note(ctx, audit.Change{Who: o.by.Name, Action: "database.adopt", Target: c.Environment})
+				adopted := audit.Change{Who: o.by.Name, Action: "database.adopt", Target: c.Environment}
+				audit.OfNode(node.Of(o.Runner)).Note(ctx, adopted)
 				return o.printPending(ctx)
 			})
 		}),

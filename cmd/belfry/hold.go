@@ -61,7 +61,8 @@ func (o operator) awaitIdle(ctx context.Context, h hold.Hold, wait durationFlag)
 	case err != nil:
 		return err
 	case !busy.IsIdle():
-		return fmt.Errorf("still running after %s, and the hold stays on:\n  %s", wait.text, strings.Join(o.busyLines(busy), "\n  "))
+		work := strings.Join(o.busyLines(busy), "\n  ")
+		return fmt.Errorf("still running after %s, and the hold stays on:\n  %s", wait.text, work)
 	}
 	fmt.Println("Nothing is running.")
 	return nil
@@ -70,13 +71,14 @@ func (o operator) awaitIdle(ctx context.Context, h hold.Hold, wait durationFlag)
 // busyLines has a line for each run, job and backfill.
 func (o operator) busyLines(busy hold.Busy) (lines []string) {
 	for _, run := range busy.Runs {
-		lines = append(lines, fmt.Sprintf("run %d of %s on %s, since %s", run.ID, run.Task, run.Node, o.localTime(run.StartedAt)))
+		since := o.localTime(run.StartedAt)
+		lines = append(lines, fmt.Sprintf("run %d of %s on %s, since %s", run.ID, run.Task, run.Node, since))
 	}
 	for _, j := range busy.Jobs {
 		lines = append(lines, fmt.Sprintf("job %d of %s on %s", j.ID, j.Type, j.Node))
 	}
 	for _, b := range busy.Backfills {
-		lines = append(lines, fmt.Sprintf("a forced backfill of %s, with %s left", b.Task, english.Plural(len(b.Left), "day", "")))
+		lines = append(lines, "a forced backfill of "+b.Task+", with "+english.Plural(len(b.Left), "day", "")+" left")
 	}
 	return lines
 }

@@ -114,7 +114,7 @@ func resumeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "resume NAME",
 		Short:             "Resume a task, a job type or a service",
-		Long:              "Resume a task, a job type or a service. The exit code is 0 also if it was not paused." + aboutPausedNames,
+		Long:              "Resume a task, a job type or a service, if it is paused." + aboutPausedNames,
 		Args:              needs("the name of a task, a job type or a service"),
 		ValidArgsFunction: completePausable,
 		RunE: operating(func(ctx context.Context, o operator, args []string) error {
@@ -147,7 +147,7 @@ func (o operator) printDaysLeft(ctx context.Context, name string) error {
 		}
 	}
 	slices.Sort(days)
-	printSection("These days are left. Resume on the task's page runs them, and so does `belfry backfill`:", slices.Compact(days))
+	printSection("These days are left. Run them with Resume on the task's page, or `belfry backfill`:", slices.Compact(days))
 	return nil
 }
 

@@ -29,7 +29,7 @@ func (req *taskRequest) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&req.params, "param", nil, "a param of the task, as `name=value`; may be repeated")
 	completeFlag(cmd, "param", completeParam)
 	cmd.ValidArgsFunction = completeTask
-	cmd.Flags().BoolVar(&req.Force, "force", false, "pass a hold, the guard and a date that is done; this goes into the audit log")
+	cmd.Flags().BoolVar(&req.Force, "force", false, "pass a hold, the guard and a date that is done; the audit log notes it")
 	cmd.Flags().BoolVarP(&req.quiet, "quiet", "q", false, "print nothing unless a run fails")
 }
 

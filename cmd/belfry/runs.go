@@ -13,7 +13,9 @@ import (
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
-var runStatuses = []string{string(task.Running), string(task.OK), string(task.Skipped), string(task.Failed), string(task.Cancelled)}
+var runStatuses = []string{
+	string(task.Running), string(task.OK), string(task.Skipped), string(task.Failed), string(task.Cancelled),
+}
 
 func runsCommand() *cobra.Command {
 	var (

@@ -32,7 +32,8 @@ func serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Run the scheduler, the workers, the dashboard, the trigger URL and the API",
 		Long: "Run the scheduler, the workers, the dashboard, the trigger URL and the API.\n\n" +
-			"SIGHUP or `belfry reload` reloads tasks, job types, schedules, sources, services and pools, and replaces the pools' workers.\n" +
+			"SIGHUP or `belfry reload` reloads tasks, job types, schedules, sources, services and pools, " +
+			"and replaces the pools' workers.\n" +
 			"SIGTERM or Ctrl-C waits shutdown_timeout for live runs and jobs, then cancels them.",
 		Args: needs(),
 		RunE: configured(serve),

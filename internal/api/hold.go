@@ -59,7 +59,7 @@ func (d *durationText) UnmarshalJSON(data []byte) error {
 func (d durationText) parse(field string) (time.Duration, error) {
 	length, ok := duration.Parse(string(d))
 	if d != "" && (!ok || length == 0) {
-		return 0, problem.InvalidParam("%s: %.40q is not a duration over 0; write a number and its unit, such as 90s or 1h", field, d)
+		return 0, problem.InvalidParam("%s: %.40q is not a duration over 0, such as 90s or 1h", field, d)
 	}
 	return length, nil
 }

@@ -20,7 +20,8 @@ func (s State) CheckEnvironment(name string) error {
 		own = fmt.Sprintf("%q", name)
 	}
 	return fmt.Errorf("%w: the database belongs to %q, and this process has %s; "+
-		"correct `database` or `environment`, or run `belfry adopt` if the database is a copy", ErrEnvironment, s.Environment, own)
+		"correct `database` or `environment`, or run `belfry adopt` if the database is a copy",
+		ErrEnvironment, s.Environment, own)
 }
 
 // UseEnvironment makes name the environment of this process, and of a database that has none yet.
@@ -45,4 +46,6 @@ func (f *Follower) UseEnvironment(ctx context.Context, name string) error {
 }
 
 // CheckEnvironment returns ErrEnvironment if state is that of another environment's database.
-func (f *Follower) CheckEnvironment(state State) error { return state.CheckEnvironment(*f.environment.Load()) }
+func (f *Follower) CheckEnvironment(state State) error {
+	return state.CheckEnvironment(*f.environment.Load())
+}

@@ -67,7 +67,8 @@ func Change(ctx context.Context, database *db.DB, edit func(s *State, now time.T
 		state = State(row)
 		if state.HasExpired(tx.Now) {
 			state.Held = false
-			expired := event.HoldExpired{Who: state.HeldBy, Reason: state.HoldReason, Lasted: state.HeldUntil.Sub(*state.HeldSince)}
+			lasted := state.HeldUntil.Sub(*state.HeldSince)
+			expired := event.HoldExpired{Who: state.HeldBy, Reason: state.HoldReason, Lasted: lasted}
 			if err := event.Write(ctx, tx, expired); err != nil {
 				return err
 			}

@@ -197,7 +197,8 @@ func TestARetryOfParkedItemsWaitsForTheRelease(t *testing.T) {
 func TestAHoldIsNeitherDowntimeNorAMissedRunNorABacklog(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
 		var plain, dated calls
-		n.Define(task.Task{Name: "plain", Action: &plain}, task.Task{Name: "dated", Action: &dated, OncePerDate: task.OnceSuccess})
+		n.Define(task.Task{Name: "plain", Action: &plain})
+		n.Define(task.Task{Name: "dated", Action: &dated, OncePerDate: task.OnceSuccess})
 		defineSchedule(t, n, schedule.Schedule{Name: "plain", CatchUp: schedule.None}, "30 3 * * *")
 		defineSchedule(t, n, schedule.Schedule{Name: "dated", CatchUp: schedule.None}, "30 3 * * *")
 		n.Must(n.Jobs.Define(t.Context(), job.Type{Name: "mail", Action: runnertest.Nothing}))
@@ -388,7 +389,8 @@ func TestATimedPauseEndsByItselfUnlessItIsReplaced(t *testing.T) {
 		n.Must(n.Services.Define(ctx, service.Service{Name: "erp"}))
 		enqueue(t, n, "feed", 1)
 		n.Must(errors.Join(
-			n.Tasks.PauseFor(ctx, "Feed", time.Hour), n.Jobs.PauseFor(ctx, "feed", 2*time.Hour), n.Services.PauseFor(ctx, "erp", time.Hour),
+			n.Tasks.PauseFor(ctx, "Feed", time.Hour), n.Jobs.PauseFor(ctx, "feed", 2*time.Hour),
+			n.Services.PauseFor(ctx, "erp", time.Hour),
 			n.Tasks.PauseFor(ctx, "kept", time.Hour), n.Tasks.SetPaused(ctx, "kept", true),
 		))
 		state, err := n.Tasks.State(ctx, "feed")

@@ -23,7 +23,8 @@ func (q *Queue) PauseFor(ctx context.Context, name string, while time.Duration) 
 
 func setPaused(ctx context.Context, tx *db.Tx, name string, paused bool) error {
 	if !paused {
-		if err := tx.NoteJobTypeResumed(ctx, db.NoteJobTypeResumedParams{Name: name, ResumedAt: tx.Now.UnixMicro()}); err != nil {
+		resumed := db.NoteJobTypeResumedParams{Name: name, ResumedAt: tx.Now.UnixMicro()}
+		if err := tx.NoteJobTypeResumed(ctx, resumed); err != nil {
 			return fmt.Errorf("resume %s: %w", name, err)
 		}
 	}
