@@ -73,10 +73,10 @@ func serviceStatus(s service.Status) status {
 
 // serviceNews says why a service takes no calls, and when that may end.
 func (f Frame) serviceNews(s service.Status) string {
-	switch {
-	case s.State == service.Paused:
+	switch s.State {
+	case service.Paused:
 		return "The service " + s.Name + " is paused, and gets no calls until it is resumed."
-	case s.State == service.Down:
+	case service.Down:
 		return "The service " + s.Name + " went down " + relative(*s.DownSince, f.Now) + ". " + f.probeWords(s)
 	}
 	return "The service " + s.Name + " answered 429. Its calls go on " + relative(*s.HeldUntil, f.Now) + "."
