@@ -89,6 +89,7 @@ func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.S
 	for _, sentence := range advice.ForSecrets(advice.Secrets{AdminPassword: c.AdminPassword}) {
 		node.Of(r).Log.Warn(sentence)
 	}
+	warnOfRenames(ctx, c, r)
 	// Nothing after this can fail, so a generated password is never lost.
 	password, err := auth.New(node.Of(r).DB).EnsureAdmin(ctx, c.AdminPassword)
 	if err != nil {
