@@ -745,8 +745,8 @@ func (f Frame) dueTimes(label string, s Schedule, times []time.Time) templ.Compo
 	})
 }
 
-// scheduleCard is a schedule on its task's page.
-func (f Frame) scheduleCard(s Schedule) templ.Component {
+// scheduleCard is a schedule on its task's page. A chained task catches up on nothing: its chain starts it.
+func (f Frame) scheduleCard(s Schedule, chained bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -937,7 +937,7 @@ func (f Frame) scheduleCard(s Schedule) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if !s.Expect {
+				if !s.Expect && !chained {
 					templ_7745c5c3_Err = textFact("Catch-up", catchUpWords[s.CatchUp]).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

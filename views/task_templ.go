@@ -255,7 +255,7 @@ func Task(f Frame, p TaskPage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if timing != nil {
-				templ_7745c5c3_Err = f.scheduleCard(*timing).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.scheduleCard(*timing, len(t.After) > 0).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
