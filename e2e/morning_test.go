@@ -35,6 +35,7 @@ tasks:
       concurrency: 4
       backoff: [1h]
       exhausted_after: 1
+      failing_after: none
     command: |
       read -r row
       for part in address product; do

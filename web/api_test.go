@@ -49,7 +49,11 @@ func TestAPIListsArePaged(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		api := s.withToken(apiSecret)
 		for _, path := range []string{"tasks", "runs", "locks", "parked", "notifications"} {
-			api.get("/api/v1/"+path+"?limit=1000").want(200, `{"items":[],"next":null}`)
+			empty := `{"items":[],"next":null}`
+			if path == "locks" {
+				empty = `{"items":[],"next":null,"app_locks":[]}`
+			}
+			api.get("/api/v1/"+path+"?limit=1000").want(200, empty)
 			api.get("/api/v1/"+path+"?limit=1001").want(400, `"code":"invalid_param"`, "1000")
 		}
 		api.get("/api/v1/nothing").want(404, `"code":"not_found"`)

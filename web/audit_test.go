@@ -10,11 +10,22 @@ import (
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/runner/job"
+	"github.com/belfry-cron/belfry/runner/task"
 )
 
 func TestEntriesOfTheFirstReleaseReadAsWords(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		ops := s.signedIn(auth.Operator)
+		// An entry links only to what exists.
+		s.define(task.Task{Name: "feed", Action: succeed})
+		must(t, s.runner.Jobs.Define(t.Context(), job.Type{Name: "mail", Action: succeed}))
+		for range 7 {
+			_, err := s.runner.Tasks.Run(t.Context(), task.Request{Task: "feed"})
+			must(t, err)
+			_, err = s.runner.Jobs.Enqueue(t.Context(), job.Request{Type: "mail"})
+			must(t, err)
+		}
 		for _, tc := range []struct{ action, target, want string }{
 			{"task.pause", "feed", `Paused <a href="/tasks/feed">feed</a>`},
 			{"run.cancel", "7", `Cancelled <a href="/runs/7">run #7</a>`},

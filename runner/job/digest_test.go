@@ -40,7 +40,8 @@ func TestFailedJobsNotifyOnceInTenMinutes(t *testing.T) {
 		q = queue{runnertest.Open(t, q.Address), t}
 		q.After(10 * time.Minute)
 		q.After(time.Hour)
-		const second = "CRON_JOB_FAILED /jobs?status=failed&type=mail 2 jobs of mail failed. The last was job 3: refusal 3"
+		const second = "CRON_JOB_FAILED /jobs?digest=1772453400000000&status=failed&type=mail " +
+			"2 jobs of mail failed. The last was job 3: refusal 3"
 		equal(t, "the bell", []string{second, first}, q.notifications())
 	})
 }

@@ -96,13 +96,16 @@ func TestDiscardStopsAResumeThatHasNotStartedADay(t *testing.T) {
 		n.Define(task.Task{Name: "pay", OncePerDate: task.OnceAny, Action: &l})
 		n.Request(task.Request{Task: "pay", Date: monday, Through: sunday})
 		l.days()
-		// This stands in for a Discard that commits after Resume has read its days, just before it locks the task.
-		n.Exec("CREATE TRIGGER discard BEFORE UPDATE ON belfry_tasks FOR EACH ROW BEGIN DELETE FROM belfry_backfills; END")
+		// The Discard comes once the request has read its days and passed over Monday, which has had its attempt.
+		discard := func(task.Progress) {
+			if _, err := n.Tasks.DiscardStopped(t.Context(), 1); err != nil {
+				t.Error(err)
+			}
+		}
 
-		ticket, err := n.Tasks.Resume(t.Context(), 1, "vera")
-		n.Must(err)
+		run := n.Request(task.Request{Task: "pay", Date: monday, Through: sunday, Progress: discard})
 
-		equal(t, "answer", "no day is left", n.Wait(ticket).Message)
+		equal(t, "answer", "no day is left", run.Message)
 		equal(t, "days", "", l.days())
 	})
 }

@@ -17,6 +17,8 @@ import (
 func noteStreak(row db.BelfryTask) endStep {
 	return func(ctx context.Context, tx *db.Tx, run Run) error {
 		switch {
+		case run.Reason == ServiceDown:
+			// The service has rung for a probe that failed.
 		case run.Status == OK:
 			return endStreak(ctx, tx, run, row)
 		case run.Status == Failed, run.Status == Cancelled && run.Code != action.CodeCancelled:
