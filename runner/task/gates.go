@@ -28,7 +28,7 @@ var (
 	// gatesBeforeLock are asked once for a request, outside any transaction.
 	gatesBeforeLock = []gate{pauseGate, holdGate, placeGate, serviceGate}
 	// gatesAtStart are asked for each day, under the lock, in the transaction that records the start.
-	gatesAtStart = []gate{renameGate, holdGate, discardGate, retryGate, guardGate, dateGate, chainGate, serviceGate}
+	gatesAtStart = []gate{discardGate, renameGate, holdGate, discardGate, retryGate, guardGate, dateGate, chainGate, serviceGate}
 )
 
 // A gate decides whether a run may start. It only reads; its writes go into the verdict.
@@ -113,12 +113,12 @@ func holdGate(ctx context.Context, next nextRun) (verdict, error) {
 	return verdict{reason: Held, message: message, staysDue: true, makeUp: true, record: next.noteHeld}, nil
 }
 
-// discardGate skips a Resume whose backfill was discarded while it took the lock.
+// discardGate stops a request whose backfill was discarded after the request read it, and before a day had started.
 func discardGate(ctx context.Context, next nextRun) (verdict, error) {
-	if next.resumes == nil || !next.firstStart.IsZero() {
+	if next.backfillID == 0 || !next.firstStart.IsZero() {
 		return verdict{}, nil
 	}
-	_, err := next.queries.GetBackfill(ctx, next.resumes.ID)
+	_, err := next.queries.GetBackfill(ctx, next.backfillID)
 	if errors.Is(err, sql.ErrNoRows) {
 		return verdict{reason: AlreadyRan, message: "no day is left"}, nil
 	}
