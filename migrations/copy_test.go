@@ -3,6 +3,7 @@ package migrations_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,11 +20,11 @@ func (r recording) storedValues() map[string][]string {
 	values := map[string][]string{}
 	for _, table := range r.tables() {
 		columns, _ := r.query("SELECT * FROM " + table)
-		list := "0"
+		list := []string{"0"}
 		for _, column := range columns {
-			list += fmt.Sprintf(", CASE LENGTH(`%[1]s`) WHEN 0 THEN 'empty' ELSE QUOTE(`%[1]s`) END", column)
+			list = append(list, fmt.Sprintf("CASE LENGTH(`%[1]s`) WHEN 0 THEN 'empty' ELSE QUOTE(`%[1]s`) END", column))
 		}
-		_, values[table] = r.query("SELECT " + list + " FROM " + table)
+		_, values[table] = r.query("SELECT " + strings.Join(list, ", ") + " FROM " + table)
 	}
 	return values
 }

@@ -39,8 +39,8 @@ func TestDaysPassedOverAreLeftUntilAPersonResumesThem(t *testing.T) {
 					n.Must(n.Schedules.Define(ctx, schedule.Schedule{Kind: schedule.Task, Name: name, Spec: spec}))
 					n.Must(stop(ctx, n, name, true))
 				}
-				nights := func(count time.Duration) {
-					n.Clock.Advance(count * 24 * time.Hour)
+				nights := func(count int) {
+					n.Clock.Advance(time.Duration(count) * 24 * time.Hour)
 					_, err := n.Tick(ctx, 1)
 					n.Must(err)
 				}
