@@ -32,7 +32,7 @@ type API struct {
 
 // Routes returns the rows of every resource.
 func (a *API) Routes() []route.Route {
-	return slices.Concat(
+	return withIgnoredFields(slices.Concat(
 		a.healthRoutes(),
 		a.metricRoutes(),
 		a.triggerRoutes(),
@@ -50,5 +50,5 @@ func (a *API) Routes() []route.Route {
 		a.queueRoutes(),
 		a.notificationRoutes(),
 		a.documentRoutes(),
-	)
+	))
 }

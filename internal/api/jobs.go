@@ -36,7 +36,8 @@ func (a *API) jobRoutes() []route.Route {
 		Access: route.APIToken.With(auth.ReadData),
 		Handle: a.listJobs,
 		OpenAPI: listUsage[job.Job]("listJobs", "List jobs.",
-			textFilter("type"), openapi.Query("status", schemaFor[job.Status](), ""), textFilter("unique_key"), searchFilter),
+			textFilter("type"), openapi.Query("status", schemaFor[job.Status](), ""), textFilter("unique_key"),
+			textFilter("cause"), searchFilter),
 	}, {
 		Method:  http.MethodGet,
 		Path:    "/api/v1/jobs/:id",

@@ -22,6 +22,8 @@ const (
 type list[T any] struct {
 	Items []T     `json:"items"`
 	Next  *string `json:"next"`
+	// Ignored has the fields of the query that the route does not know.
+	Ignored []string `json:"ignored,omitempty"`
 }
 
 // listUsage describes a route that answers with a list of T.
@@ -30,7 +32,7 @@ func listUsage[T any](id, summary string, filters ...openapi.Parameter) openapi.
 		openapi.Query("limit", &openapi.Integer, "1 to 1000; the default is 100."),
 		openapi.Query("after", &openapi.Text, "The `next` of the page before."),
 	}
-	return openapi.Usage{ID: id, Summary: summary, Query: slices.Concat(filters, paging), Answer: schemaFor[list[T]]()}
+	return openapi.Usage{ID: id, Summary: summary, Query: slices.Concat(filters, paging), Answer: schemaFor[list[T]](), IsList: true}
 }
 
 func textFilter(name string) openapi.Parameter { return openapi.Query(name, &openapi.Text, "") }
@@ -54,11 +56,11 @@ func limitField(c echo.Context, least, whenAbsent int) (int, error) {
 
 // answerList sends one page. next is "" on the last.
 func answerList[T any](c echo.Context, items []T, next string) error {
-	return c.JSON(http.StatusOK, newList(items, next))
+	return c.JSON(http.StatusOK, newList(c, items, next))
 }
 
-func newList[T any](items []T, next string) list[T] {
-	page := list[T]{Items: append([]T{}, items...)}
+func newList[T any](c echo.Context, items []T, next string) list[T] {
+	page := list[T]{Items: append([]T{}, items...), Ignored: ignoredFields(c)}
 	if next != "" {
 		page.Next = &next
 	}
@@ -90,5 +92,5 @@ func pageByName[T any](c echo.Context, all []T, name func(T) string) (list[T], e
 	rest := slices.DeleteFunc(all, func(item T) bool { return name(item) <= form.Value(c, "after") })
 	slices.SortFunc(rest, func(a, b T) int { return strings.Compare(name(a), name(b)) })
 	items, next := listing.Cut(rest, size, name)
-	return newList(items, next), nil
+	return newList(c, items, next), nil
 }

@@ -76,11 +76,9 @@ func (s *arrayStream[T]) end(closing string, err error) error {
 
 // streamList is answerList for items that can be large. read passes each to add, and returns the next.
 func streamList[T any](c echo.Context, read func(add func(T) error) (next string, err error)) error {
-	stream := newArrayStream[T](c, []byte(`{"items":[`))
+	const opening = `{"items":[`
+	stream := newArrayStream[T](c, []byte(opening))
 	next, err := read(stream.add)
-	encoded := []byte("null")
-	if next != "" {
-		encoded, _ = json.Marshal(next) // a string always encodes
-	}
-	return stream.end(`],"next":`+string(encoded)+"}", err)
+	empty, _ := json.Marshal(newList[T](c, nil, next)) // strings always encode
+	return stream.end(string(empty[len(opening):]), err)
 }

@@ -9,6 +9,7 @@ type Usage struct {
 	Body    *Schema // nil if the route takes none
 	Answer  *Schema // of a 200; nil if that is plain text
 	Started *Schema // of a 202; nil if the route always waits for its work
+	IsList  bool    // the answer is a page of a list, and names the fields that are not in Query
 }
 
 // Document is the whole description of an API.
