@@ -137,7 +137,7 @@ func (s *server) mount(row route.Route) {
 		if err := parse(c); err != nil {
 			return err
 		}
-		return row.Handle(c)
+		return row.Serve(c)
 	}
 	s.roots[root(row.Path)] = true
 	s.echo.Add(row.Method, row.Path, handle)

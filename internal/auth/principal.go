@@ -1,6 +1,10 @@
 package auth
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/belfry-cron/belfry/internal/naming"
+)
 
 // Permission is one kind of thing that a principal may do.
 type Permission string
@@ -12,7 +16,7 @@ const (
 	Run         Permission = "run"          // start tasks
 	Enqueue     Permission = "enqueue"      // add jobs, and record a queue's results
 	Operate     Permission = "operate"      // cancel, retry, pause and the like
-	ManageUsers Permission = "manage_users" // add, change and remove users
+	ManageUsers Permission = "manage_users" // add, change and remove users and tokens
 )
 
 var leastRoles = map[Permission]Role{
@@ -33,6 +37,8 @@ type Principal struct {
 	// Name is what the audit log and a run's history call them.
 	Name        string
 	Permissions []Permission
+	// Only is limited for a token that may know of some tasks, job types and queues alone.
+	Only naming.Scope
 	// User is zero for a token.
 	User User
 }

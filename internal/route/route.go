@@ -1,8 +1,8 @@
 // Package route defines a row of the route table, and checks who may call it.
 //
 // The pages' rows are in web/routes.go, and the API's are beside their handlers
-// in internal/api. Every request passes [Checker.Admit] before its handler,
-// which then finds who is asking with [Caller].
+// in internal/api. Every request passes [Checker.Admit] and [Route.Serve] before
+// its handler, which then finds who is asking with [Caller].
 package route
 
 import (
@@ -17,6 +17,8 @@ type Route struct {
 	Method string
 	Path   string // in Echo's syntax, such as /runs/:id
 	Access Access
+	// Scope is nil for a route that no limited token may use.
+	Scope  Scope
 	Handle echo.HandlerFunc
 	// OpenAPI is zero for a page.
 	OpenAPI openapi.Usage
