@@ -55,6 +55,7 @@ var taskColumns = []column{
 	// A lock ends with its holder.
 	{at("belfry_locks", "task"), nil},
 	// These tell what happened at the time.
+	{at("belfry_reported_items", "queue"), nil},
 	{at("belfry_notifications", "subject"), nil},
 	{at("belfry_alert_windows", "subject"), nil},
 	{at("belfry_audit", "target"), nil},
