@@ -3,6 +3,7 @@
 package db
 
 import (
+	"database/sql"
 	"time"
 )
 
@@ -382,6 +383,10 @@ type BelfryRun struct {
 	Unfinished   bool
 	CancelledBy  string
 	RetryAt      *time.Time
+	WaitedSince  *time.Time
+	WaitedFor    int64
+	CpuMicros    sql.NullInt64
+	MaxRssBytes  sql.NullInt64
 }
 
 type BelfryRunHour struct {

@@ -202,7 +202,7 @@ func (q *Queries) ExtendSkipStreak(ctx context.Context, arg ExtendSkipStreakPara
 }
 
 const getRun = `-- name: GetRun :one
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at FROM belfry_runs WHERE id = ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at, waited_since, waited_for, cpu_micros, max_rss_bytes FROM belfry_runs WHERE id = ?
 `
 
 func (q *Queries) GetRun(ctx context.Context, id int64) (BelfryRun, error) {
@@ -233,6 +233,10 @@ func (q *Queries) GetRun(ctx context.Context, id int64) (BelfryRun, error) {
 		&i.Unfinished,
 		&i.CancelledBy,
 		&i.RetryAt,
+		&i.WaitedSince,
+		&i.WaitedFor,
+		&i.CpuMicros,
+		&i.MaxRssBytes,
 	)
 	return i, err
 }
@@ -461,7 +465,7 @@ func (q *Queries) ListRunItems(ctx context.Context, arg ListRunItemsParams) ([]L
 }
 
 const listRunningWithNodes = `-- name: ListRunningWithNodes :many
-SELECT r.id, r.task, r.trigger_kind, r.who, r.node_id, r.node_name, r.business_date, r.params, r.forced, r.started_at, r.ended_at, r.status, r.reason, r.message, r.code, r.result, r.warning, r.streak, r.failed_items, r.tried_items, r.retry_items, r.unfinished, r.cancelled_by, r.retry_at, n.id AS live_node FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id
+SELECT r.id, r.task, r.trigger_kind, r.who, r.node_id, r.node_name, r.business_date, r.params, r.forced, r.started_at, r.ended_at, r.status, r.reason, r.message, r.code, r.result, r.warning, r.streak, r.failed_items, r.tried_items, r.retry_items, r.unfinished, r.cancelled_by, r.retry_at, r.waited_since, r.waited_for, r.cpu_micros, r.max_rss_bytes, n.id AS live_node FROM belfry_runs r LEFT JOIN belfry_nodes n ON n.id = r.node_id
 WHERE r.status = 'running'
 `
 
@@ -504,6 +508,10 @@ func (q *Queries) ListRunningWithNodes(ctx context.Context) ([]ListRunningWithNo
 			&i.BelfryRun.Unfinished,
 			&i.BelfryRun.CancelledBy,
 			&i.BelfryRun.RetryAt,
+			&i.BelfryRun.WaitedSince,
+			&i.BelfryRun.WaitedFor,
+			&i.BelfryRun.CpuMicros,
+			&i.BelfryRun.MaxRssBytes,
 			&i.LiveNode,
 		); err != nil {
 			return nil, err
@@ -520,7 +528,7 @@ func (q *Queries) ListRunningWithNodes(ctx context.Context) ([]ListRunningWithNo
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at FROM belfry_runs WHERE id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at, waited_since, waited_for, cpu_micros, max_rss_bytes FROM belfry_runs WHERE id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsParams struct {
@@ -562,6 +570,10 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]BelfryRun
 			&i.Unfinished,
 			&i.CancelledBy,
 			&i.RetryAt,
+			&i.WaitedSince,
+			&i.WaitedFor,
+			&i.CpuMicros,
+			&i.MaxRssBytes,
 		); err != nil {
 			return nil, err
 		}
@@ -577,7 +589,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]BelfryRun
 }
 
 const listRunsByStatus = `-- name: ListRunsByStatus :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at FROM belfry_runs /*! FORCE INDEX (belfry_runs_status) */ WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at, waited_since, waited_for, cpu_micros, max_rss_bytes FROM belfry_runs /*! FORCE INDEX (belfry_runs_status) */ WHERE status = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByStatusParams struct {
@@ -620,6 +632,10 @@ func (q *Queries) ListRunsByStatus(ctx context.Context, arg ListRunsByStatusPara
 			&i.Unfinished,
 			&i.CancelledBy,
 			&i.RetryAt,
+			&i.WaitedSince,
+			&i.WaitedFor,
+			&i.CpuMicros,
+			&i.MaxRssBytes,
 		); err != nil {
 			return nil, err
 		}
@@ -635,7 +651,7 @@ func (q *Queries) ListRunsByStatus(ctx context.Context, arg ListRunsByStatusPara
 }
 
 const listRunsByTask = `-- name: ListRunsByTask :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at FROM belfry_runs /*! FORCE INDEX (belfry_runs_task) */ WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at, waited_since, waited_for, cpu_micros, max_rss_bytes FROM belfry_runs /*! FORCE INDEX (belfry_runs_task) */ WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByTaskParams struct {
@@ -678,6 +694,10 @@ func (q *Queries) ListRunsByTask(ctx context.Context, arg ListRunsByTaskParams) 
 			&i.Unfinished,
 			&i.CancelledBy,
 			&i.RetryAt,
+			&i.WaitedSince,
+			&i.WaitedFor,
+			&i.CpuMicros,
+			&i.MaxRssBytes,
 		); err != nil {
 			return nil, err
 		}
@@ -693,7 +713,7 @@ func (q *Queries) ListRunsByTask(ctx context.Context, arg ListRunsByTaskParams) 
 }
 
 const listRunsByTaskAndStatus = `-- name: ListRunsByTaskAndStatus :many
-SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at FROM belfry_runs /*! FORCE INDEX (belfry_runs_task_status) */ WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, task, trigger_kind, who, node_id, node_name, business_date, params, forced, started_at, ended_at, status, reason, message, code, result, warning, streak, failed_items, tried_items, retry_items, unfinished, cancelled_by, retry_at, waited_since, waited_for, cpu_micros, max_rss_bytes FROM belfry_runs /*! FORCE INDEX (belfry_runs_task_status) */ WHERE task = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type ListRunsByTaskAndStatusParams struct {
@@ -742,6 +762,10 @@ func (q *Queries) ListRunsByTaskAndStatus(ctx context.Context, arg ListRunsByTas
 			&i.Unfinished,
 			&i.CancelledBy,
 			&i.RetryAt,
+			&i.WaitedSince,
+			&i.WaitedFor,
+			&i.CpuMicros,
+			&i.MaxRssBytes,
 		); err != nil {
 			return nil, err
 		}
