@@ -7,20 +7,18 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/jsontext"
 	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/internal/withhold"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/views"
 )
 
 // searchJobs fills a page with one page of what its search finds.
 func (s *server) searchJobs(c echo.Context, page *views.JobsPage) (err error) {
-	filter := page.Filter
-	// Someone who may not see payloads could work them out by searching for guesses.
-	filter.SearchErrorsOnly = !route.Caller(c).May(auth.ReadData)
+	filter := withhold.JobSearch(route.Caller(c), page.Filter)
 	var ids []int64
 	if ids, page.Stretch, err = search(s, c, s.runner.Jobs.Search, filter); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/internal/withhold"
 	"github.com/belfry-cron/belfry/views"
 )
 
@@ -54,13 +55,13 @@ func (s *server) frame(c echo.Context, section views.Section) (frame views.Frame
 	return frame, err
 }
 
-// show answers with a page, such as views.Tasks, and its argument.
+// show answers with a page, such as views.Tasks, and what the caller may see of its argument.
 func show[T any](s *server, c echo.Context, section views.Section, page func(views.Frame, T) templ.Component, arg T) error {
 	frame, err := s.frame(c, section)
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, page(frame, arg))
+	return render(c, http.StatusOK, page(frame, withhold.From(route.Caller(c), arg)))
 }
 
 func (s *server) errorPage(c echo.Context, status int, message string) error {

@@ -9,14 +9,16 @@ import (
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/internal/withhold"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
 
 // searchParked fills a page with one page of what its search finds.
 func (s *server) searchParked(c echo.Context, page *views.ParkedPage) (err error) {
+	filter := withhold.ItemSearch(route.Caller(c), page.Filter)
 	var ids []int64
-	if ids, page.Stretch, err = search(s, c, s.runner.Failures.Search, page.Filter); err != nil {
+	if ids, page.Stretch, err = search(s, c, s.runner.Failures.Search, filter); err != nil {
 		return err
 	}
 	page.Total = len(ids)

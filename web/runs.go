@@ -50,22 +50,12 @@ func (s *server) runPage(c echo.Context) error {
 	if page.Items, page.NextItems, err = s.runner.Runs.ItemsAfter(ctx, run.ID, page.ItemsAfter, triedItemsPerPage); err != nil {
 		return err
 	}
-	if !route.Caller(c).May(auth.ReadData) {
-		page.Run.Result = nil
-		page.Run.Params = namesOnly(run.Params)
-	} else if page.Output, err = s.runner.Runs.Output(ctx, run.ID); err != nil {
-		return err
+	if route.Caller(c).May(auth.ReadData) {
+		if page.Output, err = s.runner.Runs.Output(ctx, run.ID); err != nil {
+			return err
+		}
 	}
 	return show(s, c, views.SectionRuns, views.Run, page)
-}
-
-// namesOnly drops the values of params, which can be customers' data.
-func namesOnly(params map[string]string) map[string]string {
-	names := map[string]string{}
-	for name := range params {
-		names[name] = ""
-	}
-	return names
 }
 
 func (s *server) cancelRun(c echo.Context) error {

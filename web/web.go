@@ -42,6 +42,8 @@ type Options struct {
 	AdminPassword string
 	// TrustedProxies are the peers whose X-Forwarded-For is believed.
 	TrustedProxies []netip.Prefix
+	// HideErrorsFromViewers leaves viewers an error's code, without its text.
+	HideErrorsFromViewers bool
 }
 
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
@@ -119,6 +121,8 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 		APIToken:    options.APIToken,
 		SessionUser: s.sessionUser,
 		Origins:     http.NewCrossOriginProtection(),
+
+		HideErrorsFromViewers: options.HideErrorsFromViewers,
 	}
 	if s.cookies, err = s.newCookieStore(ctx); err != nil {
 		return nil, err

@@ -11,7 +11,8 @@ type Permission string
 
 // The permissions.
 const (
-	Read        Permission = "read"         // see lists, states and error text
+	Read        Permission = "read"         // see lists and states
+	ReadErrors  Permission = "read_errors"  // see an error's text, and not only its code
 	ReadData    Permission = "read_data"    // see payloads, params, output, results and the audit log
 	Run         Permission = "run"          // start tasks
 	Enqueue     Permission = "enqueue"      // add jobs, and record a queue's results
@@ -21,6 +22,7 @@ const (
 
 var leastRoles = map[Permission]Role{
 	Read:        Viewer,
+	ReadErrors:  Viewer,
 	ReadData:    Operator,
 	Run:         Operator,
 	Enqueue:     Operator,
@@ -48,6 +50,12 @@ func (p Principal) May(permission Permission) bool {
 	return slices.Contains(p.Permissions, permission)
 }
 
+// Without is p less one permission.
+func (p Principal) Without(permission Permission) Principal {
+	p.Permissions = slices.DeleteFunc(slices.Clone(p.Permissions), func(other Permission) bool { return other == permission })
+	return p
+}
+
 // IsUser reports whether p is a person who has signed in.
 func (p Principal) IsUser() bool { return p.User.ID != 0 }
 
@@ -64,7 +72,7 @@ func ForUser(user User) Principal {
 
 // ForAPIToken is the holder of the api_token.
 func ForAPIToken() Principal {
-	return Principal{Name: apiName, Permissions: []Permission{Read, ReadData, Run, Enqueue, Operate}}
+	return Principal{Name: apiName, Permissions: []Permission{Read, ReadErrors, ReadData, Run, Enqueue, Operate}}
 }
 
 // ForCronToken is the holder of the cron_token, who goes by their network address.

@@ -27,6 +27,8 @@ type Checker struct {
 	// SessionUser finds who is signed in, or returns auth.ErrNoSession.
 	SessionUser func(echo.Context) (auth.User, error)
 	Origins     *http.CrossOriginProtection
+	// HideErrorsFromViewers takes auth.ReadErrors from the viewer role.
+	HideErrorsFromViewers bool
 }
 
 // Admit returns why the request may not use a route, or nil.
@@ -75,6 +77,9 @@ func (k Checker) principal(c echo.Context, credential Credential) (auth.Principa
 	switch credential {
 	case Session:
 		user, err := k.SessionUser(c)
+		if user.Role == auth.Viewer && k.HideErrorsFromViewers {
+			return auth.ForUser(user).Without(auth.ReadErrors), err
+		}
 		return auth.ForUser(user), err
 	case CronToken:
 		if !k.hasCronToken(c) {

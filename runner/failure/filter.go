@@ -26,6 +26,8 @@ type Filter struct {
 	Cause string
 	// Search is looked for in the item's id and its error, in any letter case.
 	Search string
+	// SearchCodes makes Search look in an error's code in place of its text.
+	SearchCodes bool
 	// ExceptDismissed leaves dismissed items out.
 	ExceptDismissed bool
 	// Progress, if set, is told after each batch of an action how many items it matched. Its error ends the action.
@@ -43,7 +45,11 @@ func (f Filter) matches(row db.BelfryFailure) bool {
 	if !f.allows(row.Queue, State(row.State), row.Cause) {
 		return false
 	}
-	return f.Search == "" || strings.Contains(strings.ToLower(string(row.ItemID)+"\n"+row.LastError), strings.ToLower(f.Search))
+	errorText := row.LastError
+	if f.SearchCodes {
+		errorText = row.Code
+	}
+	return f.Search == "" || strings.Contains(strings.ToLower(string(row.ItemID)+"\n"+errorText), strings.ToLower(f.Search))
 }
 
 // List returns up to limit items, newest first, starting below the id after. A limit of 0 is 100.

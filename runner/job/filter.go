@@ -28,6 +28,8 @@ type Filter struct {
 	Search string
 	// SearchErrorsOnly keeps Search out of keys and payloads, for those who may not see them.
 	SearchErrorsOnly bool
+	// SearchCodes makes Search look in an error's code in place of its text.
+	SearchCodes bool
 	// Progress, if set, is told after each batch of an action how many jobs it met. Its error ends the action.
 	Progress func(met int) error
 }
@@ -42,7 +44,11 @@ func (f Filter) matches(job Job) bool {
 
 func (f Filter) finds(job Job) bool {
 	has := func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(f.Search)) }
-	if idIn(f.Search) == job.ID || has(job.Label) || has(job.LastError) {
+	errorText := job.LastError
+	if f.SearchCodes {
+		errorText = job.Code
+	}
+	if idIn(f.Search) == job.ID || has(job.Label) || has(errorText) {
 		return true
 	}
 	return !f.SearchErrorsOnly && (has(job.UniqueKey) || has(job.OrderKey) || jsontext.Contains(string(job.Payload), f.Search))
