@@ -54,7 +54,7 @@ func (q *Queries) DeleteTasksOfGoneNodes(ctx context.Context) error {
 }
 
 const listNodeTasks = `-- name: ListNodeTasks :many
-SELECT t.node_id, t.origin, t.labels, t.defines, t.runs, n.id, n.name, n.role, n.version, n.started_at, n.seen_at, n.expires_at, n.serving FROM belfry_node_tasks t JOIN belfry_nodes n ON n.id = t.node_id ORDER BY n.id
+SELECT t.node_id, t.origin, t.labels, t.defines, t.runs, n.id, n.name, n.role, n.version, n.started_at, n.seen_at, n.expires_at, n.serving, n.link FROM belfry_node_tasks t JOIN belfry_nodes n ON n.id = t.node_id ORDER BY n.id
 `
 
 type ListNodeTasksRow struct {
@@ -85,6 +85,7 @@ func (q *Queries) ListNodeTasks(ctx context.Context) ([]ListNodeTasksRow, error)
 			&i.BelfryNode.SeenAt,
 			&i.BelfryNode.ExpiresAt,
 			&i.BelfryNode.Serving,
+			&i.BelfryNode.Link,
 		); err != nil {
 			return nil, err
 		}

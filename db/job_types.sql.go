@@ -108,7 +108,7 @@ func (q *Queries) GetJobDigest(ctx context.Context, typeID int64) (BelfryJobDige
 }
 
 const getJobType = `-- name: GetJobType :one
-SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name FROM belfry_job_types WHERE id = ?
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name, fence FROM belfry_job_types WHERE id = ?
 `
 
 func (q *Queries) GetJobType(ctx context.Context, id int64) (BelfryJobType, error) {
@@ -136,6 +136,7 @@ func (q *Queries) GetJobType(ctx context.Context, id int64) (BelfryJobType, erro
 		&i.Service,
 		&i.RenamedTo,
 		&i.KeyName,
+		&i.Fence,
 	)
 	return i, err
 }
@@ -177,7 +178,7 @@ func (q *Queries) InsertJobType(ctx context.Context, arg InsertJobTypeParams) er
 }
 
 const listDefinedJobTypes = `-- name: ListDefinedJobTypes :many
-SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name FROM belfry_job_types WHERE defined
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name, fence FROM belfry_job_types WHERE defined
 `
 
 func (q *Queries) ListDefinedJobTypes(ctx context.Context) ([]BelfryJobType, error) {
@@ -211,6 +212,7 @@ func (q *Queries) ListDefinedJobTypes(ctx context.Context) ([]BelfryJobType, err
 			&i.Service,
 			&i.RenamedTo,
 			&i.KeyName,
+			&i.Fence,
 		); err != nil {
 			return nil, err
 		}
@@ -306,7 +308,7 @@ func (q *Queries) ListJobCauses(ctx context.Context, arg ListJobCausesParams) ([
 }
 
 const listJobTypes = `-- name: ListJobTypes :many
-SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name FROM belfry_job_types ORDER BY name
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name, fence FROM belfry_job_types ORDER BY name
 `
 
 func (q *Queries) ListJobTypes(ctx context.Context) ([]BelfryJobType, error) {
@@ -340,6 +342,7 @@ func (q *Queries) ListJobTypes(ctx context.Context) ([]BelfryJobType, error) {
 			&i.Service,
 			&i.RenamedTo,
 			&i.KeyName,
+			&i.Fence,
 		); err != nil {
 			return nil, err
 		}
@@ -355,7 +358,7 @@ func (q *Queries) ListJobTypes(ctx context.Context) ([]BelfryJobType, error) {
 }
 
 const lockJobType = `-- name: LockJobType :one
-SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name FROM belfry_job_types WHERE id = ? /*! FOR UPDATE */
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name, fence FROM belfry_job_types WHERE id = ? /*! FOR UPDATE */
 `
 
 func (q *Queries) LockJobType(ctx context.Context, id int64) (BelfryJobType, error) {
@@ -383,12 +386,13 @@ func (q *Queries) LockJobType(ctx context.Context, id int64) (BelfryJobType, err
 		&i.Service,
 		&i.RenamedTo,
 		&i.KeyName,
+		&i.Fence,
 	)
 	return i, err
 }
 
 const lockJobTypeBriefly = `-- name: LockJobTypeBriefly :one
-SELECT /*+ MAX_EXECUTION_TIME(1000) */ id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name FROM belfry_job_types WHERE id = ? /*! FOR UPDATE */ /*M! WAIT 1 */
+SELECT /*+ MAX_EXECUTION_TIME(1000) */ id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name, fence FROM belfry_job_types WHERE id = ? /*! FOR UPDATE */ /*M! WAIT 1 */
 `
 
 // LockJobTypeBriefly waits for a second at most. MySQL reads the hint, and MariaDB the WAIT.
@@ -417,12 +421,13 @@ func (q *Queries) LockJobTypeBriefly(ctx context.Context, id int64) (BelfryJobTy
 		&i.Service,
 		&i.RenamedTo,
 		&i.KeyName,
+		&i.Fence,
 	)
 	return i, err
 }
 
 const lockJobTypeIfFree = `-- name: LockJobTypeIfFree :one
-SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name FROM belfry_job_types WHERE id = ? /*! FOR UPDATE SKIP LOCKED */
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name, fence FROM belfry_job_types WHERE id = ? /*! FOR UPDATE SKIP LOCKED */
 `
 
 func (q *Queries) LockJobTypeIfFree(ctx context.Context, id int64) (BelfryJobType, error) {
@@ -450,6 +455,7 @@ func (q *Queries) LockJobTypeIfFree(ctx context.Context, id int64) (BelfryJobTyp
 		&i.Service,
 		&i.RenamedTo,
 		&i.KeyName,
+		&i.Fence,
 	)
 	return i, err
 }

@@ -235,6 +235,7 @@ type BelfryJobType struct {
 	Service     string
 	RenamedTo   string
 	KeyName     string
+	Fence       int64
 }
 
 type BelfryLock struct {
@@ -267,6 +268,7 @@ type BelfryNode struct {
 	SeenAt    time.Time
 	ExpiresAt time.Time
 	Serving   bool
+	Link      string
 }
 
 type BelfryNodeTask struct {

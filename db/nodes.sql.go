@@ -130,7 +130,7 @@ func (q *Queries) ListLostNodes(ctx context.Context, arg ListLostNodesParams) ([
 }
 
 const listNodes = `-- name: ListNodes :many
-SELECT id, name, role, version, started_at, seen_at, expires_at, serving FROM belfry_nodes ORDER BY id
+SELECT id, name, role, version, started_at, seen_at, expires_at, serving, link FROM belfry_nodes ORDER BY id
 `
 
 func (q *Queries) ListNodes(ctx context.Context) ([]BelfryNode, error) {
@@ -151,6 +151,7 @@ func (q *Queries) ListNodes(ctx context.Context) ([]BelfryNode, error) {
 			&i.SeenAt,
 			&i.ExpiresAt,
 			&i.Serving,
+			&i.Link,
 		); err != nil {
 			return nil, err
 		}

@@ -154,7 +154,7 @@ func (q *Queries) ListEndedRunIDsOfTask(ctx context.Context, arg ListEndedRunIDs
 }
 
 const listRenamedJobTypes = `-- name: ListRenamedJobTypes :many
-SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name FROM belfry_job_types WHERE renamed_to <> ''
+SELECT id, name, paused, priority, max_attempts, is_unique, concurrency, defined, served_at, next_due, pending, processing, completed, failed, cancelled, in_streak, alert_wait, resumed_at, service, renamed_to, key_name, fence FROM belfry_job_types WHERE renamed_to <> ''
 `
 
 func (q *Queries) ListRenamedJobTypes(ctx context.Context) ([]BelfryJobType, error) {
@@ -188,6 +188,7 @@ func (q *Queries) ListRenamedJobTypes(ctx context.Context) ([]BelfryJobType, err
 			&i.Service,
 			&i.RenamedTo,
 			&i.KeyName,
+			&i.Fence,
 		); err != nil {
 			return nil, err
 		}
