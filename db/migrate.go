@@ -14,7 +14,7 @@ import (
 
 const versionTable = "belfry_migrations"
 
-var mysqlDuplicateColumn = []uint16{1060}
+var mysqlDuplicateColumnOrIndex = []uint16{1060, 1061}
 
 // Migrate brings the schema up to date and returns how many migrations that
 // took. Nodes that start together take turns.
@@ -44,9 +44,9 @@ func (d *DB) applyMigrations(ctx context.Context, provider *goose.Provider) (int
 		if errors.Is(err, goose.ErrNoNextVersion) {
 			return applied, nil
 		}
-		// MySQL has no ADD COLUMN IF NOT EXISTS, so that statement is a migration by itself.
-		// If the column is there, a node was stopped before it could note the version.
-		if partial, ok := errors.AsType[*goose.PartialError](err); ok && isMySQL(err, mysqlDuplicateColumn) {
+		// MySQL has no IF NOT EXISTS for ADD COLUMN and CREATE INDEX, so such a statement is a migration by itself.
+		// If what it adds is there, a node was stopped before it could note the version.
+		if partial, ok := errors.AsType[*goose.PartialError](err); ok && isMySQL(err, mysqlDuplicateColumnOrIndex) {
 			err = d.noteVersion(ctx, partial.Failed.Source.Version)
 		}
 		if err != nil {

@@ -20,6 +20,7 @@ var otherNames = []string{
 	"belfry_nodes.name",
 	"belfry_pools.name",
 	"belfry_services.name",
+	"belfry_tokens.name",
 	"belfry_users.name",
 }
 
