@@ -50,9 +50,14 @@ func (c *Config) advise(seen observations) (all []string) {
 			"set it to the address at which browsers reach Belfry.")
 	}
 	for _, name := range c.misplaced {
-		all = append(all, name+" in env_file does not reach Belfry's own connections; "+
-			"if they need it, set it in the environment that starts Belfry.")
+		all = append(all, name+misplacedAdvice)
 	}
+	for _, f := range c.included {
+		for _, name := range f.misplaced {
+			all = append(all, f.path+": "+name+misplacedAdvice)
+		}
+	}
+	all = append(all, c.IncludeAdvice...)
 	if c.CronToken == "" {
 		all = append(all, advice.NoCronToken)
 	}
@@ -60,6 +65,9 @@ func (c *Config) advise(seen observations) (all []string) {
 	all = append(all, advice.ForSecrets(secrets)...)
 	return all
 }
+
+const misplacedAdvice = " in env_file does not reach Belfry's own connections; " +
+	"if they need it, set it in the environment that starts Belfry."
 
 // misplacedVariables finds those that Go's TLS and HTTP packages read, and which only env_file sets.
 func (f *file) misplacedVariables() (names []string) {

@@ -48,7 +48,12 @@ func (c *Config) Check(ctx context.Context) []Finding {
 		secrets  redact.Secrets
 	)
 	secrets.Add(c.Secrets...)
-	note := func(level Level, text string) { findings = append(findings, Finding{level, secrets.Scrub(text)}) }
+	note := func(level Level, text string) {
+		if level != OK {
+			text = c.withPlace(text)
+		}
+		findings = append(findings, Finding{level, secrets.Scrub(text)})
+	}
 	probe := func(subject string, try func(context.Context) (string, error)) bool {
 		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 		defer cancel()
@@ -74,8 +79,10 @@ func (c *Config) Check(ctx context.Context) []Finding {
 		}
 	}
 
-	note(OK, fmt.Sprintf("%s: %s, %s, %s", c.Path, english.Plural(len(c.Tasks), "task", ""),
-		english.Plural(len(c.Jobs), "job type", ""), english.Plural(len(c.Sources), "source", "")))
+	note(OK, c.Path+": "+inventory(len(c.Tasks), len(c.Jobs), len(c.Sources)))
+	for _, f := range c.included {
+		note(OK, "of those, "+f.path+" has "+inventory(c.countIn(f.path, "task"), c.countIn(f.path, "job type"), c.countIn(f.path, "source")))
+	}
 	var seen observations
 	var advised sourceAdvice
 	probe("database", func(ctx context.Context) (string, error) { return c.probeDatabase(ctx, &seen) })
@@ -117,6 +124,10 @@ func (c *Config) Check(ctx context.Context) []Finding {
 		note(Advice, sentence)
 	}
 	return findings
+}
+
+func inventory(tasks, jobTypes, sources int) string {
+	return english.Plural(tasks, "task", "") + ", " + english.Plural(jobTypes, "job type", "") + ", " + english.Plural(sources, "source", "")
 }
 
 func (c *Config) probeDatabase(ctx context.Context, seen *observations) (string, error) {

@@ -54,11 +54,15 @@ type Config struct {
 
 	Sources   map[string]*source.Source
 	Services  []service.Service
-	Tasks     []task.Task         // in the order of the file
+	Tasks     []task.Task         // in the order of the files
 	Jobs      []job.Type          // likewise
 	Schedules []schedule.Schedule // of the tasks, then of the job types
 	Secrets   []string            // values that no page, stored error or log may show
+	// IncludeAdvice says where `include` may have missed a file.
+	IncludeAdvice []string
 
+	included   []includedFile
+	places     map[definition]position
 	pools      map[string]*definedPool
 	selections []selection
 	opened     openSources
@@ -76,7 +80,10 @@ type sourceKey struct{ name, address string }
 // BELFRY_CONFIG names or the one in the current folder. It connects to nothing.
 // The error has a line for each fault, and holds no secret.
 func Load(path string) (*Config, error) {
-	path = cmp.Or(path, os.Getenv("BELFRY_CONFIG"), startedBy.defaultPath())
+	path = cmp.Or(path, os.Getenv("BELFRY_CONFIG"))
+	if path == "" {
+		path = startedBy.defaultPath()
+	}
 	opened := openSources{}
 	c, err := load(path, opened, nil)
 	if err != nil {
@@ -128,14 +135,7 @@ func (o openSources) close() error {
 }
 
 func load(path string, opened openSources, runningZone *time.Location) (*Config, error) {
-	r := &reader{runningZone: runningZone, parentVariables: startedBy.variablesFor(path), config: &Config{
-		Path:     path,
-		Listen:   DefaultListen,
-		Location: time.UTC,
-		Sources:  map[string]*source.Source{},
-		pools:    map[string]*definedPool{},
-		opened:   opened,
-	}}
+	r := newReader(path, opened, runningZone)
 	root, err := r.readFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no %s: make one with `belfry init`, or name yours with --config", path)
@@ -143,6 +143,7 @@ func load(path string, opened openSources, runningZone *time.Location) (*Config,
 	if err != nil {
 		return nil, err
 	}
+	r.main = root.file
 	r.settings(root)
 	if err := r.err(); err != nil {
 		return nil, err

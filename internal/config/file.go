@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"path/filepath"
+	"time"
 )
 
 // file is one YAML file of the configuration, with what its values are read against.
@@ -11,6 +12,7 @@ type file struct {
 	dir       string              // where its relative paths start
 	variables map[string]variable // from its env_file
 	envUnread bool                // env_file is there, but could not be read
+	zone      *time.Location      // an included file's own timezone
 }
 
 // readFile parses a file, and returns its top level.
@@ -19,7 +21,10 @@ func (r *reader) readFile(path string) (value, error) {
 	if err != nil {
 		return value{}, err
 	}
-	root, err := parse(path, text)
+	root, err := parse(path, text, &r.allowance)
+	if err != nil && r.main != nil && r.allowance.isSpent() {
+		return value{}, fmt.Errorf("%s (the limit is for %s and all that it includes together)", err.Error(), r.main.path)
+	}
 	if err != nil {
 		return value{}, err
 	}

@@ -37,7 +37,7 @@ func (r *reader) jobType(v value) {
 	}
 	var (
 		keys actionKeys
-		when = scheduleKeys{Schedule: schedule.Schedule{Kind: schedule.Job, Name: t.Name, Location: r.zone()}}
+		when = scheduleKeys{Schedule: schedule.Schedule{Kind: schedule.Job, Name: t.Name, Location: v.zone()}}
 	)
 	table := slices.Concat(keys.fields(), []field{
 		{"description", func(v value) { t.Description = strings.TrimSpace(v.text()) }},

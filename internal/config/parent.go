@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -32,18 +33,36 @@ func parseParent(text string) parent {
 	return parent{pid: number, path: path}
 }
 
-// defaultPath is the file in the current folder or, if there is none, the parent's.
+// defaultPath is the file in the current folder. It is the parent's if there is none, or if the parent's includes it.
 func (p parent) defaultPath() string {
-	if _, err := os.Stat(FileName); err != nil && p.path != "" {
+	if _, err := os.Stat(FileName); p.path != "" && (err != nil || p.includes(FileName)) {
 		return p.path
 	}
 	return FileName
 }
 
-func (p parent) has(path string) bool {
-	own, ownErr := os.Stat(path)
-	theirs, theirErr := os.Stat(p.path)
-	return ownErr == nil && theirErr == nil && os.SameFile(own, theirs)
+// includes reads no more of the parent's file than it needs, so that a fault elsewhere does not change the answer.
+func (p parent) includes(path string) bool {
+	if p.has(path) {
+		return false
+	}
+	r := newReader(p.path, nil, nil)
+	root, err := r.readFile(p.path)
+	if err != nil {
+		return false
+	}
+	r.main = root.file
+	var included []string
+	root.fields([]field{{"env_file", value.envFile}, {"include", into(&included, value.include)}}, nil)
+	return slices.ContainsFunc(included, func(other string) bool { return isSameFile(path, other) })
+}
+
+func (p parent) has(path string) bool { return isSameFile(path, p.path) }
+
+func isSameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // variablesFor returns the parent's environment, if the parent has the file at path.

@@ -23,6 +23,11 @@ const (
 	nodeCost    = 32
 )
 
+// allowance is what the limits still leave. The main file and those that it includes share one.
+type allowance struct{ bytes, marks, expanded int }
+
+func (a allowance) isSpent() bool { return min(a.bytes, a.marks, a.expanded) < 0 }
+
 const notText = "this line holds a control character or is not UTF-8; save the file as UTF-8 text"
 
 // readText is readLines for a file that must be text throughout.
@@ -51,8 +56,13 @@ func readLines(path string) (string, error) {
 func lineOf(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
 
 // parse returns the top node of the file, which is safe to walk through aliases.
-func parse(path, text string) (*yaml.Node, error) {
-	if marks(text) > maxMarks {
+func parse(path, text string, left *allowance) (*yaml.Node, error) {
+	left.bytes -= len(text) - 1 // the last line's end may have been added
+	if left.bytes < 0 {
+		return nil, fmt.Errorf("%s is over the limit of 4 MiB", path)
+	}
+	left.marks -= marks(text)
+	if left.marks < 0 {
 		return nil, fmt.Errorf("%s is over the limit of 100,000 commas, colons, quotes, brackets and other signs of YAML; "+
 			"keep long data in a file of its own", path)
 	}
@@ -71,8 +81,7 @@ func parse(path, text string) (*yaml.Node, error) {
 		var syntax *yaml.LoadError
 		switch {
 		case errors.Is(err, io.EOF):
-			budget := maxExpanded
-			if line, why := measure(root, 0, &budget); why != "" {
+			if line, why := measure(root, 0, &left.expanded); why != "" {
 				return nil, faultAt(path, line, why)
 			}
 			return root, nil

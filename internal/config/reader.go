@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/belfry-cron/belfry/runner/source"
 )
 
 const maxFaults = 20
@@ -13,8 +15,11 @@ const maxFaults = 20
 // reader is the state of one reading of the configuration. It goes on after a
 // fault, so that one attempt shows the user all that there is to fix.
 type reader struct {
-	config *Config
-	hidden []string // secrets kept out of a command's environment
+	config     *Config
+	main       *file
+	hasInclude bool
+	allowance  allowance
+	hidden     []string // secrets kept out of a command's environment
 	// parentVariables is the environment of the belfry whose command started this one with the same file.
 	parentVariables map[string]string
 	expanded        int // bytes that variables have put in
@@ -24,13 +29,32 @@ type reader struct {
 	jobRenames  renames
 	faults      []fault
 	failures    int // faults met, repeats included
-	// taskNames has every task of the file, also those that are yet to be read.
+	// taskNames has every task of every file, also those that are yet to be read.
 	taskNames []string
 	afterKeys []afterKey
 }
 
-// zone is the time zone of what has none of its own.
-func (r *reader) zone() *time.Location { return cmp.Or(r.runningZone, r.config.Location) }
+func newReader(path string, opened openSources, runningZone *time.Location) *reader {
+	return &reader{
+		runningZone:     runningZone,
+		parentVariables: startedBy.variablesFor(path),
+		allowance:       allowance{bytes: maxFileSize, marks: maxMarks, expanded: maxExpanded},
+		config: &Config{
+			Path:     path,
+			Listen:   DefaultListen,
+			Location: time.UTC,
+			Sources:  map[string]*source.Source{},
+			pools:    map[string]*definedPool{},
+			places:   map[definition]position{},
+			opened:   opened,
+		},
+	}
+}
+
+// zone is the time zone of what has none of its own in v's file.
+func (v value) zone() *time.Location {
+	return cmp.Or(v.file.zone, v.r.runningZone, v.r.config.Location)
+}
 
 // record keeps a fault once, however many aliases lead to its line.
 func (r *reader) record(f fault) {

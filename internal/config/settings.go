@@ -28,18 +28,23 @@ var notSettings = map[string]string{
 	"schedule": underATask, "catch_up": underATask, "retries": underATask,
 	"expect": underATask, "grace": underATask, "alert_after": underATask, "once_per_date": underATask, "dates": underATask,
 	"runs_on": underATask + "; a node has `labels`",
-	"webhook": underAlerts, "email": underAlerts, "heartbeat": underAlerts, "mute": underAlerts,
+	"webhook": underAlerts, "email": underAlerts, "heartbeat": underAlerts, "mute": underAlerts, "routes": underAlerts,
 	"priority": underAJobType, "max_attempts": underAJobType,
 	"service": underATask,
 	"size":    underAPool, "max_jobs": underAPool, "max_memory": underAPool,
 }
 
-// settings reads the top level of the file.
+// settings reads the top level of the main file, and then the files that it includes.
 func (r *reader) settings(root value) {
 	c := r.config
-	var database, listen, labels, sources, pools, services, tasks, jobs value
-	root.fields([]field{
+	var (
+		database, listen, labels value
+		own                      sections
+		includedPaths            []string
+	)
+	table := []field{
 		{"env_file", value.envFile},
+		{"include", into(&includedPaths, value.include)},
 		{"database", keep(&database)},
 		{"environment", into(&c.Environment, value.environment)},
 		{"listen", keep(&listen)},
@@ -55,12 +60,8 @@ func (r *reader) settings(root value) {
 		{"node_timeout", into(&c.NodeTimeout, value.duration)},
 		{"shutdown_timeout", into(&c.ShutdownTimeout, value.duration)},
 		{"alerts", r.alerts},
-		{"sources", keep(&sources)},
-		{"pools", keep(&pools)},
-		{"services", keep(&services)},
-		{"tasks", keep(&tasks)},
-		{"jobs", keep(&jobs)},
-	}, notSettings)
+	}
+	root.fields(append(table, own.fields()...), notSettings)
 
 	c.Database = cmp.Or(root.override("BELFRY_DATABASE", database).address(), db.Resolve("sqlite:belfry.db", root.file.dir))
 	if v := root.override("BELFRY_LISTEN", listen); v.given() {
@@ -69,33 +70,10 @@ func (r *reader) settings(root value) {
 	c.Labels = root.override("BELFRY_LABELS", labels).labels()
 	c.AdminPassword, _ = root.lookup("BELFRY_ADMIN_PASSWORD")
 	r.hide(c.AdminPassword)
-	// Tasks and jobs come last: they need the sources, pools and services, and all that there is to hide.
-	for _, v := range sources.entries() {
-		r.source(v)
+	// Without a file that cannot be parsed, all that names its entries would be blamed as well.
+	if included, parsed := r.readIncluded(includedPaths, table); parsed {
+		r.define(append([]sections{own}, included...))
 	}
-	for _, v := range pools.entries() {
-		r.pool(v)
-	}
-	for _, v := range services.entries() {
-		r.service(v)
-	}
-	taskEntries := tasks.entries()
-	for _, v := range taskEntries {
-		r.taskNames = append(r.taskNames, v.key)
-	}
-	for _, v := range taskEntries {
-		if !r.gaveUp() {
-			r.task(v)
-		}
-	}
-	r.checkChains()
-	for _, v := range jobs.entries() {
-		if !r.gaveUp() {
-			r.jobType(v)
-		}
-	}
-	r.taskRenames.check()
-	r.jobRenames.check()
 }
 
 const maxWorkers = 10_000

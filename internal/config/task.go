@@ -32,7 +32,7 @@ var notTaskKeys = map[string]string{
 
 // task reads an entry of `tasks`.
 func (r *reader) task(v value) {
-	t := task.Task{Name: v.key, Location: r.zone()}
+	t := task.Task{Name: v.key, Location: v.zone()}
 	if err := naming.Check(t.Name); err != nil {
 		v.fault(err.Error())
 		return

@@ -38,7 +38,7 @@ func (v value) expand(match string) string {
 	}
 	name := match[2 : len(match)-1]
 	found, set := v.lookup(name)
-	if !set && v.file.envUnread {
+	if !set && (v.file.envUnread || v.r.main.envUnread) {
 		v.r.failures++ // it may well be in env_file, whose fault is recorded
 	} else if !set {
 		v.fail("the variable %s is not set; set it in the environment or in env_file", name)
@@ -54,17 +54,32 @@ func (v value) expand(match string) string {
 	return found
 }
 
-// lookup finds a variable in the environment, in that of the parent or, failing that, in the env_file of v's file.
+// lookup finds a variable for v's file. An included file's own env_file comes first, or one DB_PASSWORD in the
+// environment would stand for that of every shop. Then come the environment, the parent's, and the main env_file.
 func (v value) lookup(name string) (string, bool) {
-	if found, ok := os.LookupEnv(name); ok {
+	r := v.r
+	if _, own := v.file.variables[name]; own && v.file != r.main {
+		return r.fromEnvFile(v.file, name)
+	}
+	inherited, isInherited := os.LookupEnv(name)
+	// The command that started this process may have been given an included file's variables, so they come last.
+	inheritedIsLast := r.hasInclude && r.parentVariables != nil
+	if isInherited && !inheritedIsLast {
+		return inherited, true
+	}
+	if found, ok := r.parentVariables[name]; ok {
 		return found, true
 	}
-	if found, ok := v.r.parentVariables[name]; ok {
+	if found, ok := r.fromEnvFile(r.main, name); ok {
 		return found, true
 	}
-	entry, ok := v.file.variables[name]
+	return inherited, isInherited
+}
+
+func (r *reader) fromEnvFile(f *file, name string) (string, bool) {
+	entry, ok := f.variables[name]
 	if entry.fault != nil {
-		v.r.record(*entry.fault)
+		r.record(*entry.fault)
 	}
 	return entry.value, ok
 }
