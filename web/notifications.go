@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/audit"
@@ -69,13 +70,13 @@ func (s *server) testAlert(c echo.Context) error {
 	if errors.Is(err, runner.ErrNoAlerts) {
 		return s.report(c, to, views.Flash{
 			Tone: views.Warning,
-			Text: "Nothing was sent: belfry.yaml has no webhook or email under alerts. Add one and restart Belfry.",
+			Text: "Nothing was sent: belfry.yaml has no webhook or email under alerts. Add one and run belfry reload.",
 		})
 	}
 	if err != nil {
 		return err
 	}
-	channels := strings.Join(s.runner.AlertChannels(), " and ")
+	channels := english.WordSeries(s.runner.AlertChannels(), "and")
 	s.note(c, "alert.test", channels, audit.Details{})
 	flash := goodNews("A test alert is on its way by %s.", channels)
 	flash.Link = views.JobsPath(job.Filter{}, 0)

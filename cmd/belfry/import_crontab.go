@@ -56,7 +56,7 @@ const switchText = `Imported %s, with times in %s. Unlike under cron:
   - output goes to the history, and no mail is sent until you set alerts.email;
   - commands run as Belfry's user, and also see its environment, such as PATH.
 To switch:
-  1. Save the output as belfry.yaml, or copy its timezone and tasks into the one that you have.
+  1. Save the output as belfry.yaml, or save it beside the one that you have and name it there under include.
      It holds any secret that the crontab held.
   2. Run "belfry check", and try a task with "belfry run NAME".
   3. Comment the lines out of the crontab, or each will run twice.

@@ -8,14 +8,14 @@ import (
 	"github.com/belfry-cron/belfry/runner"
 )
 
-// warnOfRenames logs the advice on names, for whoever deploys without `belfry check`.
-func warnOfRenames(ctx context.Context, c *config.Config, r *runner.Runner) {
+// logAdvice logs the advice on names and on `include`, for whoever deploys without `belfry check`.
+func logAdvice(ctx context.Context, c *config.Config, r *runner.Runner) {
 	n := node.Of(r)
 	sentences, err := c.RenameAdvice(ctx, n.DB)
 	if err != nil {
 		n.Log.Warn("there is no advice on renames", "error", err)
 	}
-	for _, sentence := range sentences {
+	for _, sentence := range append(sentences, c.IncludeAdvice...) {
 		n.Log.Warn(sentence)
 	}
 }

@@ -89,7 +89,7 @@ func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.S
 	for _, sentence := range advice.ForSecrets(advice.Secrets{AdminPassword: c.AdminPassword}) {
 		node.Of(r).Log.Warn(sentence)
 	}
-	warnOfRenames(ctx, c, r)
+	logAdvice(ctx, c, r)
 	// Nothing after this can fail, so a generated password is never lost.
 	password, err := auth.New(node.Of(r).DB).EnsureAdmin(ctx, c.AdminPassword)
 	if err != nil {
@@ -116,6 +116,9 @@ func apply(ctx context.Context, c *config.Config, r *runner.Runner) error {
 	defer release()
 	// Live work keeps the pools that it started with, and must not go on with the old code.
 	r.ReplaceWorkers()
+	if err := r.ReplaceAlerts(ctx, c.Alerts); err != nil {
+		return err
+	}
 	if err := r.Services.Replace(ctx, c.Services); err != nil {
 		return err
 	}

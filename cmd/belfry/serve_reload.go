@@ -80,7 +80,7 @@ func (s reloader) reload(ctx context.Context) (summary string, err error) {
 		log.Error("the reload did not finish; send SIGHUP again", "error", err)
 		return "", fmt.Errorf("the reload did not finish, so repeat it: %w", err)
 	}
-	warnOfRenames(ctx, next, s.runner)
+	logAdvice(ctx, next, s.runner)
 	summary = english.Plural(len(next.Tasks), "task", "") + ", " + english.Plural(len(next.Jobs), "job type", "")
 	if keys := s.started.NeedsRestart(next); len(keys) > 0 {
 		log.Warn("some changes take a restart", "keys", keys)

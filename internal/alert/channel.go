@@ -15,6 +15,7 @@ import (
 )
 
 const (
+	typePrefix  = "belfry.alert."
 	sendTimeout = 15 * time.Second
 	// maxAttempts lasts for about a day.
 	maxAttempts = 30
@@ -35,31 +36,58 @@ type refusal struct{ error }
 
 // channel is one way to send an alert.
 type channel struct {
-	name string
+	name  string
+	route Route
+	// destinations has the webhook's URL, or each recipient's mailbox.
+	destinations []string
 	// send also returns the recipients for whom it must be repeated, although it has reached others.
 	send func(context.Context, message) (deferred []string, err error)
 }
 
+// channelsOf names the top level's webhook and email, and a route's like webhook.shop_a, then webhook.shop_a.2.
 func channelsOf(c Config) (channels []channel) {
-	if c.Webhook != "" {
-		post := func(ctx context.Context, m message) ([]string, error) { return nil, postWebhook(ctx, c.Webhook, m) }
-		channels = append(channels, channel{"webhook", post})
-	}
-	if c.Email != nil {
-		channels = append(channels, channel{"email", c.Email.send})
+	uses := map[string]int{}
+	for i, r := range c.routes() {
+		for _, next := range r.channels() {
+			if i > 0 {
+				next.name += "." + r.label()
+			}
+			uses[next.name]++
+			if n := uses[next.name]; n > 1 {
+				next.name += fmt.Sprintf(".%d", n)
+			}
+			channels = append(channels, next)
+		}
 	}
 	return channels
 }
 
-func (c channel) typeName() string { return "belfry.alert." + c.name }
+func (r Route) channels() (channels []channel) {
+	if r.Webhook != "" {
+		post := func(ctx context.Context, m message) ([]string, error) {
+			return nil, postWebhook(ctx, r.Webhook, r.WebhookFormat, m)
+		}
+		channels = append(channels, channel{name: "webhook", route: r, destinations: []string{r.Webhook}, send: post})
+	}
+	if r.Email != nil {
+		email := channel{name: "email", route: r, send: r.Email.send}
+		for _, to := range r.Email.To {
+			email.destinations = append(email.destinations, mailboxOf(to))
+		}
+		channels = append(channels, email)
+	}
+	return channels
+}
+
+func (c channel) typeName() string { return typePrefix + c.name }
 
 func (c channel) request(m message) job.Request {
 	payload, _ := json.Marshal(m) // strings and a number always encode
 	return job.Request{Type: c.typeName(), Payload: payload}
 }
 
-// jobType sends one alert at a time, which keeps them in order and leaves the other channel its worker.
-func (s *Sender) jobType(c channel) job.Type {
+// jobType sends one alert at a time, which keeps them in order and leaves the other channels their workers.
+func (s *setup) jobType(c channel) job.Type {
 	return job.Type{
 		Name: c.typeName(), MaxAttempts: maxAttempts, Backoff: backoff, Concurrency: 1,
 		Action: action.Func(func(ctx context.Context, in action.Input) error {
@@ -81,7 +109,10 @@ func (s *Sender) jobType(c channel) job.Type {
 }
 
 // send leaves deferred recipients to a job of their own, so that the others get no second copy.
-func (s *Sender) send(ctx context.Context, c channel, m message) error {
+func (s *setup) send(ctx context.Context, c channel, m message) error {
+	if !c.route.covers(m) {
+		return refusal{errors.New("its route has changed, and no longer matches it")}
+	}
 	deferred, sendErr := c.send(ctx, m)
 	if len(deferred) == 0 {
 		return sendErr
@@ -92,11 +123,12 @@ func (s *Sender) send(ctx context.Context, c channel, m message) error {
 	m.OnlyTo = deferred
 	rest := c.request(m)
 	rest.Delay = backoff[0]
+	<-s.defined
 	_, err := s.jobs.Enqueue(ctx, func(*db.Tx) ([]job.Request, error) { return []job.Request{rest}, nil })
 	return errors.Join(sendErr, err)
 }
 
-func (s *Sender) notifyFailure(ctx context.Context, c channel, jobID int64, cause error) error {
+func (s *setup) notifyFailure(ctx context.Context, c channel, jobID int64, cause error) error {
 	return s.node.DB.Tx(ctx, func(tx *db.Tx) error {
 		if err := tx.LockAlerts(ctx); err != nil {
 			return err

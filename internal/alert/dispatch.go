@@ -24,7 +24,7 @@ const (
 // dispatch makes jobs of the follow-ups that are due and of new notifications.
 // A notification is marked in the transaction that adds its jobs, so it is
 // taken once, however late it was committed.
-func (s *Sender) dispatch(ctx context.Context) error {
+func (s *setup) dispatch(ctx context.Context) error {
 	for {
 		waiting, err := s.isWaiting(ctx)
 		if err != nil {
@@ -41,7 +41,7 @@ func (s *Sender) dispatch(ctx context.Context) error {
 }
 
 // isWaiting looks without locking.
-func (s *Sender) isWaiting(ctx context.Context) (bool, error) {
+func (s *setup) isWaiting(ctx context.Context) (bool, error) {
 	if fresh, err := s.node.DB.ListUnalerted(ctx, 1); err != nil || len(fresh) > 0 {
 		return true, err
 	}
@@ -49,7 +49,7 @@ func (s *Sender) isWaiting(ctx context.Context) (bool, error) {
 	return len(ended) > 0, err
 }
 
-func (s *Sender) compose(ctx context.Context, tx *db.Tx) ([]job.Request, error) {
+func (s *setup) compose(ctx context.Context, tx *db.Tx) ([]job.Request, error) {
 	if err := tx.LockAlerts(ctx); err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (s *Sender) compose(ctx context.Context, tx *db.Tx) ([]job.Request, error) 
 	return reqs, nil
 }
 
-func (s *Sender) isMuted(kind event.Kind) bool {
+func (s *setup) isMuted(kind event.Kind) bool {
 	return kind.Traits().NeverSent || slices.Contains(s.config.Mute, bell.Kind(kind))
 }
 
@@ -104,7 +104,7 @@ func admit(ctx context.Context, tx *db.Tx, n event.Notification, at time.Time, l
 }
 
 // followUps closes the windows that have ended.
-func (s *Sender) followUps(ctx context.Context, tx *db.Tx) (reqs []job.Request, err error) {
+func (s *setup) followUps(ctx context.Context, tx *db.Tx) (reqs []job.Request, err error) {
 	ended, err := tx.ListEndedAlertWindows(ctx, tx.Now)
 	if err != nil || len(ended) == 0 {
 		return nil, err
@@ -125,7 +125,7 @@ func (s *Sender) followUps(ctx context.Context, tx *db.Tx) (reqs []job.Request, 
 	return reqs, tx.DeleteEndedAlertWindows(ctx, tx.Now)
 }
 
-func (s *Sender) message(n event.Notification, count int64) message {
+func (s *setup) message(n event.Notification, count int64) message {
 	// The process that wrote the text may not have known this node's secrets.
 	m := message{Kind: n.Kind, Subject: n.Subject, Message: s.node.Secrets.Scrub(n.Text), Count: count}
 	if s.config.BaseURL != "" {
@@ -134,10 +134,20 @@ func (s *Sender) message(n event.Notification, count int64) message {
 	return m
 }
 
-// requests has a job for each channel.
-func (s *Sender) requests(m message) (reqs []job.Request) {
+// requests has a job for each channel whose route takes the alert. A destination that several have gets it from the first.
+func (s *setup) requests(m message) (reqs []job.Request) {
+	reached := map[string]bool{}
 	for _, c := range s.channels {
-		reqs = append(reqs, c.request(m))
+		if !c.route.takes(m) {
+			continue
+		}
+		m.NotTo = slices.DeleteFunc(slices.Clone(c.destinations), func(to string) bool { return !reached[to] })
+		if len(m.NotTo) < len(c.destinations) {
+			reqs = append(reqs, c.request(m))
+		}
+		for _, to := range c.destinations {
+			reached[to] = true
+		}
 	}
 	return reqs
 }

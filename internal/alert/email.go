@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	netmail "net/mail"
 	"net/textproto"
 	"slices"
 	"strings"
@@ -12,9 +13,23 @@ import (
 	"github.com/wneessen/go-mail/smtp"
 )
 
+var errNoRecipients = refusal{errors.New("its recipients are no longer under email.to")}
+
+// mailboxOf is the same for each way to write one recipient.
+func mailboxOf(to string) string {
+	if parsed, err := netmail.ParseAddress(to); err == nil {
+		to = parsed.Address
+	}
+	return strings.ToLower(to)
+}
+
 // send delivers to each recipient that the server accepts. deferred has those
 // that it asked to have later, unless that is all of them, which is an error.
 func (e Email) send(ctx context.Context, m message) (deferred []string, err error) {
+	e.To = slices.DeleteFunc(slices.Clone(e.To), func(to string) bool { return slices.Contains(m.NotTo, mailboxOf(to)) })
+	if len(e.To) == 0 {
+		return nil, errNoRecipients
+	}
 	email, err := e.compose(m)
 	if err != nil {
 		return nil, err
@@ -57,7 +72,7 @@ func deliver(session *smtp.Client, email *mail.Msg, onlyTo []string) (deferred [
 		recipients = slices.DeleteFunc(recipients, func(to string) bool { return !slices.Contains(onlyTo, to) })
 	}
 	if len(recipients) == 0 {
-		return nil, refusal{errors.New("its recipients are no longer under alerts.email.to")}
+		return nil, errNoRecipients
 	}
 	if err := session.Mail(from); err != nil {
 		return nil, refusalIf5xx(err)

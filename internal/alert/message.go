@@ -21,6 +21,8 @@ type message struct {
 	Count int64 `json:"count"`
 	// OnlyTo is set for the recipients that a mail server deferred while it took the e-mail for others.
 	OnlyTo []string `json:"only_to,omitempty"`
+	// NotTo has the recipients who get the alert through another channel.
+	NotTo []string `json:"not_to,omitempty"`
 }
 
 func (m message) title() string {

@@ -4,27 +4,35 @@ import (
 	"bytes"
 	"context"
 	"crypto/x509"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
-	"strings"
 )
 
-// Slack and Mattermost share no escape, so the text goes into a code span and
-// loses what could end the span, or start a mention or a link inside it.
-var inert = strings.NewReplacer("`", "'", "<", "＜", "@", "@\u200b")
+// maxAnswer is how much of an answer's body is read.
+const maxAnswer = 4 << 10
 
-func postWebhook(ctx context.Context, address string, m message) error {
-	body, err := json.Marshal(struct {
-		message
-		Text string `json:"text"`
-	}{m, strings.TrimSpace(m.title() + ": `" + inert.Replace(m.line()) + "`\n" + m.URL)})
+func postWebhook(ctx context.Context, address string, format Format, m message) error {
+	encode := slackBody
+	switch format {
+	case Discord:
+		encode = discordBody
+		address = withDiscordWait(address)
+	case Teams:
+		encode = teamsBody
+	case Slack:
+	}
+	body, err := encode(m)
 	if err != nil {
 		return err
 	}
-	return call(ctx, http.MethodPost, address, body)
+	answer, err := call(ctx, http.MethodPost, address, body)
+	if err == nil && format == Teams {
+		return checkTeamsAnswer(answer)
+	}
+	return err
 }
 
 // A redirect would turn a POST into a GET, and a login page into a success.
@@ -35,10 +43,10 @@ var client = &http.Client{
 
 // call wants a 2xx. Its errors have only the URL's host, and nothing of the
 // answer's body, which may repeat the URL.
-func call(ctx context.Context, method, address string, body []byte) error {
+func call(ctx context.Context, method, address string, body []byte) (answer []byte, err error) {
 	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
-		return errors.New("the URL is not valid")
+		return nil, errors.New("the URL is not valid")
 	}
 	req.Header.Set("User-Agent", "Belfry")
 	if body != nil {
@@ -49,17 +57,19 @@ func call(ctx context.Context, method, address string, body []byte) error {
 		err = withURL.Err
 	}
 	if err != nil {
-		return fmt.Errorf("call %s: %w", req.URL.Host, explainTLS(err))
+		return nil, fmt.Errorf("call %s: %w", req.URL.Host, explainTLS(err))
 	}
 	defer func() { _ = resp.Body.Close() }()
 	if resp.StatusCode/100 == 2 {
-		return nil
+		// The alert has arrived, so a body that breaks off is no reason to send it again.
+		answer, _ = io.ReadAll(io.LimitReader(resp.Body, maxAnswer))
+		return answer, nil
 	}
 	err = fmt.Errorf("%s answered HTTP %d %s", req.URL.Host, resp.StatusCode, http.StatusText(resp.StatusCode))
 	if resp.StatusCode == http.StatusGone || resp.StatusCode == http.StatusUnprocessableEntity {
-		return refusal{err}
+		return nil, refusal{err}
 	}
-	return err
+	return nil, err
 }
 
 // explainTLS says how to trust a private certificate authority, if that is what an error lacks.

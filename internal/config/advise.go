@@ -41,11 +41,11 @@ func (c *Config) advise(seen observations) (all []string) {
 			all = append(all, "task "+t.Name+": "+sentence)
 		}
 	}
-	sendsAlerts := c.Alerts.Webhook != "" || c.Alerts.Email != nil
+	all = append(all, c.routeAdvice()...)
 	if c.Workers == runner.NoWorkers && len(c.Jobs) > 0 {
 		all = append(all, "workers is 0, so jobs wait; run `belfry tick` or a node that has workers.")
 	}
-	if sendsAlerts && c.BaseURL == "" {
+	if c.Alerts.HasChannel() && c.BaseURL == "" {
 		all = append(all, "base_url is empty, so alerts cannot link to the dashboard; "+
 			"set it to the address at which browsers reach Belfry.")
 	}

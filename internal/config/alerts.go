@@ -3,6 +3,7 @@ package config
 import (
 	"net/mail"
 	"net/url"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -12,12 +13,15 @@ import (
 )
 
 const (
-	underAlerts = "under `alerts:`"
-	underEmail  = "under `email:`"
+	underWebhook = "under `webhook:`"
+	underARoute  = "in an entry of `routes:`"
+	underAlerts  = "under `alerts:`"
+	underEmail   = "under `email:`"
 )
 
 var notAlertKeys = map[string]string{
-	"url": "under `webhook:`", "smtp": underEmail, "from": underEmail, "to": underEmail,
+	"url": underWebhook, "format": underWebhook, "match": underARoute, "kinds": underARoute,
+	"smtp": underEmail, "from": underEmail, "to": underEmail,
 	"base_url": atTheTop, "alert_after": underATask, "grace": underATask,
 }
 
@@ -25,9 +29,11 @@ var notAlertKeys = map[string]string{
 func (r *reader) alerts(v value) {
 	a := &r.config.Alerts
 	a.BaseURL = r.config.BaseURL
+	var email, routes value
 	v.fields([]field{
-		{"webhook", into(&a.Webhook, value.webhook)},
-		{"email", into(&a.Email, value.email)},
+		{"webhook", func(v value) { a.Webhook, a.WebhookFormat = v.webhook() }},
+		{"email", keep(&email)},
+		{"routes", keep(&routes)},
 		{"heartbeat", into(&a.Heartbeat, value.secretURL)},
 		{"mute", func(v value) {
 			for _, member := range v.list() {
@@ -35,21 +41,36 @@ func (r *reader) alerts(v value) {
 			}
 		}},
 	}, notAlertKeys)
+	emailRead := r.faultless(func() { a.Email = email.email() })
+	if routes.given() {
+		for _, member := range routes.list() {
+			a.Routes = append(a.Routes, member.route(a.Email))
+		}
+	}
+	servesRoutes := slices.ContainsFunc(a.Routes, func(route alert.Route) bool { return route.Email != nil })
+	if e := a.Email; e != nil && emailRead && (e.SMTP == "" || e.From == "" || len(e.To) == 0 && !servesRoutes) {
+		email.fail(`write smtp, from and to, as in {smtp: "${SMTP_URL}", from: belfry@example.com, to: [ops@example.com]}`)
+	}
 	for _, secret := range a.Secrets() {
 		r.hide(secret)
 	}
 }
 
-func (v value) webhook() (address string) {
+func (v value) webhook() (address string, format alert.Format) {
 	if v.node.Kind == yaml.ScalarNode {
 		v.fail(`write the address under its own key, as in {url: "${CHAT_WEBHOOK}"}`)
-		return ""
+		return "", ""
 	}
-	read := v.r.faultless(func() { v.fields([]field{{"url", into(&address, value.secretURL)}}, nil) })
+	read := v.r.faultless(func() {
+		v.fields([]field{
+			{"url", into(&address, value.secretURL)},
+			{"format", into(&format, choice(alert.Formats...))},
+		}, nil)
+	})
 	if read && address == "" {
 		v.fail("there is no `url`; add the address to call")
 	}
-	return address
+	return address, format
 }
 
 // secretURL reads a web address that no message quotes.
@@ -65,18 +86,17 @@ func (v value) secretURL() string {
 	return text
 }
 
+// email leaves it to its caller to say which keys are required.
 func (v value) email() *alert.Email {
-	var e alert.Email
-	read := v.r.faultless(func() {
-		v.fields([]field{
-			{"smtp", into(&e.SMTP, value.smtp)},
-			{"from", into(&e.From, value.mailbox)},
-			{"to", into(&e.To, each(value.mailbox))},
-		}, nil)
-	})
-	if read && (e.SMTP == "" || e.From == "" || len(e.To) == 0) {
-		v.fail(`write smtp, from and to, as in {smtp: "${SMTP_URL}", from: belfry@example.com, to: [ops@example.com]}`)
+	if !v.given() {
+		return nil
 	}
+	var e alert.Email
+	v.fields([]field{
+		{"smtp", into(&e.SMTP, value.smtp)},
+		{"from", into(&e.From, value.mailbox)},
+		{"to", into(&e.To, each(value.mailbox))},
+	}, nil)
 	return &e
 }
 

@@ -38,8 +38,8 @@ tasks: {a: {command: x}}
 	}
 
 	unlinked := mustLoad(t, text)
-	if !slices.Contains(c.NeedsRestart(unlinked), "alerts") {
-		t.Error("changed alerts need no restart")
+	if slices.Contains(c.NeedsRestart(unlinked), "alerts") {
+		t.Error("changed alerts need a restart")
 	}
 	for config, want := range map[*Config]bool{c: false, unlinked: true} {
 		advice := strings.Join(config.advise(observations{}), "\n")

@@ -81,7 +81,8 @@ func (c *Config) Check(ctx context.Context) []Finding {
 
 	note(OK, c.Path+": "+inventory(len(c.Tasks), len(c.Jobs), len(c.Sources)))
 	for _, f := range c.included {
-		note(OK, "of those, "+f.path+" has "+inventory(c.countIn(f.path, "task"), c.countIn(f.path, "job type"), c.countIn(f.path, "source")))
+		has := inventory(c.countIn(f.path, "task"), c.countIn(f.path, "job type"), c.countIn(f.path, "source"))
+		note(OK, "of those, "+f.path+" has "+has)
 	}
 	var seen observations
 	var advised sourceAdvice
@@ -127,7 +128,8 @@ func (c *Config) Check(ctx context.Context) []Finding {
 }
 
 func inventory(tasks, jobTypes, sources int) string {
-	return english.Plural(tasks, "task", "") + ", " + english.Plural(jobTypes, "job type", "") + ", " + english.Plural(sources, "source", "")
+	return fmt.Sprintf("%s, %s, %s",
+		english.Plural(tasks, "task", ""), english.Plural(jobTypes, "job type", ""), english.Plural(sources, "source", ""))
 }
 
 func (c *Config) probeDatabase(ctx context.Context, seen *observations) (string, error) {

@@ -13,7 +13,6 @@ import (
 	"maps"
 	"net/netip"
 	"os"
-	"reflect"
 	"slices"
 	"time"
 
@@ -61,11 +60,12 @@ type Config struct {
 	// IncludeAdvice says where `include` may have missed a file.
 	IncludeAdvice []string
 
-	included   []includedFile
-	places     map[definition]position
-	pools      map[string]*definedPool
-	selections []selection
-	opened     openSources
+	routePlaces []position // of Alerts.Routes
+	included    []includedFile
+	places      map[definition]position
+	pools       map[string]*definedPool
+	selections  []selection
+	opened      openSources
 	// misplaced has the variables of env_file that work only in the environment of the process.
 	misplaced []string
 }
@@ -93,9 +93,14 @@ func Load(path string) (*Config, error) {
 }
 
 // Reload reads the file again and leaves c as it is. Sources whose address is
-// unchanged are shared between the two, and c's time zone stays the default.
+// unchanged are shared between the two. c's time zone stays the default, and alerts link to its base_url.
 func (c *Config) Reload() (*Config, error) {
-	return load(c.Path, c.opened, c.Location)
+	next, err := load(c.Path, c.opened, c.Location)
+	if err != nil {
+		return nil, err
+	}
+	next.Alerts.BaseURL = c.BaseURL
+	return next, nil
 }
 
 // Close closes the sources of c and of all its reloads.
@@ -119,7 +124,6 @@ func (c *Config) NeedsRestart(next *Config) []string {
 		"retention":        c.Retention == next.Retention,
 		"node_timeout":     c.NodeTimeout == next.NodeTimeout,
 		"shutdown_timeout": c.ShutdownTimeout == next.ShutdownTimeout,
-		"alerts":           reflect.DeepEqual(c.Alerts, next.Alerts),
 	}
 	maps.DeleteFunc(same, func(_ string, same bool) bool { return same })
 	return slices.Sorted(maps.Keys(same))

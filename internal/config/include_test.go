@@ -159,14 +159,15 @@ func TestFaultsNameTheIncludedFile(t *testing.T) {
 			FileName: both + "sources: {db: 'sqlite:a'}", "a.yaml": "sources: {db: 'sqlite:a'}", "b.yaml": "",
 		},
 		"a.yaml:1: `include` goes in belfry.yaml, since includes do not nest": {FileName: both, "a.yaml": "include: b.yaml", "b.yaml": ""},
-		"a.yaml:1: `database` goes in belfry.yaml":                            {FileName: both, "a.yaml": "database: sqlite:a", "b.yaml": ""},
+		"a.yaml:1: `listen` goes in belfry.yaml":                              {FileName: both, "a.yaml": "listen: :80", "b.yaml": ""},
 		"a.yaml:1: `alerts` goes in belfry.yaml; `routes`":                    {FileName: both, "a.yaml": "alerts: {}", "b.yaml": ""},
 		"a.yaml:1: unknown key `taks`; did you mean `tasks`?":                 {FileName: both, "a.yaml": "taks: {}", "b.yaml": ""},
 		"b.yaml:1: the quote that opens": {
 			FileName: both, "a.yaml": "tasks: {a: {command: x, after: b}}", "b.yaml": "tasks: 'b",
 		},
 		"b.yaml:1: `description`: the variable ONLY_A is not set": {
-			FileName: both, "a.yaml": "env_file: a.env", "a.env": "ONLY_A=1", "b.yaml": "tasks: {b: {command: x, description: '${ONLY_A}'}}",
+			FileName: both, "a.yaml": "env_file: a.env", "a.env": "ONLY_A=1",
+			"b.yaml": "tasks: {b: {command: x, description: '${ONLY_A}'}}",
 		},
 		"belfry.yaml:2: `cron_token`: the variable ONLY_A is not set": {
 			FileName: both + "cron_token: ${ONLY_A}", "a.yaml": "env_file: a.env", "a.env": "ONLY_A=1", "b.yaml": "",

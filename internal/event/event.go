@@ -54,6 +54,8 @@ type Traits struct {
 	Tone         Tone
 	// NeverSent keeps the kind out of alerts. Any other is sent unless it is muted.
 	NeverSent bool
+	// Unnamed is set if the subject is not the name of a task, a job type, a pool or a service.
+	Unnamed bool
 }
 
 var (

@@ -15,17 +15,17 @@ var (
 	KindTaskRecovered = define("CRON_TASK_RECOVERED", Traits{Title: "Task recovered", Tone: Good})
 	KindJobFailed     = define("CRON_JOB_FAILED", Traits{Title: "Jobs failed", Label: "Job failed", Tone: Bad})
 	KindPoolDown      = define("CRON_POOL_DOWN", Traits{Title: "Pool down", Tone: Bad})
-	KindAlertFailed   = define("CRON_ALERT_FAILED", Traits{Title: "Alert not sent", Tone: Warning, NeverSent: true})
+	KindAlertFailed   = define("CRON_ALERT_FAILED", Traits{Title: "Alert not sent", Tone: Warning, NeverSent: true, Unnamed: true})
 
 	KindQueueFailing   = define("CRON_QUEUE_FAILING", Traits{Title: "Queue failing", Tone: Bad})
 	KindQueueBacklog   = define("CRON_QUEUE_BACKLOG", Traits{Title: "Jobs are waiting", Label: "Backlog", Tone: Warning})
 	KindQueueRecovered = define("CRON_QUEUE_RECOVERED", Traits{Title: "Queue recovered", Tone: Good})
-	KindNodeLost       = define("CRON_NODE_LOST", Traits{Title: "Node lost", Tone: Bad})
+	KindNodeLost       = define("CRON_NODE_LOST", Traits{Title: "Node lost", Tone: Bad, Unnamed: true})
 
 	KindServiceDown      = define("CRON_SERVICE_DOWN", Traits{Title: "Service down", Tone: Bad})
 	KindServiceRecovered = define("CRON_SERVICE_RECOVERED", Traits{Title: "Service recovered", Tone: Good})
 
-	KindHoldExpired = define("CRON_HOLD_EXPIRED", Traits{Title: "Hold expired", Tone: Warning})
+	KindHoldExpired = define("CRON_HOLD_EXPIRED", Traits{Title: "Hold expired", Tone: Warning, Unnamed: true})
 )
 
 // ItemsParked says that items of a queue have used up their attempts, or were rejected.

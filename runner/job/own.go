@@ -17,7 +17,7 @@ type Own struct {
 	rows    map[string]db.BelfryJobType
 }
 
-// DefineOwn defines Belfry's own types. It is called once, before Serve.
+// DefineOwn defines Belfry's own types, in place of those that it defined before.
 //
 // Deprecated: This is wiring for alerts. Use [Queue.Define].
 func DefineOwn(ctx context.Context, q *Queue, types []Type) (*Own, error) {
@@ -39,6 +39,7 @@ func DefineOwn(ctx context.Context, q *Queue, types []Type) (*Own, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.own = ready
+	signal(q.wakeOwn)
 	return own, nil
 }
 
@@ -64,7 +65,11 @@ func (o *Own) Work(ctx context.Context, limit int) error {
 
 func (q *Queue) newOwnWorkers() *workers {
 	w := q.newWorkers(len(q.ownTypes()))
-	w.retainTypes = func() (map[string]*Type, func()) { return q.ownTypes(), func() {} }
+	w.retainTypes = func() (map[string]*Type, func()) {
+		types := q.ownTypes()
+		w.size = max(w.size, len(types)) // a reload may have added some
+		return types, func() {}
+	}
 	w.wake = q.wakeOwn
 	return w
 }

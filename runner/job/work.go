@@ -15,10 +15,11 @@ const tickWorkers = 10
 //
 // Deprecated: This is wiring for package runner. Use Runner.Serve.
 func (q *Queue) Serve(ctx context.Context) {
-	for _, w := range []*workers{q.newWorkers(q.workerCount), q.newOwnWorkers()} {
-		if w.size == 0 {
-			continue
-		}
+	groups := []*workers{q.newOwnWorkers()}
+	if q.workerCount > 0 {
+		groups = append(groups, q.newWorkers(q.workerCount))
+	}
+	for _, w := range groups {
 		w.serving = true
 		w.startsLeft = math.MaxInt
 		w.goRun(ctx, func(err error) {
