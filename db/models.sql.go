@@ -325,6 +325,17 @@ type BelfryReload struct {
 	Message string
 }
 
+type BelfryReportedItem struct {
+	ID      int64
+	Queue   string
+	ItemID  []byte
+	RunID   int64
+	Status  string
+	Code    string
+	Message string
+	EndedAt int64
+}
+
 type BelfryRequest struct {
 	ID          int64
 	Task        string

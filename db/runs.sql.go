@@ -342,7 +342,7 @@ func (q *Queries) InsertRunSettings(ctx context.Context, arg InsertRunSettingsPa
 }
 
 const listOldestRuns = `-- name: ListOldestRuns :many
-SELECT id, started_at, ended_at FROM belfry_runs WHERE id > ? ORDER BY id LIMIT ?
+SELECT id, started_at, ended_at, tried_items FROM belfry_runs WHERE id > ? ORDER BY id LIMIT ?
 `
 
 type ListOldestRunsParams struct {
@@ -351,9 +351,10 @@ type ListOldestRunsParams struct {
 }
 
 type ListOldestRunsRow struct {
-	ID        int64
-	StartedAt time.Time
-	EndedAt   *time.Time
+	ID         int64
+	StartedAt  time.Time
+	EndedAt    *time.Time
+	TriedItems int64
 }
 
 func (q *Queries) ListOldestRuns(ctx context.Context, arg ListOldestRunsParams) ([]ListOldestRunsRow, error) {
@@ -365,7 +366,12 @@ func (q *Queries) ListOldestRuns(ctx context.Context, arg ListOldestRunsParams) 
 	var items []ListOldestRunsRow
 	for rows.Next() {
 		var i ListOldestRunsRow
-		if err := rows.Scan(&i.ID, &i.StartedAt, &i.EndedAt); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.StartedAt,
+			&i.EndedAt,
+			&i.TriedItems,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -778,31 +784,6 @@ func (q *Queries) ListRunsByTaskAndStatus(ctx context.Context, arg ListRunsByTas
 		return nil, err
 	}
 	return items, nil
-}
-
-const saveRunItem = `-- name: SaveRunItem :exec
-REPLACE INTO belfry_run_items (run_id, seq, item_id, status, code, message) VALUES (?, ?, ?, ?, ?, ?)
-`
-
-type SaveRunItemParams struct {
-	RunID   int64
-	Seq     int64
-	ItemID  []byte
-	Status  string
-	Code    string
-	Message string
-}
-
-func (q *Queries) SaveRunItem(ctx context.Context, arg SaveRunItemParams) error {
-	_, err := q.db.ExecContext(ctx, saveRunItem,
-		arg.RunID,
-		arg.Seq,
-		arg.ItemID,
-		arg.Status,
-		arg.Code,
-		arg.Message,
-	)
-	return err
 }
 
 const saveRunOutput = `-- name: SaveRunOutput :exec

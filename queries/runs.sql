@@ -38,7 +38,7 @@ SELECT sqlc.embed(r), n.id AS live_node FROM belfry_runs r LEFT JOIN belfry_node
 WHERE r.status = 'running';
 
 -- name: ListOldestRuns :many
-SELECT id, started_at, ended_at FROM belfry_runs WHERE id > ? ORDER BY id LIMIT ?;
+SELECT id, started_at, ended_at, tried_items FROM belfry_runs WHERE id > ? ORDER BY id LIMIT ?;
 
 -- name: DeleteRuns :exec
 DELETE FROM belfry_runs WHERE id IN (sqlc.slice(ids));
@@ -54,9 +54,6 @@ REPLACE INTO belfry_run_outputs (run_id, output) VALUES (?, ?);
 
 -- name: GetRunOutput :one
 SELECT output FROM belfry_run_outputs WHERE run_id = ?;
-
--- name: SaveRunItem :exec
-REPLACE INTO belfry_run_items (run_id, seq, item_id, status, code, message) VALUES (?, ?, ?, ?, ?, ?);
 
 -- name: ListRunItems :many
 SELECT i.seq, i.item_id, i.status, i.code, i.message, f.id AS failure_id

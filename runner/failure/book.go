@@ -71,6 +71,7 @@ type Book struct{ node *node.Node }
 func New(n *node.Node) *Book {
 	b := &Book{n}
 	n.AddUpkeep(node.Upkeep{Recover: b.recover, Clean: b.forgetOldStreaks})
+	n.AddUpkeep(node.Upkeep{Clean: b.removeOldAttempts})
 	return b
 }
 

@@ -40,6 +40,8 @@ type Pass struct {
 
 	mu      sync.Mutex
 	records map[string]record
+	// unsaved has the attempts that wait for the next write.
+	unsaved []db.BelfryReportedItem
 }
 
 type record struct {
@@ -157,11 +159,12 @@ func (p *Pass) Record(ctx context.Context, itemID string, outcome action.Outcome
 		return err
 	}
 	endsStreak := outcome.Status == action.OK && p.inStreak.Swap(false)
+	attempt := p.attemptRows(Result{ItemID: itemID, Outcome: outcome})
 	if outcome.Status == action.OK && p.Look(itemID).ID == 0 && !endsStreak {
-		return nil
+		return p.saveSoon(ctx, attempt)
 	}
 	var after db.BelfryFailure
-	err := p.write(ctx, func(tx *queueTx) (err error) {
+	err := p.writeWithAttempts(ctx, attempt, func(tx *queueTx) (err error) {
 		after, err = p.record(ctx, tx, itemID, outcome)
 		if err != nil {
 			return err
@@ -264,7 +267,7 @@ func (p *Pass) explain(row db.BelfryFailure, itemID string, outcome action.Outco
 
 // End makes one notification for the items that became exhausted, and one for those that were rejected.
 func (p *Pass) End(ctx context.Context) error {
-	if err := p.write(ctx, func(tx *queueTx) error { return p.end(ctx, tx) }); err != nil {
+	if err := p.writeWithAttempts(ctx, nil, func(tx *queueTx) error { return p.end(ctx, tx) }); err != nil {
 		return fmt.Errorf("notify of the parked items of %s: %w", p.queue, err)
 	}
 	return nil
@@ -284,7 +287,7 @@ func (p *Pass) EndWith(ctx context.Context, results []Result) error {
 		}
 	}
 	after := make([]db.BelfryFailure, len(results))
-	err := p.write(ctx, func(tx *queueTx) (err error) {
+	err := p.writeWithAttempts(ctx, p.attemptRows(results...), func(tx *queueTx) (err error) {
 		for i, r := range results {
 			if after[i], err = p.record(ctx, tx, r.ItemID, r.Outcome); err != nil {
 				return fmt.Errorf("item %q: %w", r.ItemID, err)

@@ -30,6 +30,8 @@ type Policy struct {
 	FailingAfter int
 	// Service names the service that the items call, if any. Failures while it is down make no streak.
 	Service string
+	// NoAttempts keeps what the Pass records out of [Book.Attempts]. A task with items sets it, as its run has them.
+	NoAttempts bool
 }
 
 // WithDefaults fills in what is not set.

@@ -119,24 +119,33 @@ func (l *itemLoop) workBatches(ctx context.Context) error {
 
 // work tries the items and lists what became of them.
 func (l *itemLoop) work(ctx context.Context, items []Item) {
-	outcomes := make([]action.Outcome, len(items))
+	for _, item := range items {
+		l.tried[item.ID] = payloadHash(item)
+	}
+	ended := make(chan endedItem, len(items))
+	go func() {
+		defer close(ended)
+		l.tryAll(ctx, items, ended)
+	}()
+	l.listAsTheyEnd(ctx, ended)
+}
+
+func (l *itemLoop) tryAll(ctx context.Context, items []Item, ended chan<- endedItem) {
 	var group errgroup.Group
 	group.SetLimit(l.task.Items.Concurrency)
 	if l.service.hasProbe.Load() {
 		// The other items must wait for the probe's answer.
 		group.SetLimit(1)
 	}
-	for i, item := range items {
-		l.tried[item.ID] = payloadHash(item)
+	for _, item := range items {
 		group.Go(func() error {
 			if !l.isStopped(ctx) && l.mayTry(ctx, item) {
-				outcomes[i] = l.try(ctx, item)
+				ended <- l.endedNow(item, l.try(ctx, item))
 			}
 			return nil
 		})
 	}
 	_ = group.Wait()
-	l.recordOrWarn(ctx, func(ctx context.Context) error { return l.listTried(ctx, items, outcomes) })
 }
 
 // mayTry is false for an item that a person has dismissed since it was selected.

@@ -92,6 +92,7 @@ func (i *Items) LinkTo(itemID string) string {
 func (i *Items) policy() failure.Policy {
 	return failure.Policy{
 		Backoff: i.Backoff, ExhaustedAfter: i.ExhaustedAfter, GiveUpAfter: i.GiveUpAfter, FailingAfter: i.FailingAfter,
+		NoAttempts: true,
 	}
 }
 

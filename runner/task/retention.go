@@ -2,13 +2,19 @@ package task
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/node"
 )
 
-const cleanBatch = 500
+// One transaction removes at most so many runs, and so many of their items.
+const (
+	cleanBatch = 500
+	cleanItems = 2000
+)
 
 // removeOld removes the runs that ended long ago, a small batch a transaction.
 func (h *History) removeOld(ctx context.Context, c *node.Cleaning) error {
@@ -21,18 +27,57 @@ func (h *History) removeOld(ctx context.Context, c *node.Cleaning) error {
 		if err != nil {
 			return fmt.Errorf("find old runs: %w", err)
 		}
+		batch := firstBatch(rows)
 		var ids []int64
-		for _, row := range rows {
+		for _, row := range batch {
 			after = row.ID
-			if row.EndedAt != nil && row.EndedAt.Before(c.Before) {
-				ids = append(ids, row.ID)
+			if row.EndedAt == nil || !row.EndedAt.Before(c.Before) {
+				continue
 			}
+			if row.TriedItems > cleanItems {
+				if fewLeft, err := h.removeMostItems(ctx, c, row.ID); err != nil || !fewLeft {
+					return err
+				}
+			}
+			ids = append(ids, row.ID)
 		}
 		if err := h.remove(ctx, ids); err != nil {
 			return fmt.Errorf("remove old runs: %w", err)
 		}
-		if len(rows) < cleanBatch || !rows[len(rows)-1].StartedAt.Before(c.Before) || !c.Rest(ctx) {
+		isLast := len(rows) < cleanBatch && len(batch) == len(rows)
+		if isLast || !batch[len(batch)-1].StartedAt.Before(c.Before) || !c.Rest(ctx) {
 			return nil
+		}
+	}
+}
+
+// firstBatch returns the first runs that have no more than cleanItems items between them, and at least one.
+func firstBatch(runs []db.ListOldestRunsRow) []db.ListOldestRunsRow {
+	var items int64
+	for i, run := range runs {
+		items += run.TriedItems
+		if items > cleanItems {
+			return runs[:max(i, 1)]
+		}
+	}
+	return runs
+}
+
+// removeMostItems removes a large run's items until one batch is left, or the round's time is up.
+func (h *History) removeMostItems(ctx context.Context, c *node.Cleaning, id int64) (fewLeft bool, _ error) {
+	for {
+		seq, err := h.db.GetSeqOfNthRunItem(ctx, db.GetSeqOfNthRunItemParams{RunID: id, Offset: cleanItems})
+		if errors.Is(err, sql.ErrNoRows) {
+			return true, nil
+		}
+		if err == nil {
+			err = h.db.DeleteRunItemsBefore(ctx, db.DeleteRunItemsBeforeParams{RunID: id, Seq: seq})
+		}
+		if err != nil {
+			return false, fmt.Errorf("remove the items of run %d: %w", id, err)
+		}
+		if !c.Rest(ctx) {
+			return false, nil
 		}
 	}
 }

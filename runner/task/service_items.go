@@ -58,8 +58,7 @@ func (l *itemLoop) workProbe(ctx context.Context) error {
 		return err
 	}
 	l.tried[item.ID] = payloadHash(*item)
-	outcome := l.try(ctx, *item)
-	l.recordOrWarn(ctx, func(ctx context.Context) error { return l.listTried(ctx, []Item{*item}, []action.Outcome{outcome}) })
+	l.listTried(ctx, []endedItem{l.endedNow(*item, l.try(ctx, *item))})
 	if !l.isStopped(ctx) {
 		// The service is back, and has made the items of the outage due.
 		l.recordOrWarn(ctx, l.pass.Reload)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/runner/action"
@@ -12,6 +13,9 @@ import (
 
 // maxListedItems is how many tried items a run lists whatever became of them. After those it lists only failures.
 const maxListedItems = 1000
+
+// listInterval bounds the attempts that a crash leaves unrecorded, without a commit for each item.
+const listInterval = time.Second
 
 // TriedItem is what became of an item in a run.
 type TriedItem struct {
@@ -31,7 +35,7 @@ func (h *History) Items(ctx context.Context, id int64) ([]TriedItem, error) {
 // ItemsAfter returns up to limit of Items. Pass next as the next after; it is 0 at the end. A limit of 0 is 100.
 func (h *History) ItemsAfter(ctx context.Context, id, after int64, limit int) (items []TriedItem, next int64, err error) {
 	limit = cmp.Or(min(max(limit, 0), math.MaxInt32-1), 100)
-	rows, err := h.db.ListRunItems(ctx, db.ListRunItemsParams{RunID: id, Seq: after, Limit: int32(limit + 1)})
+	rows, err := h.db.ListRunItems(ctx, db.ListRunItemsParams{RunID: id, Seq: max(after, 0), Limit: int32(limit + 1)})
 	if err != nil {
 		return nil, 0, fmt.Errorf("read the items of run %d: %w", id, err)
 	}
@@ -49,11 +53,42 @@ func (h *History) ItemsAfter(ctx context.Context, id, after int64, limit int) (i
 	return items, next, nil
 }
 
-// listTried counts and stores what became of a batch. An item that was not tried has the zero outcome.
-func (l *itemLoop) listTried(ctx context.Context, items []Item, outcomes []action.Outcome) error {
-	var rows []db.SaveRunItemParams
-	for i, outcome := range outcomes {
-		switch outcome.Status {
+// endedItem is an item whose turn is over. One that was not tried has the zero outcome.
+type endedItem struct {
+	id      string
+	outcome action.Outcome
+	at      time.Time
+}
+
+func (l *itemLoop) endedNow(item Item, outcome action.Outcome) endedItem {
+	return endedItem{id: item.ID, outcome: outcome, at: l.set.node.DB.Now()}
+}
+
+// listAsTheyEnd lists the items of a batch every listInterval, and the rest when ended is closed.
+func (l *itemLoop) listAsTheyEnd(ctx context.Context, ended <-chan endedItem) {
+	ticker := time.NewTicker(listInterval)
+	defer ticker.Stop()
+	var unlisted []endedItem
+	for {
+		select {
+		case item, more := <-ended:
+			if !more {
+				l.listTried(ctx, unlisted)
+				return
+			}
+			unlisted = append(unlisted, item)
+		case <-ticker.C:
+			l.listTried(ctx, unlisted)
+			unlisted = nil
+		}
+	}
+}
+
+// listTried counts and stores what became of some items.
+func (l *itemLoop) listTried(ctx context.Context, items []endedItem) {
+	var rows []db.RunItem
+	for _, item := range items {
+		switch item.outcome.Status {
 		case action.OK:
 			l.processed++
 		case action.Skipped:
@@ -66,23 +101,32 @@ func (l *itemLoop) listTried(ctx context.Context, items []Item, outcomes []actio
 			continue
 		}
 		l.run.TriedItems++
-		if l.run.TriedItems <= maxListedItems || outcome.Status == action.Failed {
-			secrets := l.set.node.Secrets
-			rows = append(rows, db.SaveRunItemParams{
-				RunID: l.in.RunID, Seq: int64(l.run.TriedItems), ItemID: []byte(items[i].ID), Status: string(outcome.Status),
-				Code: secrets.Summary(outcome.Code, 64), Message: secrets.Summary(cmp.Or(outcome.Message, outcome.Reason), 255),
-			})
-		}
+		rows = append(rows, l.rowOf(item, int64(l.run.TriedItems)))
 	}
-	if l.run.TriedItems == 0 {
-		return nil
+	if len(rows) == 0 {
+		return
 	}
-	return l.set.node.DB.Tx(ctx, func(tx *db.Tx) error {
-		for _, row := range rows {
-			if err := tx.SaveRunItem(ctx, row); err != nil {
+	l.recordOrWarn(ctx, func(ctx context.Context) error {
+		return l.set.node.DB.Tx(ctx, func(tx *db.Tx) error {
+			if err := tx.SaveRunItems(ctx, rows); err != nil {
 				return fmt.Errorf("list the items tried: %w", err)
 			}
-		}
-		return tx.SetTriedItems(ctx, db.SetTriedItemsParams{ID: l.in.RunID, TriedItems: int64(l.run.TriedItems)})
+			return tx.SetTriedItems(ctx, db.SetTriedItemsParams{ID: l.in.RunID, TriedItems: int64(l.run.TriedItems)})
+		})
 	})
+}
+
+// rowOf is the row of a run's nth item. An item that the run does not list is still found as an attempt:
+// it gets a negative seq, so that the list never has to read past it.
+func (l *itemLoop) rowOf(item endedItem, n int64) db.RunItem {
+	outcome := item.outcome
+	seq := n
+	if n > maxListedItems && outcome.Status != action.Failed {
+		seq = -n
+	}
+	secrets := l.set.node.Secrets
+	return db.RunItem{
+		RunID: l.in.RunID, Seq: seq, EndedAt: item.at.UnixMicro(), ItemID: item.id, Status: string(outcome.Status),
+		Code: secrets.Summary(outcome.Code, 64), Message: secrets.Summary(cmp.Or(outcome.Message, outcome.Reason), 255),
+	}
 }
