@@ -489,6 +489,18 @@ type BelfryTaskSetting struct {
 	Settings string
 }
 
+type BelfryToken struct {
+	ID         int64
+	Name       string
+	SecretHash string
+	Abilities  string
+	Pattern    string
+	CreatedBy  string
+	CreatedAt  time.Time
+	ExpiresAt  *time.Time
+	LastUsedAt *time.Time
+}
+
 type BelfryUser struct {
 	ID              int64
 	Name            string

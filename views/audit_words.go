@@ -53,6 +53,8 @@ var auditActions = []auditAction{
 	{"user.role", "Change a role", "Changed the role of", userTarget},
 	{"user.password", "Change a password", "Changed the password of", userTarget},
 	{"user.remove", "Remove a user", "Removed the user", userTarget},
+	{"token.add", "Add a token", "Added the token", targetOn("")},
+	{"token.remove", "Remove a token", "Removed the token", targetOn("")},
 }
 
 func auditActionNames() []string {

@@ -52,7 +52,7 @@ func TestEveryRouteRefusesThoseItIsNotFor(t *testing.T) {
 			otherSite.do(rt.Method, path, "").want(403, "another site")
 		}
 		switch {
-		case root(path) == "users":
+		case root(path) == "users", root(path) == "tokens":
 			reader.do(rt.Method, path, "").want(403, "admin role")
 			actor.do(rt.Method, path, "").want(403, "admin role")
 		case root(path) == "audit", rt.Method != http.MethodGet && !personal[rt.Path]:

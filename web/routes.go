@@ -101,6 +101,10 @@ func (s *server) pageRoutes() []route.Route {
 		post("/users/:id/role", mayManageUsers, s.setRole),
 		post("/users/:id/password", mayManageUsers, s.setPassword),
 		post("/users/:id/remove", mayManageUsers, s.removeUser),
+		get("/tokens", mayManageUsers, s.tokensPage),
+		post("/tokens", mayManageUsers, s.addToken),
+		get("/tokens/:name/remove", mayManageUsers, s.removeTokenQuestion),
+		post("/tokens/:name/remove", mayManageUsers, s.removeToken),
 	}
 }
 

@@ -25,11 +25,12 @@ import (
 	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/internal/token"
 	"github.com/belfry-cron/belfry/runner"
 )
 
 // Options configure the handler. With the zero value it serves the dashboard
-// at the root and keeps the trigger URL and the API closed.
+// at the root, and only named tokens open the trigger URL and the API.
 type Options struct {
 	// BaseURL is the address that people use, such as https://ops.example.com/belfry.
 	// Its path is put before every link, and requests may arrive with or without
@@ -56,6 +57,7 @@ type server struct {
 	base    *url.URL // BaseURL without a final slash; all empty if there is none
 
 	users    *auth.Users
+	tokens   *token.Store
 	throttle auth.Throttle
 	audit    *audit.Log
 	cookies  *sessions.CookieStore
@@ -114,11 +116,13 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 		bodies:          form.NewBudget(2),
 		strangersBodies: form.NewBudget(1),
 	}
+	s.tokens = token.NewStore(n.DB, s.audit)
 	s.changes = change.New(r, s.audit)
 	s.api = &api.API{Runner: r, Node: n, Lists: s.lists, Changes: s.changes, BaseURL: base.String()}
 	s.checker = route.Checker{
 		CronToken:   options.CronToken,
 		APIToken:    options.APIToken,
+		TokenHolder: s.tokens.Holder,
 		SessionUser: s.sessionUser,
 		Origins:     http.NewCrossOriginProtection(),
 

@@ -95,6 +95,7 @@ func rootCommand() *cobra.Command {
 		nextCommand(),
 		checkCommand(),
 		userCommand(),
+		tokenCommand(),
 		migrateCommand(),
 		copyCommand(),
 		versionCommand(),

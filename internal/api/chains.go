@@ -19,6 +19,7 @@ func (a *API) chainRoutes() []route.Route {
 		Method: http.MethodGet,
 		Path:   "/api/v1/tasks/:name/chain",
 		Access: route.APIToken.With(auth.Read),
+		Scope:  byTask,
 		Handle: a.getChain,
 		OpenAPI: openapi.Usage{
 			ID:      "getChain",
@@ -30,7 +31,7 @@ func (a *API) chainRoutes() []route.Route {
 }
 
 func (a *API) getChain(c echo.Context) error {
-	found, err := a.Runner.Tasks.Chain(c.Request().Context(), c.Param("name"), form.Text(c, "date"))
+	found, err := a.Runner.Tasks.ChainOnly(c.Request().Context(), string(only(c)), c.Param("name"), form.Text(c, "date"))
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,7 @@ func (a *API) documentRoutes() []route.Route {
 		Method: http.MethodGet,
 		Path:   "/api/v1/openapi.json",
 		Access: route.APIToken.With(auth.Read),
+		Scope:  route.Nameless,
 		Handle: a.getDocument,
 		OpenAPI: openapi.Usage{
 			ID:      "getOpenAPI",

@@ -15,18 +15,21 @@ func (a *API) jobTypeRoutes() []route.Route {
 		Method:  http.MethodGet,
 		Path:    "/api/v1/job-types",
 		Access:  route.APIToken.With(auth.Read),
+		Scope:   route.ByHandler,
 		Handle:  a.listJobTypes,
 		OpenAPI: listUsage[job.Stats]("listJobTypes", "List job types with their counts."),
 	}, {
 		Method:  http.MethodPost,
 		Path:    "/api/v1/job-types/:name/pause",
 		Access:  route.APIToken.With(auth.Operate),
+		Scope:   byJobType,
 		Handle:  a.setTypePaused(true),
 		OpenAPI: changeUsage("pauseJobType", "Hold a type's pending jobs back."),
 	}, {
 		Method:  http.MethodPost,
 		Path:    "/api/v1/job-types/:name/resume",
 		Access:  route.APIToken.With(auth.Operate),
+		Scope:   byJobType,
 		Handle:  a.setTypePaused(false),
 		OpenAPI: changeUsage("resumeJobType", "Let a type's pending jobs go."),
 	}}
@@ -37,7 +40,7 @@ func (a *API) listJobTypes(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return answerByName(c, stats, func(t job.Stats) string { return t.Type })
+	return answerOwn(c, stats, func(t job.Stats) string { return t.Type })
 }
 
 func (a *API) setTypePaused(paused bool) echo.HandlerFunc {

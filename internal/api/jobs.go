@@ -23,6 +23,7 @@ func (a *API) jobRoutes() []route.Route {
 		Method: http.MethodPost,
 		Path:   "/api/v1/jobs",
 		Access: route.APIToken.With(auth.Enqueue),
+		Scope:  route.ByHandler,
 		Handle: a.enqueue,
 		OpenAPI: openapi.Usage{
 			ID:      "enqueue",
@@ -34,6 +35,7 @@ func (a *API) jobRoutes() []route.Route {
 		Method: http.MethodGet,
 		Path:   "/api/v1/jobs",
 		Access: route.APIToken.With(auth.ReadData),
+		Scope:  route.ByHandler,
 		Handle: a.listJobs,
 		OpenAPI: listUsage[job.Job]("listJobs", "List jobs.",
 			textFilter("type"), openapi.Query("status", schemaFor[job.Status](), ""), textFilter("unique_key"),
@@ -42,18 +44,21 @@ func (a *API) jobRoutes() []route.Route {
 		Method:  http.MethodGet,
 		Path:    "/api/v1/jobs/:id",
 		Access:  route.APIToken.With(auth.ReadData),
+		Scope:   byRecord(a.Lists.Job),
 		Handle:  a.getJob,
 		OpenAPI: openapi.Usage{ID: "getJob", Summary: "Read a job with its attempts.", Answer: schemaFor[jobDetail]()},
 	}, {
 		Method:  http.MethodPost,
 		Path:    "/api/v1/jobs/:id/retry",
 		Access:  route.APIToken.With(auth.Operate),
+		Scope:   byRecord(a.Lists.Job),
 		Handle:  a.retryJob,
 		OpenAPI: changeUsage("retryJob", "Make a failed, cancelled or waiting job due now."),
 	}, {
 		Method:  http.MethodPost,
 		Path:    "/api/v1/jobs/:id/cancel",
 		Access:  route.APIToken.With(auth.Operate),
+		Scope:   byRecord(a.Lists.Job),
 		Handle:  a.cancelJob,
 		OpenAPI: changeUsage("cancelJob", "Cancel a pending or processing job, or a failed one."),
 	}}
@@ -89,7 +94,7 @@ func (a *API) enqueue(c echo.Context) error {
 	if len(requests) > maxJobsAtOnce {
 		return problem.TooLarge(fmt.Sprintf("the jobs are over the limit of %d in one request", maxJobsAtOnce))
 	}
-	ids, err := a.Runner.Jobs.Enqueue(c.Request().Context(), requests...)
+	ids, err := a.Runner.Jobs.EnqueueOnly(c.Request().Context(), string(only(c)), requests...)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/listing"
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/internal/openapi"
 	"github.com/belfry-cron/belfry/internal/problem"
 )
@@ -73,6 +74,11 @@ func idCursor(id int64) string {
 		return ""
 	}
 	return strconv.FormatInt(id, 10)
+}
+
+// answerOwn is answerByName for the items whose name the caller may know of.
+func answerOwn[T any](c echo.Context, all []T, name func(T) string) error {
+	return answerByName(c, naming.Within(only(c), all, name), name)
 }
 
 // answerByName sends one page of a list that is small enough to have in full.

@@ -1,11 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"net/http"
+	"slices"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/lock"
 	"github.com/belfry-cron/belfry/runner/task"
@@ -23,6 +26,7 @@ func (a *API) lockRoutes() []route.Route {
 		Method:  http.MethodGet,
 		Path:    "/api/v1/locks",
 		Access:  route.APIToken.With(auth.Read),
+		Scope:   route.ByHandler,
 		Handle:  a.listLocks,
 		OpenAPI: usage,
 	}}
@@ -33,9 +37,15 @@ func (a *API) listLocks(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	rows = naming.Within(only(c), rows, func(row lock.Row) string { return cmp.Or(row.Task, row.Name) })
 	page, err := pageByName(c, rows, func(row lock.Row) string { return row.Name })
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, lockList{list: page, AppLocks: a.Runner.Tasks.AppLocks(c.Request().Context())})
+	appLocks := a.Runner.Tasks.AppLocks(c.Request().Context())
+	for i, appLock := range appLocks {
+		appLocks[i].Tasks = only(c).Names(appLock.Tasks)
+	}
+	appLocks = slices.DeleteFunc(appLocks, func(appLock task.AppLockState) bool { return len(appLock.Tasks) == 0 })
+	return c.JSON(http.StatusOK, lockList{list: page, AppLocks: appLocks})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/internal/openapi"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/failure"
@@ -22,6 +23,7 @@ func (a *API) metricRoutes() []route.Route {
 		Method:  http.MethodGet,
 		Path:    "/metrics",
 		Access:  route.APIToken.With(auth.Read),
+		Scope:   route.ByHandler,
 		Handle:  a.metrics,
 		OpenAPI: openapi.Usage{ID: "metrics", Summary: "Read the metrics in Prometheus's format."},
 	}}
@@ -50,7 +52,10 @@ var (
 
 // scrape is the values of one request. They are read before the registry sees
 // them, so that the request's deadline holds and a fault is an ordinary error.
-type scrape struct{ values []prometheus.Metric }
+type scrape struct {
+	only   naming.Scope
+	values []prometheus.Metric
+}
 
 func (m *scrape) Describe(chan<- *prometheus.Desc) {}
 
@@ -77,7 +82,7 @@ func oneIf(condition bool) float64 {
 
 // metrics reads only rows that hold totals. It leaves alone the default registry, which belongs to an embedding program.
 func (a *API) metrics(c echo.Context) error {
-	var m scrape
+	m := scrape{only: only(c)}
 	for _, read := range []func(context.Context, *scrape) error{
 		a.scrapeTasks,
 		a.scrapeParked,
@@ -96,7 +101,7 @@ func (a *API) metrics(c echo.Context) error {
 	if err := registry.Register(&m); err != nil {
 		return err
 	}
-	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(c.Response(), c.Request())
+	promhttp.HandlerFor(gatherWithin(m.only, registry), promhttp.HandlerOpts{}).ServeHTTP(c.Response(), c.Request())
 	return nil
 }
 

@@ -15,6 +15,7 @@ func (a *API) notificationRoutes() []route.Route {
 		Method:  http.MethodGet,
 		Path:    "/api/v1/notifications",
 		Access:  route.APIToken.With(auth.Read),
+		Scope:   route.ByHandler,
 		Handle:  a.listNotifications,
 		OpenAPI: listUsage[bell.Notification]("listNotifications", "List what rang the bell, newest first."),
 	}}

@@ -19,6 +19,7 @@ func (a *API) parkedRoutes() []route.Route {
 		Method: http.MethodGet,
 		Path:   "/api/v1/parked",
 		Access: route.APIToken.With(auth.Read),
+		Scope:  route.ByHandler,
 		Handle: a.listParked,
 		OpenAPI: listUsage[failure.Item]("listParked", "List parked items, newest first.",
 			textFilter("queue"), stateFilter(), textFilter("cause"), searchFilter),
@@ -26,6 +27,7 @@ func (a *API) parkedRoutes() []route.Route {
 		Method: http.MethodPost,
 		Path:   "/api/v1/parked/:id/retry",
 		Access: route.APIToken.With(auth.Operate),
+		Scope:  byRecord(a.Lists.ParkedItem),
 		Handle: a.retryParked,
 		OpenAPI: openapi.Usage{
 			ID:      "retryParked",
@@ -38,12 +40,14 @@ func (a *API) parkedRoutes() []route.Route {
 		Method:  http.MethodPost,
 		Path:    "/api/v1/parked/:id/dismiss",
 		Access:  route.APIToken.With(auth.Operate),
+		Scope:   byRecord(a.Lists.ParkedItem),
 		Handle:  a.dismissParked,
 		OpenAPI: changeUsage("dismissParked", "Leave an item out of every batch."),
 	}, {
 		Method:  http.MethodDelete,
 		Path:    "/api/v1/parked/:id",
 		Access:  route.APIToken.With(auth.Operate),
+		Scope:   byRecord(a.Lists.ParkedItem),
 		Handle:  a.clearParked,
 		OpenAPI: changeUsage("clearParked", "Forget an item's record."),
 	}}

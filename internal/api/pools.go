@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/pool"
 )
@@ -17,6 +18,7 @@ func (a *API) poolRoutes() []route.Route {
 		Method:  http.MethodGet,
 		Path:    "/api/v1/pools",
 		Access:  route.APIToken.With(auth.Read),
+		Scope:   route.ByHandler,
 		Handle:  a.listPools,
 		OpenAPI: listUsage[pool.Report]("listPools", "List each pool of each node, with its workers."),
 	}}
@@ -26,6 +28,14 @@ func (a *API) listPools(c echo.Context) error {
 	reports, err := a.Runner.Pools(c.Request().Context())
 	if err != nil {
 		return err
+	}
+	reports = naming.Within(only(c), reports, func(r pool.Report) string { return r.Name })
+	for _, r := range reports {
+		for i, worker := range r.Workers {
+			if !only(c).Has(worker.Work.Task) {
+				r.Workers[i].Work = pool.Work{}
+			}
+		}
 	}
 	return answerByName(c, reports, func(r pool.Report) string { return fmt.Sprintf("%s,%019d", r.Name, r.NodeID) })
 }

@@ -21,12 +21,14 @@ func (a *API) queueRoutes() []route.Route {
 		Method:  http.MethodGet,
 		Path:    "/api/v1/queues",
 		Access:  route.APIToken.With(auth.Read),
+		Scope:   route.ByHandler,
 		Handle:  a.listQueues,
 		OpenAPI: listUsage[failure.Streak]("listQueues", "List the item queues with their streaks of failures."),
 	}, {
 		Method: http.MethodGet,
 		Path:   "/api/v1/queues/:queue/parked",
 		Access: route.APIToken.With(auth.Read),
+		Scope:  route.ByHandler,
 		Handle: a.listQueueParked,
 		OpenAPI: listUsage[queueItem]("listQueueParked", "List a queue's parked items. Leave out those that are not due.",
 			stateFilter(), textFilter("cause"), searchFilter),
@@ -34,6 +36,7 @@ func (a *API) queueRoutes() []route.Route {
 		Method: http.MethodPost,
 		Path:   "/api/v1/queues/:queue/results",
 		Access: route.APIToken.With(auth.Enqueue),
+		Scope:  byQueue,
 		Handle: a.recordResults,
 		OpenAPI: openapi.Usage{
 			ID:      "recordResults",
@@ -49,7 +52,7 @@ func (a *API) listQueues(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return answerByName(c, streaks, func(s failure.Streak) string { return s.Queue })
+	return answerOwn(c, streaks, func(s failure.Streak) string { return s.Queue })
 }
 
 func queueName(c echo.Context) (string, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/auth"
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/task"
@@ -18,18 +19,21 @@ func (a *API) scheduleRoutes() []route.Route {
 		Method:  http.MethodGet,
 		Path:    "/api/v1/schedules",
 		Access:  route.APIToken.With(auth.Read),
+		Scope:   route.ByHandler,
 		Handle:  a.listSchedules,
 		OpenAPI: listUsage[scheduleJSON]("listSchedules", "List schedules."),
 	}, {
 		Method:  http.MethodPost,
 		Path:    "/api/v1/schedules/:kind/:name/enable",
 		Access:  route.APIToken.With(auth.Operate),
+		Scope:   bySchedule,
 		Handle:  a.setScheduleEnabled(true),
 		OpenAPI: changeUsage("enableSchedule", "Switch a schedule on."),
 	}, {
 		Method:  http.MethodPost,
 		Path:    "/api/v1/schedules/:kind/:name/disable",
 		Access:  route.APIToken.With(auth.Operate),
+		Scope:   bySchedule,
 		Handle:  a.setScheduleEnabled(false),
 		OpenAPI: changeUsage("disableSchedule", "Switch a schedule off."),
 	}}
@@ -64,12 +68,16 @@ func (a *API) listSchedules(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	schedules = naming.Within(only(c), schedules, func(s schedule.State) string { return s.Name })
 	items := make([]scheduleJSON, len(schedules))
 	for i, each := range schedules {
 		isPaused := paused[scheduleTarget{each.Kind, each.Name}]
 		if isPaused {
 			each.NextAt = nil
 			each.RetryAt = nil
+		}
+		if each.Blocker != nil && !only(c).Has(each.Blocker.Task) {
+			each.Blocker = nil
 		}
 		items[i] = scheduleJSON{
 			Kind:         each.Kind,

@@ -20,12 +20,14 @@ func (a *API) taskRoutes() []route.Route {
 		Method:  http.MethodGet,
 		Path:    "/api/v1/tasks",
 		Access:  route.APIToken.With(auth.ReadData),
+		Scope:   route.ByHandler,
 		Handle:  a.listTasks,
 		OpenAPI: listUsage[taskJSON]("listTasks", "List tasks by name."),
 	}, {
 		Method: http.MethodPost,
 		Path:   "/api/v1/tasks/:name/run",
 		Access: route.APIToken.With(auth.Run),
+		Scope:  byTask,
 		Handle: a.runTask,
 		OpenAPI: openapi.Usage{
 			ID:      "runTask",
@@ -38,18 +40,21 @@ func (a *API) taskRoutes() []route.Route {
 		Method:  http.MethodPost,
 		Path:    "/api/v1/tasks/:name/pause",
 		Access:  route.APIToken.With(auth.Operate),
+		Scope:   byTask,
 		Handle:  a.setTaskPaused(true),
 		OpenAPI: changeUsage("pauseTask", "Skip a task's triggers and due times."),
 	}, {
 		Method:  http.MethodPost,
 		Path:    "/api/v1/tasks/:name/resume",
 		Access:  route.APIToken.With(auth.Operate),
+		Scope:   byTask,
 		Handle:  a.setTaskPaused(false),
 		OpenAPI: changeUsage("resumeTask", "End a task's pause."),
 	}, {
 		Method:  http.MethodPost,
 		Path:    "/api/v1/tasks/:name/forget",
 		Access:  route.APIToken.With(auth.Operate),
+		Scope:   byTask,
 		Handle:  a.forgetTask,
 		OpenAPI: changeUsage("forgetTask", "Retire a task that no serving node has."),
 	}}
@@ -89,7 +94,7 @@ func (a *API) listTasks(c echo.Context) error {
 			Description: state.Task.Description,
 			Lock:        state.Task.LockName(),
 			Params:      a.Lists.MaskedDefaults(state.Task),
-			After:       append([]string{}, state.Task.After...),
+			After:       only(c).Names(state.Task.After),
 			Paused:      state.Paused,
 			PausedUntil: state.PausedUntil,
 			Failures:    state.Failures,
@@ -100,10 +105,10 @@ func (a *API) listTasks(c echo.Context) error {
 			Waiting:     placed.waiting[state.Task.Name],
 		}
 		if len(state.Recent) > 0 {
-			tasks[i].LastRun = new(a.Lists.MaskParams(state.Recent[0]))
+			tasks[i].LastRun = new(a.Lists.ShowRun(only(c), state.Recent[0]))
 		}
 	}
-	return answerByName(c, tasks, func(t taskJSON) string { return t.Name })
+	return answerOwn(c, tasks, func(t taskJSON) string { return t.Name })
 }
 
 func (a *API) setTaskPaused(paused bool) echo.HandlerFunc {

@@ -22,12 +22,14 @@ func (a *API) triggerRoutes() []route.Route {
 		Method:  http.MethodGet,
 		Path:    "/cron/*",
 		Access:  route.CronToken.With(auth.Run),
+		Scope:   byTriggeredTask,
 		Handle:  a.trigger,
 		OpenAPI: triggerUsage("trigger", nil),
 	}, {
 		Method:  http.MethodPost,
 		Path:    "/cron/*",
 		Access:  route.CronToken.With(auth.Run),
+		Scope:   byTriggeredTask,
 		Handle:  a.trigger,
 		OpenAPI: triggerUsage("triggerByPost", schemaFor[triggerBody]()),
 	}, {
@@ -80,7 +82,7 @@ func tickUsage(id string) openapi.Usage {
 
 // trigger runs the task a.b.c for /cron/a/b/c. It is not audited: the run is its own record.
 func (a *API) trigger(c echo.Context) error {
-	name := strings.ReplaceAll(c.Param("*"), "/", ".")
+	name := triggeredName(c)
 	if strings.EqualFold(name, "belfry.tick") {
 		return a.tick(c)
 	}
@@ -110,6 +112,8 @@ func (a *API) trigger(c echo.Context) error {
 	}
 	return answerRun(c, ticket, wait)
 }
+
+func triggeredName(c echo.Context) string { return strings.ReplaceAll(c.Param("*"), "/", ".") }
 
 // readTriggerBody lets a JSON object stand for the form. As in a form, unknown fields are ignored.
 func readTriggerBody(c echo.Context, t task.Task) error {

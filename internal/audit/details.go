@@ -15,6 +15,7 @@ import (
 type Details struct {
 	Run     *Run     `json:"run,omitempty"`
 	Records *Records `json:"records,omitempty"`
+	Token   *Token   `json:"token,omitempty"`
 	// Role is a user's role, and FormerRole the one that it replaced.
 	Role       string `json:"role,omitempty"`
 	FormerRole string `json:"former_role,omitempty"`
@@ -56,6 +57,8 @@ func (d Details) String() string {
 		return d.Run.words()
 	case d.Records != nil:
 		return d.Records.words()
+	case d.Token != nil:
+		return d.Token.words()
 	case d.FormerRole != "":
 		return "from " + d.FormerRole + " to " + d.Role
 	case d.Role != "":

@@ -3,10 +3,23 @@ package chain
 import (
 	"maps"
 	"slices"
+
+	"github.com/belfry-cron/belfry/internal/naming"
 )
 
 // Graph has, for each task, those that it starts after.
 type Graph map[string][]string
+
+// Within returns the links between the tasks of a scope.
+func (g Graph) Within(only naming.Scope) Graph {
+	within := Graph{}
+	for name, after := range g {
+		if only.Has(name) {
+			within[name] = only.Names(after)
+		}
+	}
+	return within
+}
 
 // Cycle returns a path from a task back to itself, such as a, b, a, or nil if there is none.
 func (g Graph) Cycle(name string) []string {

@@ -27,8 +27,14 @@ func New(r *runner.Runner, log *audit.Log) *Maker {
 	return &Maker{runner: r, audit: log}
 }
 
+var errForce = problem.Forbidden(
+	"force overrides a hold on all work, so it takes a token that can operate and is not limited to some names")
+
 // StartRun starts what a request asks for.
 func (m *Maker) StartRun(ctx context.Context, by auth.Principal, request task.Request) (*task.Ticket, error) {
+	if request.Force && (!by.May(auth.Operate) || by.Only.IsLimited()) {
+		return nil, errForce
+	}
 	request.Who = by.Name
 	ticket, err := m.runner.Tasks.Start(ctx, request)
 	if err != nil {

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/problem"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/views"
 )
@@ -18,6 +20,7 @@ func JobFilter(c echo.Context) (job.Filter, error) {
 	status, err := form.Choice(c, views.FieldStatus, views.JobStatuses...)
 	return job.Filter{
 		Type:   strings.ToLower(form.Text(c, views.FieldType)),
+		Only:   string(route.Caller(c).Only),
 		Status: status,
 		Cause:  form.Value(c, views.FieldCause),
 		Search: form.Text(c, views.FieldSearch),
@@ -47,7 +50,7 @@ func (r *Reader) Jobs(c echo.Context, filter job.Filter, size int, visit func(jo
 	if err != nil {
 		return job.Position{}, err
 	}
-	return job.Position{ID: nextID}, r.JobsByID(ctx, ids, visit)
+	return job.Position{ID: nextID}, r.jobsByID(ctx, filter.Only, ids, visit)
 }
 
 // jobsAtOnce bounds the payloads and results that are held in order to sort them.
@@ -55,8 +58,12 @@ const jobsAtOnce = 8
 
 // JobsByID passes jobs to visit in the order of ids.
 func (r *Reader) JobsByID(ctx context.Context, ids []int64, visit func(job.Job) error) error {
+	return r.jobsByID(ctx, "", ids, visit)
+}
+
+func (r *Reader) jobsByID(ctx context.Context, only string, ids []int64, visit func(job.Job) error) error {
 	for some := range slices.Chunk(ids, jobsAtOnce) {
-		jobs, err := r.runner.Jobs.List(ctx, job.Filter{IDs: some}, 0, len(some))
+		jobs, err := r.runner.Jobs.List(ctx, job.Filter{IDs: some, Only: only}, 0, len(some))
 		if err != nil {
 			return err
 		}
@@ -76,7 +83,11 @@ func (r *Reader) Job(c echo.Context) (job.Job, error) {
 	if err != nil {
 		return job.Job{}, err
 	}
-	return r.runner.Jobs.Get(c.Request().Context(), id)
+	jobs, err := r.runner.Jobs.List(c.Request().Context(), job.Filter{IDs: []int64{id}, Only: string(route.Caller(c).Only)}, 0, 1)
+	if err != nil || len(jobs) == 0 {
+		return job.Job{}, cmp.Or(err, job.ErrNotFound)
+	}
+	return jobs[0], nil
 }
 
 func jobID(j job.Job) int64 { return j.ID }

@@ -1,6 +1,6 @@
 // Package listing reads the records that a request names in its path, and the
 // page of a list that it asks for in its query. Pages and the API share it, so
-// a filter means the same in both.
+// a filter means the same in both. It finds only what is in the caller's scope.
 package listing
 
 import (

@@ -19,7 +19,12 @@ func (r *Reader) Notifications(c echo.Context, size int) (page Page[bell.Notific
 	if err != nil {
 		return page, err
 	}
-	rows, err := r.runner.Bell.List(c.Request().Context(), route.Caller(c).User.ID, page.After, size+1)
+	var rows []bell.Notification
+	if caller := route.Caller(c); caller.Only.IsLimited() {
+		rows, err = r.notificationsWithin(c.Request().Context(), caller.Only, page.After, size+1)
+	} else {
+		rows, err = r.runner.Bell.List(c.Request().Context(), caller.User.ID, page.After, size+1)
+	}
 	page.Items, page.Next = Cut(rows, size, func(n bell.Notification) int64 { return n.ID })
 	for i, n := range page.Items {
 		if leadsToUnknownTask(n.URL, tasks) {

@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/views"
 )
@@ -16,6 +17,7 @@ func ParkedFilter(c echo.Context) (failure.Filter, error) {
 	state, err := form.Choice(c, views.FieldState, views.ParkedStates...)
 	return failure.Filter{
 		Queue:  strings.ToLower(form.Text(c, views.FieldQueue)),
+		Only:   string(route.Caller(c).Only),
 		State:  state,
 		Cause:  form.Value(c, views.FieldCause),
 		Search: form.Text(c, views.FieldSearch),
@@ -55,7 +57,11 @@ func (r *Reader) ParkedItem(c echo.Context) (failure.Item, error) {
 	if err != nil {
 		return failure.Item{}, err
 	}
-	return r.runner.Failures.Get(c.Request().Context(), id)
+	item, err := r.runner.Failures.Get(c.Request().Context(), id)
+	if err == nil && !route.Caller(c).Only.Has(item.Queue) {
+		return failure.Item{}, failure.ErrNotFound
+	}
+	return item, err
 }
 
 func recordID(item failure.Item) int64 { return item.ID }

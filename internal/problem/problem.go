@@ -11,6 +11,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/bulk"
+	"github.com/belfry-cron/belfry/internal/token"
 	"github.com/belfry-cron/belfry/runner/failure"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/lock"
@@ -83,8 +84,12 @@ func Of(err error) *Error {
 		return ErrUnavailable
 	case errors.Is(err, failure.ErrNotFound), errors.Is(err, lock.ErrNotFound),
 		errors.Is(err, job.ErrNotFound), errors.Is(err, schedule.ErrNotFound), errors.Is(err, service.ErrUnknown),
-		errors.Is(err, task.ErrRequestNotFound):
+		errors.Is(err, task.ErrRequestNotFound), errors.Is(err, token.ErrNotFound):
 		return NotFound(err.Error())
+	case errors.Is(err, token.ErrInvalid):
+		return New(http.StatusBadRequest, "invalid_param", err.Error())
+	case errors.Is(err, token.ErrExists):
+		return New(http.StatusConflict, "exists", token.ErrExists.Error())
 	case errors.Is(err, job.ErrTooLarge):
 		return TooLarge(err.Error())
 	case errors.Is(err, job.ErrUnknownType):

@@ -1,8 +1,10 @@
 package route
 
 import (
+	"context"
 	"crypto/sha256"
 	"crypto/subtle"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -12,11 +14,12 @@ import (
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/problem"
+	"github.com/belfry-cron/belfry/internal/token"
 )
 
 var (
-	errCronToken = problem.Forbidden("the token is wrong or missing, or no cron_token is configured")
-	errAPIToken  = problem.Forbidden("the Bearer token is wrong or missing, or no api_token is configured")
+	errCronToken = problem.Forbidden("the token is wrong or missing: send the cron_token, or a named token that can run")
+	errAPIToken  = problem.Forbidden("the Bearer token is wrong or missing: send the api_token, or a named token")
 	errCrossSite = problem.Forbidden("the request came from another site, so nothing was changed")
 )
 
@@ -24,6 +27,8 @@ var (
 type Checker struct {
 	// A token that is "" matches nothing.
 	CronToken, APIToken string
+	// TokenHolder is [token.Store.Holder].
+	TokenHolder func(ctx context.Context, secret string) (auth.Principal, error)
 	// SessionUser finds who is signed in, or returns auth.ErrNoSession.
 	SessionUser func(echo.Context) (auth.User, error)
 	Origins     *http.CrossOriginProtection
@@ -52,7 +57,7 @@ func (k Checker) Admit(c echo.Context, access Access) error {
 		least := access.Permission.LeastRole()
 		return problem.Forbidden(fmt.Sprintf("this needs the %s role, and yours is %s", least, caller.User.Role))
 	}
-	return problem.Forbidden(fmt.Sprintf("this token lacks the permission %q", access.Permission))
+	return problem.Forbidden(fmt.Sprintf("this needs a token that can %s", token.AbilityFor(access.Permission)))
 }
 
 const callerKey = "caller"
@@ -82,33 +87,60 @@ func (k Checker) principal(c echo.Context, credential Credential) (auth.Principa
 		}
 		return auth.ForUser(user), err
 	case CronToken:
-		if !k.hasCronToken(c) {
-			return auth.Principal{}, errCronToken
-		}
-		return auth.ForCronToken(c.RealIP()), nil
+		return k.triggerCaller(c)
 	case APIToken:
-		if !sameToken(k.APIToken, bearer(c)) {
-			return auth.Principal{}, errAPIToken
+		if sameToken(k.APIToken, bearer(c)) {
+			return auth.ForAPIToken(), nil
 		}
-		return auth.ForAPIToken(), nil
+		return k.namedCaller(c, bearer(c), errAPIToken)
 	}
 	return auth.Principal{}, fmt.Errorf("the route %s names no credential", c.Path())
 }
 
-// hasCronToken also looks in the query and the form, since some cron services cannot send a header.
-func (k Checker) hasCronToken(c echo.Context) bool {
-	if sameToken(k.CronToken, bearer(c)) || sameToken(k.CronToken, c.QueryParam("token")) {
-		return true
+// triggerCaller also looks in the query and the form, since some cron services cannot send a header.
+func (k Checker) triggerCaller(c echo.Context) (auth.Principal, error) {
+	var refusal error = errCronToken
+	for _, find := range []func(echo.Context) string{bearer, tokenInQuery, tokenInForm} {
+		secret := find(c)
+		if sameToken(k.CronToken, secret) {
+			return auth.ForCronToken(c.RealIP()), nil
+		}
+		caller, err := k.namedCaller(c, secret, refusal)
+		if err == nil {
+			return caller, nil
+		}
+		refusal = err
 	}
-	return form.Parse(c) == nil && sameToken(k.CronToken, c.Request().PostForm.Get("token"))
+	return auth.Principal{}, refusal
+}
+
+// namedCaller finds the holder of a named token. unknown is the error for any other secret.
+func (k Checker) namedCaller(c echo.Context, secret string, unknown error) (auth.Principal, error) {
+	caller, err := k.TokenHolder(c.Request().Context(), secret)
+	switch {
+	case errors.Is(err, token.ErrNotFound):
+		return caller, unknown
+	case errors.Is(err, token.ErrExpired):
+		return caller, problem.Forbidden(err.Error())
+	}
+	return caller, err
+}
+
+func tokenInQuery(c echo.Context) string { return c.QueryParam("token") }
+
+func tokenInForm(c echo.Context) string {
+	if form.Parse(c) != nil {
+		return ""
+	}
+	return c.Request().PostForm.Get("token")
 }
 
 func bearer(c echo.Context) string {
-	scheme, token, _ := strings.Cut(c.Request().Header.Get("Authorization"), " ")
+	scheme, secret, _ := strings.Cut(c.Request().Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		return ""
 	}
-	return strings.TrimSpace(token)
+	return strings.TrimSpace(secret)
 }
 
 // sameToken compares hashes, so that the time it takes says nothing about the token, not even its length.

@@ -33,7 +33,7 @@ type Access struct {
 // Credential is how a caller shows who they are.
 type Credential string
 
-// The credentials.
+// The credentials. A named token stands in for the cron token and for the API token.
 const (
 	None      Credential = "none"
 	Session   Credential = "session"

@@ -28,6 +28,8 @@ type Filter struct {
 	Search string
 	// SearchCodes makes Search look in an error's code in place of its text.
 	SearchCodes bool
+	// Only is a pattern of queues, such as shop_a.*.
+	Only string
 	// ExceptDismissed leaves dismissed items out.
 	ExceptDismissed bool
 	// Progress, if set, is told after each batch of an action how many items it matched. Its error ends the action.
@@ -38,7 +40,7 @@ func (f Filter) allows(queue string, state State, cause string) bool {
 	if f.ExceptDismissed && state == Dismissed {
 		return false
 	}
-	return (f.Queue == "" || f.Queue == queue) && (f.State == "" || f.State == state) && (f.Cause == "" || f.Cause == cause)
+	return f.allowsQueue(queue) && (f.State == "" || f.State == state) && (f.Cause == "" || f.Cause == cause)
 }
 
 func (f Filter) matches(row db.BelfryFailure) bool {
@@ -131,6 +133,8 @@ func (b *Book) page(ctx context.Context, f Filter, before int64, size int) (rows
 		return rows, next, err
 	case f.Cause != "":
 		rows, err = b.pageOfCause(ctx, f, before, size)
+	case f.Only != "":
+		rows, err = b.pageOfQueues(ctx, f, before, size)
 	case f.Queue != "" && state != "":
 		rows, err = q.ListFailuresByQueueAndState(ctx, db.ListFailuresByQueueAndStateParams{
 			Queue: f.Queue, State: state, ID: before, Limit: limit,
@@ -163,10 +167,7 @@ func (b *Book) pageOfCause(ctx context.Context, f Filter, before int64, size int
 		}
 		rows = append(rows, some...)
 	}
-	slices.SortFunc(rows, func(a, b db.BelfryFailure) int { return cmp.Compare(b.ID, a.ID) })
-	// An item that changed its state between two reads is in both.
-	rows = slices.CompactFunc(rows, func(a, b db.BelfryFailure) bool { return a.ID == b.ID })
-	return rows[:min(len(rows), size)], err
+	return newestOf(rows, size), err
 }
 
 // Search looks for f.Search in up to depth records that match f's other fields,

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/naming"
 )
 
 // cursor pages through the jobs of a filter, by the index that fits it best.
@@ -45,6 +46,10 @@ func (q *Queue) newCursor(ctx context.Context, f Filter, after Position, size in
 		if ignoreNoRows(err) != nil {
 			return nil, err
 		}
+		// A job outside the scope stands for what a missing one does.
+		if f.Only != "" && !c.allowsType(job.TypeID) {
+			job = jobRow{}
+		}
 		sortKey, err := queuedSortKey(ctx, c.db, job)
 		if err != nil {
 			return nil, err
@@ -60,7 +65,7 @@ func (q *Queue) typesOf(ctx context.Context, f Filter) ([]db.BelfryJobType, erro
 	if f.Type != "" {
 		types = slices.DeleteFunc(types, func(t db.BelfryJobType) bool { return !strings.EqualFold(f.Type, t.Name) })
 	}
-	return types, err
+	return naming.Within(naming.Scope(f.Only), types, func(t db.BelfryJobType) string { return t.Name }), err
 }
 
 func (c *cursor) listsQueue() bool {
@@ -75,10 +80,14 @@ func (c *cursor) loadMatching(ctx context.Context, positions []Position) ([]Job,
 		positionOf[p.ID] = p
 	}
 	jobs, err := load(ctx, c.db, c.types, idsOf(positions))
+	if err != nil {
+		return nil, err
+	}
 	for i := range jobs {
 		jobs[i].position = positionOf[jobs[i].ID]
 	}
-	return slices.DeleteFunc(jobs, func(job Job) bool { return !c.filter.matches(job) }), err
+	jobs = slices.DeleteFunc(jobs, func(job Job) bool { return !c.filter.matches(job) })
+	return jobs, c.hideWaitsForOthers(ctx, jobs)
 }
 
 // next moves past up to size jobs that may match.
@@ -154,8 +163,10 @@ func (c *cursor) candidates(ctx context.Context, before int64) (ids []int64, err
 			page := db.ListEndedJobIDsParams{TypeID: typeID, Status: endStatusOf(f.Status), JobID: before, Limit: limit}
 			return c.db.ListEndedJobIDs(ctx, page)
 		})
-	case f.Type != "":
-		return c.db.ListJobIDsByType(ctx, db.ListJobIDsByTypeParams{TypeID: c.types[0].ID, ID: before, Limit: limit})
+	case f.Type != "" || f.Only != "":
+		return c.ofEachType(func(typeID int64) ([]int64, error) {
+			return c.db.ListJobIDsByType(ctx, db.ListJobIDsByTypeParams{TypeID: typeID, ID: before, Limit: limit})
+		})
 	default:
 		return c.db.ListJobIDs(ctx, db.ListJobIDsParams{ID: before, Limit: limit})
 	}

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/naming"
 	"github.com/belfry-cron/belfry/internal/node"
 )
 
@@ -16,11 +18,7 @@ import (
 // unique key has a pending job, that is the id. Once it returns, the jobs
 // survive a crash.
 func (q *Queue) Enqueue(ctx context.Context, reqs ...Request) (ids []int64, err error) {
-	err = q.enqueue(ctx, reqs, func(b batch) (err error) {
-		ids, err = b.insert(ctx)
-		return err
-	})
-	return ids, err
+	return q.EnqueueOnly(ctx, "", reqs...)
 }
 
 var errRepeated = errors.New("imported before")
@@ -89,7 +87,11 @@ func (q *Queue) enqueue(ctx context.Context, reqs []Request, fn func(batch) erro
 	if err != nil {
 		return err
 	}
-	err = q.write(ctx, b.typeIDs(), func(tx *db.Tx, locked lockedTypes) error {
+	return q.writeBatch(ctx, b, fn)
+}
+
+func (q *Queue) writeBatch(ctx context.Context, b batch, fn func(batch) error) error {
+	err := q.write(ctx, b.typeIDs(), func(tx *db.Tx, locked lockedTypes) error {
 		b.tx = tx
 		b.locked = locked
 		return fn(b)
@@ -110,11 +112,15 @@ type batch struct {
 }
 
 func (q *Queue) check(ctx context.Context, reqs []Request) (batch, error) {
+	return q.checkWithin(ctx, "", reqs)
+}
+
+func (q *Queue) checkWithin(ctx context.Context, only naming.Scope, reqs []Request) (batch, error) {
 	types, err := q.definedRows(ctx)
 	if err != nil {
 		return batch{}, err
 	}
-	b := batch{reqs: make([]Request, len(reqs)), types: followRenames(types)}
+	b := batch{reqs: make([]Request, len(reqs)), types: typesWithin(only, followRenames(types))}
 	for i, req := range reqs {
 		req.Type = strings.ToLower(req.Type)
 		b.reqs[i], err = req.checked()
@@ -124,7 +130,7 @@ func (q *Queue) check(ctx context.Context, reqs []Request) (batch, error) {
 		if !b.types[req.Type].Defined || strings.HasPrefix(req.Type, reserved) {
 			return b, req.blame(i, len(reqs), b.unknown(req.Type))
 		}
-		if err := req.checkFor(b.types[req.Type]); err != nil {
+		if err := cmp.Or(req.checkFor(b.types[req.Type]), req.checkOrderKeyWithin(only)); err != nil {
 			return b, req.blame(i, len(reqs), fmt.Errorf("%w: %w", ErrInvalid, err))
 		}
 	}

@@ -30,6 +30,8 @@ type Filter struct {
 	SearchErrorsOnly bool
 	// SearchCodes makes Search look in an error's code in place of its text.
 	SearchCodes bool
+	// Only is a pattern of types, such as shop_a.*. With it, WaitsFor is never a job of another type.
+	Only string
 	// Progress, if set, is told after each batch of an action how many jobs it met. Its error ends the action.
 	Progress func(met int) error
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/chain"
+	"github.com/belfry-cron/belfry/internal/naming"
 )
 
 // StepStatus is how a task of a chain stands for a date.
@@ -53,6 +54,11 @@ type Chain struct {
 
 // Chain returns a task's chain for a date or, with none, for the latest that any of its tasks has run.
 func (s *Set) Chain(ctx context.Context, name, date string) (Chain, error) {
+	return s.ChainOnly(ctx, "", name, date)
+}
+
+// ChainOnly is [Set.Chain] as if there were only the tasks that match a pattern, such as shop_a.*. The empty pattern keeps all.
+func (s *Set) ChainOnly(ctx context.Context, only, name, date string) (Chain, error) {
 	t, err := s.Find(ctx, name)
 	if err != nil {
 		return Chain{}, err
@@ -60,18 +66,19 @@ func (s *Set) Chain(ctx context.Context, name, date string) (Chain, error) {
 	if _, err := t.daysOf(Request{Date: date}, s.node.DB.Now()); err != nil {
 		return Chain{}, err
 	}
-	c, err := s.readChain(ctx, t, date)
+	c, err := s.readChain(ctx, naming.Scope(only), t, date)
 	if err != nil {
 		return Chain{}, fmt.Errorf("read the chain of %s: %w", t.Name, err)
 	}
 	return c, nil
 }
 
-func (s *Set) readChain(ctx context.Context, t Task, date string) (Chain, error) {
+func (s *Set) readChain(ctx context.Context, only naming.Scope, t Task, date string) (Chain, error) {
 	g, err := chain.Stored(ctx, s.node.DB.Queries)
 	if err != nil {
 		return Chain{}, err
 	}
+	g = g.Within(only)
 	stages := g.Stages(t.Name)
 	c := Chain{Date: date, Steps: []Step{}}
 	if date == "" {
