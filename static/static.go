@@ -33,6 +33,8 @@ var (
 	chain []byte
 	//go:embed css/overview.css
 	overview []byte
+	//go:embed css/timeline.css
+	timeline []byte
 	//go:embed calendar.js
 	calendar []byte
 	//go:embed refresh.js
@@ -48,7 +50,7 @@ var (
 // The files that pages load.
 var (
 	Styles = newFile("belfry.css", "text/css; charset=utf-8",
-		tokens, layout, controls, components, pages, jobs, dates, chain, overview)
+		tokens, layout, controls, components, pages, jobs, dates, chain, timeline, overview)
 	Script = newFile("belfry.js", "text/javascript; charset=utf-8", refresh, output, controlScript, calendar)
 	Icon   = newFile("icon.svg", "image/svg+xml", icon)
 )

@@ -15,7 +15,7 @@ const (
 	PathHome          = "/"
 	PathLogin         = "/login" // also POST: FieldUsername, FieldPassword, FieldNext
 	PathTasks         = "/tasks"
-	PathRuns          = "/runs" // query: FieldTask, FieldStatus, FieldAfter
+	PathRuns          = "/runs" // query: see RunsPath
 	PathLocks         = "/locks"
 	PathParked        = "/parked"        // query: FieldQueue, FieldState, FieldCause, FieldSearch, FieldAfter
 	PathNotifications = "/notifications" // query: FieldAfter
@@ -117,7 +117,16 @@ func MarkReadPath(id int64) string { return PathNotifications + "/" + itoa(id) +
 
 // RunsPath is the history under a filter, whose Limit is ignored.
 func RunsPath(filter task.Filter) string {
-	return withQuery(PathRuns, field{FieldTask, filter.Task}, field{FieldStatus, string(filter.Status)}, afterField(filter.After))
+	return withQuery(
+		PathRuns,
+		field{FieldTask, filter.Task},
+		field{FieldStatus, string(filter.Status)},
+		field{FieldTrigger, string(filter.Trigger)},
+		field{FieldDate, filter.Date},
+		timeField(FieldSince, filter.Since),
+		timeField(FieldUntil, filter.Until),
+		afterField(filter.After),
+	)
 }
 
 // ParkedPath is the list of parked items under a filter, whose IDs are ignored.

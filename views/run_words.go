@@ -93,7 +93,10 @@ func (p RunsPage) tabs() []tab {
 		{"All", ""}, {"Running", task.Running}, {"Failed", task.Failed},
 		{"OK", task.OK}, {"Skipped", task.Skipped}, {"Cancelled", task.Cancelled},
 	} {
-		path := RunsPath(task.Filter{Task: p.Filter.Task, Status: t.status})
+		filter := p.Filter
+		filter.Status = t.status
+		filter.After = 0
+		path := RunsPath(filter)
 		tabs = append(tabs, tab{link: link{t.label, path}, current: t.status == p.Filter.Status})
 	}
 	return tabs

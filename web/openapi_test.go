@@ -208,6 +208,8 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 			"failed":[{"item_id":3,"error":"down","code":"erp","permanent":false,"retry_after":"1h"}]}`, "own")
 		call("listQueueParked", 200, "", "own")
 		call("listQueues", 200, "")
+		call("getTaskDurations", 200, "", "feed").want(200, `"median_seconds":0`)
+		call("getJobTypeDurations", 200, "", "mail")
 		call("getChain", 200, "", "feed")
 		app, err := pool.New(pool.Options{Name: "app", Script: "sleep 600"})
 		must(t, err)

@@ -7,14 +7,13 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/form"
-	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/task"
 	"github.com/belfry-cron/belfry/views"
 )
 
 func (s *server) runsPage(c echo.Context) error {
-	filter, err := listing.RunFilter(c)
+	filter, err := s.lists.RunFilter(c)
 	if err != nil {
 		return err
 	}

@@ -11,22 +11,31 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/runner/task"
+	"github.com/belfry-cron/belfry/views"
 )
 
 var runStatuses = []string{
 	string(task.Running), string(task.OK), string(task.Skipped), string(task.Failed), string(task.Cancelled),
 }
 
+func runTriggers() (names []string) {
+	for _, trigger := range views.Triggers {
+		names = append(names, string(trigger))
+	}
+	return names
+}
+
 func runsCommand() *cobra.Command {
 	var (
-		filter task.Filter
-		asJSON bool
+		filter             task.Filter
+		date, since, until string
+		asJSON             bool
 	)
 	cmd := &cobra.Command{
 		Use:               "runs [TASK]",
 		Short:             "List the latest runs",
 		Long:              "List the latest runs, of one task or of all, newest first.",
-		Example:           "  belfry runs shop.feed --status error",
+		Example:           "  belfry runs shop.feed --status error\n  belfry runs --since 12h --trigger schedule",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeTask,
 		RunE: operating(func(ctx context.Context, o operator, args []string) error {
@@ -35,6 +44,14 @@ func runsCommand() *cobra.Command {
 			}
 			if filter.Status != "" && !slices.Contains(runStatuses, string(filter.Status)) {
 				return badUse("--status is one of %s", strings.Join(runStatuses, ", "))
+			}
+			filter.Trigger = task.Trigger(strings.ToLower(string(filter.Trigger)))
+			if filter.Trigger != "" && !slices.Contains(views.Triggers, filter.Trigger) {
+				return badUse("--trigger is one of %s", strings.Join(runTriggers(), ", "))
+			}
+			filter, err := listing.New(o.Runner).WithTimes(filter, date, since, until)
+			if err != nil {
+				return badUse("--%v", err)
 			}
 			if len(args) > 0 {
 				filter.Task = strings.ToLower(args[0])
@@ -56,6 +73,11 @@ func runsCommand() *cobra.Command {
 	cmd.Flags().IntVarP(&filter.Limit, "limit", "n", 20, "list at most `N` runs")
 	cmd.Flags().StringVar((*string)(&filter.Status), "status", "", "list only the runs with this `status`")
 	completeFlag(cmd, "status", oneOf(runStatuses...))
+	cmd.Flags().StringVar((*string)(&filter.Trigger), "trigger", "", "list only the runs with this `trigger`")
+	completeFlag(cmd, "trigger", oneOf(runTriggers()...))
+	cmd.Flags().StringVar(&date, "date", "", "list only the runs for this business `date`")
+	cmd.Flags().StringVar(&since, "since", "", "list only the runs that started at or after this `time`, day or age")
+	cmd.Flags().StringVar(&until, "until", "", "list only the runs that started before this `time`, or by the end of this day")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array of runs, as the API has them")
 	return cmd
 }

@@ -41,6 +41,7 @@ func (a *API) Routes() []route.Route {
 		a.runRoutes(),
 		a.jobRoutes(),
 		a.jobTypeRoutes(),
+		a.durationRoutes(),
 		a.scheduleRoutes(),
 		a.serviceRoutes(),
 		a.lockRoutes(),

@@ -7,10 +7,10 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/form"
-	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/internal/openapi"
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/task"
+	"github.com/belfry-cron/belfry/views"
 )
 
 func (a *API) runRoutes() []route.Route {
@@ -20,7 +20,11 @@ func (a *API) runRoutes() []route.Route {
 		Access: route.APIToken.With(auth.ReadData),
 		Handle: a.listRuns,
 		OpenAPI: listUsage[task.Run]("listRuns", "List runs, newest first.",
-			textFilter("task"), openapi.Query("status", schemaFor[task.Status](), "")),
+			textFilter("task"), openapi.Query("status", schemaFor[task.Status](), ""),
+			openapi.Query("trigger", new(openapi.Enum(views.Triggers...)), ""),
+			openapi.Query("date", &openapi.Text, "The business date, YYYY-MM-DD."),
+			openapi.Query("since", &openapi.Text, "Started at or after this time or day, or within this age, such as 12h."),
+			openapi.Query("until", &openapi.Text, "Started before this time, or by the end of this day.")),
 	}, {
 		Method:  http.MethodGet,
 		Path:    "/api/v1/runs/:id",
@@ -44,7 +48,7 @@ func (a *API) listRuns(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	filter, err := listing.RunFilter(c)
+	filter, err := a.Lists.RunFilter(c)
 	if err != nil {
 		return err
 	}

@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/runner/task"
-	"github.com/belfry-cron/belfry/views"
 )
 
 // Task returns any node's task of that name, in any letter case.
@@ -21,17 +19,6 @@ func (r *Reader) Task(ctx context.Context, name string) (task.Task, error) {
 		return t, fmt.Errorf("%w %.200q", task.ErrUnknown, name)
 	}
 	return t, err
-}
-
-// RunFilter reads the filter and the cursor of a list of runs.
-func RunFilter(c echo.Context) (filter task.Filter, err error) {
-	filter.Task = strings.ToLower(form.Text(c, views.FieldTask))
-	filter.Status, err = form.Choice(c, views.FieldStatus, task.Running, task.OK, task.Skipped, task.Failed, task.Cancelled)
-	if err != nil {
-		return filter, err
-	}
-	filter.After, err = form.ID(c, views.FieldAfter)
-	return filter, err
 }
 
 // Runs returns one page of the runs under a filter.

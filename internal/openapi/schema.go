@@ -86,6 +86,8 @@ func (ts Types) Schema(t reflect.Type) Schema {
 		return Boolean
 	case reflect.Int, reflect.Int64:
 		return Integer
+	case reflect.Float64:
+		return Schema{Type: "number"}
 	case reflect.Slice:
 		return Schema{Type: "array", Items: new(ts.Schema(t.Elem()))}
 	case reflect.Map:

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"time"
 
 	"github.com/belfry-cron/belfry/db"
 )
@@ -26,6 +28,11 @@ func NewHistory(database *db.DB) *History { return &History{database} }
 type Filter struct {
 	Task   string
 	Status Status
+	// Date is the business date, YYYY-MM-DD.
+	Date    string
+	Trigger Trigger
+	// A run started at or after Since, and before Until.
+	Since, Until time.Time
 	// After is the last id of the page before.
 	After int64
 	// Limit is 100 unless set.
@@ -40,6 +47,8 @@ func (h *History) List(ctx context.Context, f Filter) ([]Run, error) {
 	limit := int32(db.ListLimit(f.Limit))
 	status := string(f.Status)
 	switch {
+	case f.byStart():
+		rows, err = h.listByStart(ctx, f)
 	case f.Task != "" && status != "":
 		rows, err = h.db.ListRunsByTaskAndStatus(ctx, db.ListRunsByTaskAndStatusParams{
 			Task: f.Task, Status: status, ID: before, Limit: limit,
@@ -58,6 +67,7 @@ func (h *History) List(ctx context.Context, f Filter) ([]Run, error) {
 	for i, row := range rows {
 		runs[i] = runOf(row)
 	}
+	slices.SortFunc(runs, f.Compare)
 	return runs, nil
 }
 
