@@ -61,7 +61,7 @@ func (q *Queries) GetKey(ctx context.Context, name string) ([]byte, error) {
 }
 
 const getSessionUser = `-- name: GetSessionUser :one
-SELECT u.id, u.name, u.role, u.password_hash, u.password_version, u.created_at
+SELECT u.id, u.name, u.role, u.created_at
 FROM belfry_sessions s
 JOIN belfry_users u ON u.id = s.user_id AND u.password_version = s.password_version
 WHERE s.token_hash = ? AND s.expires_at > ?
@@ -72,15 +72,20 @@ type GetSessionUserParams struct {
 	Now       time.Time
 }
 
-func (q *Queries) GetSessionUser(ctx context.Context, arg GetSessionUserParams) (BelfryUser, error) {
+type GetSessionUserRow struct {
+	ID        int64
+	Name      string
+	Role      string
+	CreatedAt time.Time
+}
+
+func (q *Queries) GetSessionUser(ctx context.Context, arg GetSessionUserParams) (GetSessionUserRow, error) {
 	row := q.db.QueryRowContext(ctx, getSessionUser, arg.TokenHash, arg.Now)
-	var i BelfryUser
+	var i GetSessionUserRow
 	err := row.Scan(
 		&i.ID,
 		&i.Name,
 		&i.Role,
-		&i.PasswordHash,
-		&i.PasswordVersion,
 		&i.CreatedAt,
 	)
 	return i, err
@@ -161,24 +166,29 @@ func (q *Queries) InsertUser(ctx context.Context, arg InsertUserParams) error {
 }
 
 const listUsers = `-- name: ListUsers :many
-SELECT id, name, role, password_hash, password_version, created_at FROM belfry_users ORDER BY name
+SELECT id, name, role, created_at FROM belfry_users ORDER BY name
 `
 
-func (q *Queries) ListUsers(ctx context.Context) ([]BelfryUser, error) {
+type ListUsersRow struct {
+	ID        int64
+	Name      string
+	Role      string
+	CreatedAt time.Time
+}
+
+func (q *Queries) ListUsers(ctx context.Context) ([]ListUsersRow, error) {
 	rows, err := q.db.QueryContext(ctx, listUsers)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []BelfryUser
+	var items []ListUsersRow
 	for rows.Next() {
-		var i BelfryUser
+		var i ListUsersRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.Name,
 			&i.Role,
-			&i.PasswordHash,
-			&i.PasswordVersion,
 			&i.CreatedAt,
 		); err != nil {
 			return nil, err
@@ -223,7 +233,7 @@ func (q *Queries) ReplaceUserPassword(ctx context.Context, arg ReplaceUserPasswo
 }
 
 const setUserPassword = `-- name: SetUserPassword :execrows
-UPDATE belfry_users SET password_hash = ?, password_version = password_version + 1 WHERE name = ? AND password_hash <> ''
+UPDATE belfry_users SET password_hash = ?, password_version = password_version + 1 WHERE name = ?
 `
 
 type SetUserPasswordParams struct {

@@ -26,6 +26,17 @@ func (q *Queries) BeatNode(ctx context.Context, arg BeatNodeParams) (int64, erro
 	return result.RowsAffected()
 }
 
+const countNodesOnOtherLinks = `-- name: CountNodesOnOtherLinks :one
+SELECT COUNT(*) FROM belfry_nodes WHERE link <> ?
+`
+
+func (q *Queries) CountNodesOnOtherLinks(ctx context.Context, link string) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countNodesOnOtherLinks, link)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const deleteNode = `-- name: DeleteNode :exec
 DELETE FROM belfry_nodes WHERE id = ?
 `
@@ -62,13 +73,14 @@ func (q *Queries) DeleteSilentNode(ctx context.Context, arg DeleteSilentNodePara
 }
 
 const insertNode = `-- name: InsertNode :execlastid
-INSERT INTO belfry_nodes (name, role, version, started_at, seen_at, expires_at) VALUES (?, ?, ?, ?, ?, ?)
+INSERT INTO belfry_nodes (name, role, version, link, started_at, seen_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?)
 `
 
 type InsertNodeParams struct {
 	Name      string
 	Role      string
 	Version   string
+	Link      string
 	StartedAt time.Time
 	SeenAt    time.Time
 	ExpiresAt time.Time
@@ -79,6 +91,7 @@ func (q *Queries) InsertNode(ctx context.Context, arg InsertNodeParams) (int64, 
 		arg.Name,
 		arg.Role,
 		arg.Version,
+		arg.Link,
 		arg.StartedAt,
 		arg.SeenAt,
 		arg.ExpiresAt,

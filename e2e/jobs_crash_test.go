@@ -25,7 +25,7 @@ jobs:
 func TestAFrozenWorkerCannotWriteItsOutcome(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, func() string { return dbtest.MySQL(t) })
-	s.configure(slowJob)
+	s.configure(slowJob + "on_cut_off: continue")
 	gate := s.newGate("work")
 	frozen := s.serveAs("frozen")
 	id := s.enqueue("slow")

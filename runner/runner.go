@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -41,6 +42,19 @@ const DefaultWorkers = 10
 // NoWorkers, as Options.Workers, leaves all jobs to other nodes.
 const NoWorkers = -1
 
+// CutOff says what becomes of a node's work when its heartbeats stop getting through.
+type CutOff string
+
+const (
+	// CutOffAuto stops the work of a node that is frozen, and of one that has lost a MySQL server
+	// which a node that it knows of may still reach.
+	CutOffAuto CutOff = "auto"
+	// CutOffStop stops it whatever the reason, and also on a node that is alone.
+	CutOffStop CutOff = "stop"
+	// CutOffContinue lets it go on until the node learns that it was taken over.
+	CutOffContinue CutOff = "continue"
+)
+
 // Options adjust Open. The zero Options work.
 type Options struct {
 	// Database is sqlite:PATH or mysql://user:password@host:3306/name: sqlite:belfry.db unless set.
@@ -58,6 +72,8 @@ type Options struct {
 	MaxConnections int
 	// NodeTimeout is how long this node may be silent before others take it for dead: 60s unless set.
 	NodeTimeout time.Duration
+	// OnCutOff says whether this node stops its work before NodeTimeout lets another take it over: CutOffAuto unless set.
+	OnCutOff CutOff
 	// Retention is how long finished runs and jobs are kept, and notifications that
 	// every user has read: 30 days unless set.
 	Retention time.Duration
@@ -123,6 +139,9 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 			return nil, err
 		}
 	}
+	if !slices.Contains([]CutOff{"", CutOffAuto, CutOffStop, CutOffContinue}, options.OnCutOff) {
+		return nil, fmt.Errorf("OnCutOff is %q; use auto, stop or continue", options.OnCutOff)
+	}
 	if err := naming.Check(options.Environment); err != nil && options.Environment != "" {
 		return nil, fmt.Errorf("the environment: %w", err)
 	}
@@ -138,6 +157,7 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 		Log: options.Logger, Timeout: options.NodeTimeout, Role: cmp.Or(options.Role, "library"), Version: options.Version,
 		Environment: options.Environment,
 		Labels:      options.Labels,
+		OnCutOff:    node.CutOff(options.OnCutOff),
 	})
 	if err != nil {
 		return nil, errors.Join(err, database.Close())

@@ -38,6 +38,7 @@ func openRunner(ctx context.Context, c *config.Config, role string, level slog.L
 		Logger:          newLogger(ctx, level),
 		Location:        c.Location,
 		NodeTimeout:     c.NodeTimeout,
+		OnCutOff:        c.OnCutOff,
 		Workers:         c.Workers,
 		MaxConnections:  c.MaxConnections,
 		Retention:       c.Retention,

@@ -122,13 +122,9 @@ func (a accounts) list(ctx context.Context) error {
 		return err
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NAME\tROLE\tCREATED\tSIGN-IN")
+	fmt.Fprintln(table, "NAME\tROLE\tCREATED")
 	for _, u := range users {
-		way := "password"
-		if u.SingleSignOn {
-			way = "oidc"
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", u.Name, u.Role, u.CreatedAt.UTC().Format(time.RFC3339), way)
+		fmt.Fprintf(table, "%s\t%s\t%s\n", u.Name, u.Role, u.CreatedAt.UTC().Format(time.RFC3339))
 	}
 	return table.Flush()
 }

@@ -13,12 +13,11 @@ import (
 	"maps"
 	"net/netip"
 	"os"
-	"reflect"
 	"slices"
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/alert"
-	"github.com/belfry-cron/belfry/internal/signon"
+	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/schedule"
@@ -50,12 +49,9 @@ type Config struct {
 	MaxConnections  int // 0 is the default
 	Retention       time.Duration
 	NodeTimeout     time.Duration
+	OnCutOff        runner.CutOff
 	ShutdownTimeout time.Duration
 	Alerts          alert.Config
-
-	OIDC                  *signon.Config // nil without single sign-on
-	NoPasswords           bool
-	HideErrorsFromViewers bool
 
 	Sources   map[string]*source.Source
 	Services  []service.Service
@@ -129,11 +125,8 @@ func (c *Config) NeedsRestart(next *Config) []string {
 		"max_connections":  c.MaxConnections == next.MaxConnections,
 		"retention":        c.Retention == next.Retention,
 		"node_timeout":     c.NodeTimeout == next.NodeTimeout,
+		"on_cut_off":       c.OnCutOff == next.OnCutOff,
 		"shutdown_timeout": c.ShutdownTimeout == next.ShutdownTimeout,
-
-		"oidc":               reflect.DeepEqual(c.OIDC, next.OIDC),
-		"passwords":          c.NoPasswords == next.NoPasswords,
-		"viewers_see_errors": c.HideErrorsFromViewers == next.HideErrorsFromViewers,
 	}
 	maps.DeleteFunc(same, func(_ string, same bool) bool { return same })
 	return slices.Sorted(maps.Keys(same))

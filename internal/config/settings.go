@@ -30,7 +30,6 @@ var notSettings = map[string]string{
 	"runs_on": underATask + "; a node has `labels`",
 	"webhook": underAlerts, "email": underAlerts, "heartbeat": underAlerts, "mute": underAlerts, "routes": underAlerts,
 	"priority": underAJobType, "max_attempts": underAJobType,
-	"issuer": underOIDC, "client_id": underOIDC, "client_secret": underOIDC, "roles": underOIDC,
 	"service": underATask,
 	"size":    underAPool, "max_jobs": underAPool, "max_memory": underAPool,
 }
@@ -40,7 +39,6 @@ func (r *reader) settings(root value) {
 	c := r.config
 	var (
 		database, listen, labels value
-		passwords, oidcPasswords value
 		own                      sections
 		includedPaths            []string
 	)
@@ -56,13 +54,11 @@ func (r *reader) settings(root value) {
 		{"timezone", into(&c.Location, value.location)},
 		{"cron_token", into(&c.CronToken, value.token)},
 		{"api_token", into(&c.APIToken, value.token)},
-		{"oidc", into(&oidcPasswords, r.oidc)},
-		{"passwords", keep(&passwords)},
-		{"viewers_see_errors", into(&c.HideErrorsFromViewers, value.isOff)},
 		{"workers", into(&c.Workers, value.workers)},
 		{"max_connections", into(&c.MaxConnections, value.maxConnections)},
 		{"retention", into(&c.Retention, value.duration)},
 		{"node_timeout", into(&c.NodeTimeout, value.duration)},
+		{"on_cut_off", into(&c.OnCutOff, choice(runner.CutOffAuto, runner.CutOffStop, runner.CutOffContinue))},
 		{"shutdown_timeout", into(&c.ShutdownTimeout, value.duration)},
 		{"alerts", r.alerts},
 	}
@@ -73,7 +69,6 @@ func (r *reader) settings(root value) {
 		c.Listen = v.listen()
 	}
 	c.Labels = root.override("BELFRY_LABELS", labels).labels()
-	r.passwords(passwords, oidcPasswords)
 	c.AdminPassword, _ = root.lookup("BELFRY_ADMIN_PASSWORD")
 	r.hide(c.AdminPassword)
 	// Without a file that cannot be parsed, all that names its entries would be blamed as well.

@@ -21,7 +21,7 @@ var notTaskKeys = map[string]string{
 	"select": "under the task's `items:`", "batch": underItems, "concurrency": underItems, "link": underItems,
 	"backoff": underItems, "exhausted_after": underItems, "done": underItems, "give_up_after": underItems,
 	"url": underHTTP, "method": underHTTP, "headers": underHTTP, "body": underHTTP,
-	"sources": atTheTop, "retention": atTheTop, "node_timeout": atTheTop, "shutdown_timeout": atTheTop,
+	"sources": atTheTop, "retention": atTheTop, "node_timeout": atTheTop, "on_cut_off": atTheTop, "shutdown_timeout": atTheTop,
 	"rate": underAService, "burst": underAService, "break_after": underAService, "down_on": underAService, "services": atTheTop,
 	"size": underAPool, "max_jobs": underAPool, "max_memory": underAPool,
 	"jobs": atTheTop, "workers": atTheTop, "alerts": atTheTop,

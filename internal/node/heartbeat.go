@@ -3,6 +3,7 @@ package node
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
@@ -15,11 +16,11 @@ func beatInterval(timeout time.Duration) time.Duration { return min(timeout/5, 5
 
 // Run beats until ctx ends.
 func (n *Node) Run(ctx context.Context) {
-	n.Every(ctx, n.BeatInterval(), "heartbeat", func(ctx context.Context) error {
-		ctx, cancel := context.WithTimeout(ctx, max(2*n.BeatInterval(), 5*time.Second))
-		defer cancel()
-		return n.Beat(ctx)
-	})
+	var extending sync.WaitGroup
+	extending.Go(func() { n.keepExtending(ctx) })
+	n.Every(ctx, n.BeatInterval(), "heartbeat", n.Beat)
+	extending.Wait()
+	n.currentLease().End(errStopped)
 }
 
 // Every calls round at each interval until ctx ends. An outage is logged when
@@ -49,10 +50,25 @@ func (n *Node) Every(ctx context.Context, interval time.Duration, what string, r
 // Beat says that this node is alive. If it was evicted meanwhile, its Membership
 // ends and a new one begins.
 func (n *Node) Beat(ctx context.Context) error {
-	n.beating.Lock()
-	defer n.beating.Unlock()
+	return n.beatUnless(ctx, func() bool { return false })
+}
+
+// beatUnless waits for the heartbeat that is under way, which may make another needless.
+func (n *Node) beatUnless(ctx context.Context, needless func() bool) error {
+	select {
+	case n.beating <- struct{}{}:
+		defer func() { <-n.beating }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if needless() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, max(2*n.BeatInterval(), 5*time.Second))
+	defer cancel()
 	if err := n.beat(ctx); err != nil {
 		n.lastBeat = time.Time{}
+		n.extendLease()
 		return err
 	}
 	// What kept this node from beating may have kept the others from it too.
@@ -67,15 +83,23 @@ func (n *Node) beat(ctx context.Context) error {
 	if err := n.DB.SyncClock(ctx); err != nil {
 		return fmt.Errorf("read the database's clock: %w", err)
 	}
+	if err := n.lookForRivals(ctx); err != nil {
+		return err
+	}
+	sent := time.Now()
 	now := n.DB.Now()
 	found, err := n.DB.Heartbeat.BeatNode(ctx, db.BeatNodeParams{
 		ID: n.Membership().ID, SeenAt: now, ExpiresAt: now.Add(n.Timeout),
 	})
-	if err != nil || found > 0 {
+	if err != nil {
 		return err
 	}
+	if found > 0 {
+		n.renewMembership(sent)
+		return nil
+	}
 	n.Log.Error("this node was declared dead; cancelling its work")
-	n.end(ErrEvicted)
+	n.currentLease().End(ErrEvicted)
 	return n.register(ctx)
 }
 
@@ -86,9 +110,9 @@ func (n *Node) Evict(ctx context.Context) error {
 	if err := n.Beat(ctx); err != nil {
 		return err
 	}
-	n.beating.Lock()
+	n.beating <- struct{}{}
 	connectedSince := n.connectedSince
-	n.beating.Unlock()
+	<-n.beating
 	now := n.DB.Now()
 	nodes, err := n.DB.ListNodes(ctx)
 	if err != nil {

@@ -30,6 +30,7 @@ var ErrEvicted = errors.New("this node was silent for too long and was declared 
 type Options struct {
 	Log           *slog.Logger
 	Timeout       time.Duration
+	OnCutOff      CutOff
 	Role, Version string
 	// Environment must be the database's, if that has one.
 	Environment string
@@ -53,24 +54,29 @@ type Node struct {
 	Labels []string
 
 	role, version string
+	link          string
+	onCutOff      CutOff
 	upkeep        []Upkeep
+	// outlastsOutage is whether work goes on while heartbeats fail.
+	outlastsOutage atomic.Bool
 	// markedServing is the Membership that MarkServing has marked.
 	markedServing atomic.Int64
 
 	mu         sync.Mutex
 	membership Membership
-	end        context.CancelCauseFunc
 
-	// beating guards the fields below.
-	beating sync.Mutex
+	// beating is full during a heartbeat, and guards the fields below.
+	beating chan struct{}
+	// rivalSeenAt is when a heartbeat last found a node on another link.
+	rivalSeenAt time.Time
 	// lastBeat is by the host's monotonic clock, which also shows a freeze.
 	lastBeat time.Time
 	// connectedSince is when this node last regained the database. Other nodes' silence counts from then.
 	connectedSince time.Time
 }
 
-// Membership lasts from when a node joins until it is evicted. Work is claimed under its ID, and
-// must stop when its Context ends.
+// Membership lasts from when a node joins until it is evicted or its lease lapses. Work is claimed
+// under its ID, and must stop when its Context ends. After a lapse the next one may have the same ID.
 type Membership struct {
 	ID      int64
 	Context context.Context
@@ -88,6 +94,9 @@ func Join(ctx context.Context, database *db.DB, options Options) (*Node, error) 
 		Labels:   LabelsOf(host, options.Labels),
 		role:     options.Role,
 		version:  options.Version,
+		link:     linkOf(host, database.Address),
+		onCutOff: cmp.Or(options.OnCutOff, Auto),
+		beating:  make(chan struct{}, 1),
 		lastBeat: time.Now(),
 	}
 	n.Actions = inuse.New(n.Log, n.Secrets)
@@ -100,6 +109,9 @@ func Join(ctx context.Context, database *db.DB, options Options) (*Node, error) 
 	if n.connectedSince, err = database.UpSince(ctx); err != nil {
 		return nil, fmt.Errorf("read the database's uptime: %w", err)
 	}
+	if err := n.lookForRivals(ctx); err != nil {
+		return nil, err
+	}
 	return n, n.register(ctx)
 }
 
@@ -111,18 +123,16 @@ func (n *Node) Membership() Membership {
 }
 
 func (n *Node) register(ctx context.Context) error {
+	sent := time.Now()
 	now := n.DB.Now()
 	id, err := n.DB.Heartbeat.InsertNode(ctx, db.InsertNodeParams{
-		Name: n.Name, Role: n.role, Version: n.Secrets.Summary(n.version, 64),
+		Name: n.Name, Role: n.role, Version: n.Secrets.Summary(n.version, 64), Link: n.link,
 		StartedAt: now, SeenAt: now, ExpiresAt: now.Add(n.Timeout),
 	})
 	if err != nil {
 		return fmt.Errorf("register this node: %w", err)
 	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.membership.ID = id
-	n.membership.Context, n.end = context.WithCancelCause(context.Background())
+	n.beginMembership(id, sent)
 	return nil
 }
 

@@ -28,13 +28,18 @@ func (p pipe) abandon() {
 // detach starts a process that ends by itself when stdin does. Signals for
 // Belfry's process group, such as Ctrl-C, do not reach it.
 func detach(cmd *exec.Cmd, stdin *os.File) error {
-	cmd.Stdin = stdin
-	cmd.Dir = "/"
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH") + ":/usr/bin:/bin"}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
+	if err := startDetached(cmd, stdin); err != nil {
 		return err
 	}
 	go func() { _ = cmd.Wait() }() // only so that it leaves no zombie
 	return nil
+}
+
+// startDetached is detach for a caller that waits for the process.
+func startDetached(cmd *exec.Cmd, stdin *os.File) error {
+	cmd.Stdin = stdin
+	cmd.Dir = "/"
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH") + ":/usr/bin:/bin"}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return cmd.Start()
 }

@@ -41,6 +41,8 @@ type Spec struct {
 
 	// EndsGroup makes Wait also end the children that the shell leaves behind.
 	EndsGroup bool
+	// Lease may be nil. Under one that has ended, nothing starts.
+	Lease *Lease
 }
 
 // Process is a script that has started. Its Wait must be called, once.
@@ -50,12 +52,17 @@ type Process struct {
 	endsGroup      bool
 	stdout, stderr stream
 	copying        sync.WaitGroup
+
+	// mu guards the fields below.
+	mu     sync.Mutex
+	lease  *Lease
+	waited bool
 }
 
 // Start starts the script.
 func Start(spec Spec) (*Process, error) {
 	p := &Process{cmd: spec.command(), endsGroup: spec.EndsGroup}
-	if err := p.start(spec.Stdin); err != nil {
+	if err := p.start(spec.Stdin, spec.Lease); err != nil {
 		p.closePipes()
 		return nil, explain(err, spec.Dir)
 	}
@@ -90,7 +97,7 @@ func shellCommand(shell []string, script string) *exec.Cmd {
 	return cmd
 }
 
-func (p *Process) start(stdin *os.File) (err error) {
+func (p *Process) start(stdin *os.File, lease *Lease) (err error) {
 	if p.stdout.pipe, err = newPipe(); err != nil {
 		return err
 	}
@@ -118,9 +125,53 @@ func (p *Process) start(stdin *os.File) (err error) {
 		return err
 	}
 	p.group = group(p.cmd.Process.Pid)
-	theWatchdog.watch(p.group)
+	if err := p.watchUnder(lease); err != nil {
+		_ = startPipe.w.Close() // the shell exits, having run nothing
+		_ = p.cmd.Wait()
+		theWatchdog.forget(p.group)
+		return err
+	}
 	_, _ = startPipe.w.WriteString("\n") // one byte into an empty pipe that we also read
 	return nil
+}
+
+// MoveUnder puts a resident process under the lease of its next work. After an error it must be given none.
+func (p *Process) MoveUnder(lease *Lease) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case p.lease.hasLapsed():
+		return ErrLapsed
+	case lease != nil && lease.Err() != nil:
+		return lease.Err()
+	case p.lease == lease || p.waited:
+		return nil
+	}
+	return p.watchUnder(lease)
+}
+
+func (p *Process) watchUnder(lease *Lease) error {
+	p.lease = lease
+	if lease == nil {
+		theWatchdog.watch(p.group, 0)
+		return nil
+	}
+	theWatchdog.watch(p.group, lease.id)
+	return lease.cover()
+}
+
+// HasLapsed reports whether the watchdog may have stopped the process.
+func (p *Process) HasLapsed() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.lease.hasLapsed()
+}
+
+func (p *Process) unwatch() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.waited = true
+	theWatchdog.forget(p.group)
 }
 
 // explain names a missing folder, which the system reports as a missing shell.
@@ -139,7 +190,7 @@ func (p *Process) ID() int { return int(p.group) }
 
 // Wait waits for the shell's exit and for its output. If ctx ends first, the
 // whole group gets TERM, and KILL five seconds later; Wait then returns ctx's
-// error once the group is gone.
+// error once the group is gone. After a lapse it returns ErrLapsed, since any exit may be an answer to the watchdog's TERM.
 func (p *Process) Wait(ctx context.Context) (*os.ProcessState, error) {
 	defer p.closePipes()
 	stopped := make(chan struct{})
@@ -155,11 +206,14 @@ func (p *Process) Wait(ctx context.Context) (*os.ProcessState, error) {
 		<-stopped
 		p.group.reap()
 		err = ctx.Err()
-	} else if p.endsGroup {
+	} else if lapsed := p.HasLapsed(); lapsed || p.endsGroup {
 		p.group.stop()
 		p.group.reap()
+		if lapsed {
+			err = ErrLapsed
+		}
 	}
-	theWatchdog.forget(p.group)
+	p.unwatch()
 
 	deadline := time.Now().Add(lingerTime)
 	_ = p.stdout.r.SetReadDeadline(deadline)

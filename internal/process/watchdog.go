@@ -2,38 +2,46 @@ package process
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 )
 
-// watchdogScript reads "+ GROUP" and "- GROUP". Its input ends when Belfry
+// watchdogScript reads "+ LEASE:GROUP" and "- LEASE:GROUP" from Belfry, and
+// "TERM LEASE" and "KILL LEASE" from the timers. Its input ends when Belfry
 // does, however that comes about, and it then ends the groups still listed.
 // They get one second and not five, because their locks are already free.
 const watchdogScript = `trap '' HUP INT TERM
 groups=' '
 while read -r sign group; do
 	case $sign$groups in
+	TERM* | KILL*)
+		for entry in $groups; do
+			case $entry in "$group":*) kill -s "$sign" -- "-${entry#*:}" ;; esac
+		done ;;
 	+*" $group "*) ;;
 	+*) groups="$groups$group " ;;
 	-*" $group "*) groups="${groups%%" $group "*} ${groups#*" $group "}" ;;
 	esac
 done
 [ "$groups" = ' ' ] && exit
-for group in $groups; do kill -s TERM -- "-$group"; done
+for group in $groups; do kill -s TERM -- "-${group#*:}"; done
 sleep 1
-for group in $groups; do kill -s KILL -- "-$group"; done`
+for group in $groups; do kill -s KILL -- "-${group#*:}"; done`
 
 // theWatchdog serves all commands of this process, so that each costs two writes to
 // a pipe rather than a process of its own.
-var theWatchdog = watchdog{groups: map[group]struct{}{}}
+var theWatchdog = watchdog{groups: map[group]int64{}}
 
 // A watchdog is a shell that outlives Belfry to end the commands that were
-// running. It is started for the first command, and again if it has died.
+// running, and those whose lease has lapsed. It is started for the first command, and again if it has died.
 type watchdog struct {
-	mu     sync.Mutex
-	pipe   *os.File
-	groups map[group]struct{}
+	mu   sync.Mutex
+	pipe *os.File
+	// groups has each one's lease, or 0.
+	groups map[group]int64
 }
 
 // ready starts the shell ahead of a command, which must not run without one.
@@ -46,18 +54,24 @@ func (w *watchdog) ready() error {
 	return w.start()
 }
 
-func (w *watchdog) watch(g group) {
+// watch lists a group, or moves it under another lease.
+func (w *watchdog) watch(g group, lease int64) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.groups[g] = struct{}{}
-	w.tell('+', g)
+	former, listed := w.groups[g]
+	w.groups[g] = lease
+	w.tell('+', g, lease)
+	if listed && former != lease {
+		w.tell('-', g, former)
+	}
 }
 
 func (w *watchdog) forget(g group) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	lease := w.groups[g]
 	delete(w.groups, g)
-	w.tell('-', g)
+	w.tell('-', g, lease)
 }
 
 func (w *watchdog) watches(g group) bool {
@@ -67,9 +81,15 @@ func (w *watchdog) watches(g group) bool {
 	return listed
 }
 
-func (w *watchdog) tell(sign rune, g group) {
+func (w *watchdog) watchesUnder(lease int64) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Contains(slices.Collect(maps.Values(w.groups)), lease)
+}
+
+func (w *watchdog) tell(sign rune, g group, lease int64) {
 	if w.pipe != nil {
-		if _, err := fmt.Fprintf(w.pipe, "%c %d\n", sign, g); err == nil {
+		if _, err := fmt.Fprintf(w.pipe, "%c %d:%d\n", sign, lease, g); err == nil {
 			return
 		}
 		_ = w.pipe.Close()
@@ -89,8 +109,8 @@ func (w *watchdog) start() error {
 	}
 	_ = p.r.Close()
 	w.pipe = p.w
-	for g := range w.groups {
-		_, _ = fmt.Fprintf(w.pipe, "+ %d\n", g)
+	for g, lease := range w.groups {
+		_, _ = fmt.Fprintf(w.pipe, "+ %d:%d\n", lease, g)
 	}
 	return nil
 }

@@ -18,8 +18,8 @@ func TestADeadWatchdogIsReplacedAndToldOfEveryGroup(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := watchdog{pipe: dead.w, groups: map[group]struct{}{}}
-	w.watch(group(sleeper.Process.Pid))
+	w := watchdog{pipe: dead.w, groups: map[group]int64{}}
+	w.watch(group(sleeper.Process.Pid), 0)
 	dead.r.Close()
 
 	w.forget(0)    // any message finds the watchdog dead

@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/belfry-cron/belfry/internal/process"
 	"github.com/belfry-cron/belfry/internal/worktime"
 	"github.com/belfry-cron/belfry/runner/source"
 )
@@ -129,6 +130,7 @@ const NoTimeout time.Duration = -1
 // work and is ok. A panic has [CodePanic] and leaves its stack in the output.
 // Time spent waiting for a source's connection does not count toward timeout.
 func Run(ctx context.Context, a Action, in Input, timeout time.Duration) (out Outcome) {
+	process.Confirm(ctx)
 	if ctx.Err() != nil {
 		out = cancelled(ctx)
 		out.NotStarted = errors.Is(ctx.Err(), context.DeadlineExceeded)
@@ -154,9 +156,12 @@ func Run(ctx context.Context, a Action, in Input, timeout time.Duration) (out Ou
 	} else {
 		out = a.Do(bounded, in)
 	}
-	switch {
-	case out.Status == OK || out.Status == Skipped || out.Status == Later:
+	if out.Status == OK || out.Status == Skipped || out.Status == Later {
 		return out
+	}
+	// The failure may be the watchdog's doing, while this process was frozen.
+	process.Confirm(ctx)
+	switch {
 	case out.NotStarted && errors.Is(ctx.Err(), context.DeadlineExceeded):
 		// A run that times out while a worker boots costs its item no attempt.
 		return out

@@ -67,7 +67,7 @@ func (c Command) Do(ctx context.Context, in Input) Outcome {
 func (c Command) run(ctx context.Context, in Input, j *judge.Judge) (*os.ProcessState, error) {
 	spec := process.Spec{
 		Script: c.Script, Shell: c.Shell, Dir: c.Dir, Env: c.variables(in), Hide: c.Hide,
-		Stdout: j.Stdout(), Stderr: j.Stderr(),
+		Stdout: j.Stdout(), Stderr: j.Stderr(), Lease: process.LeaseOf(ctx),
 	}
 	input := []byte(in.Payload)
 	if c.Stdin != "" {

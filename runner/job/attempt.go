@@ -50,6 +50,9 @@ func (a *attempt) run(ctx context.Context, n *node.Node) {
 	case r.Status != action.Failed:
 	case r.NotStarted || a.report.Free || errors.Is(stopped, errShutdown):
 		r.undone = true
+	case errors.Is(stopped, node.ErrCutOff):
+		r.undone = true
+		n.Log.Warn("job stopped, and will run again", "type", a.def.Name, "job_id", a.id, "reason", stopped)
 	case errors.Is(stopped, node.ErrEvicted):
 		r.Code = codeInterrupted
 	default:

@@ -145,7 +145,11 @@ func (w *workers) round(free int) (started int, err error) {
 	// A shutdown must not cut this short: it needs the results recorded.
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	w.followMembership(w.node.Membership())
+	membership, err := w.node.LiveMembership(ctx)
+	if err != nil {
+		return 0, err
+	}
+	w.followMembership(membership)
 	types, release := w.retainTypes()
 	defer release()
 	w.capacities.keepOnly(types)
@@ -171,7 +175,7 @@ func (w *workers) round(free int) (started int, err error) {
 
 // followMembership makes new attempts end with this membership of the node, or with a shutdown that can wait no longer.
 func (w *workers) followMembership(membership node.Membership) {
-	if membership.ID == w.membership.ID {
+	if membership == w.membership {
 		return
 	}
 	w.cancelAttempts()

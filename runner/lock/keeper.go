@@ -55,7 +55,7 @@ type Request struct {
 	Holder string
 	// Task is the task on whose behalf it is held, if any.
 	Task string
-	// TTL is how long the row outlives a holder that stopped renewing it: 300s unless set.
+	// TTL is how long the row outlives a holder that stopped renewing it: unless set, 300s or a longer NodeTimeout.
 	TTL time.Duration
 	// App is taken as well, if set.
 	App *AppLock
@@ -89,9 +89,14 @@ func (k *Keeper) Acquire(ctx context.Context, req Request) (*Lock, error) {
 	if err := CheckName(req.Name); err != nil {
 		return nil, err
 	}
-	membership := k.node.Membership()
+	ctx, cancel := worktime.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	membership, err := k.node.LiveMembership(ctx)
+	if err != nil {
+		return nil, err
+	}
 	now := k.node.DB.Now()
-	l := &Lock{keeper: k, app: req.App, ttl: cmp.Or(req.TTL, defaultTTL), tried: make(chan struct{})}
+	l := &Lock{keeper: k, app: req.App, ttl: cmp.Or(req.TTL, max(defaultTTL, k.node.Timeout)), tried: make(chan struct{})}
 	l.row = db.BelfryLock{
 		Name: strings.ToLower(req.Name), Token: rand.Text(), NodeID: membership.ID, NodeName: k.node.Name,
 		Holder: k.node.Secrets.Summary(req.Holder, 500), Task: req.Task, AcquiredAt: now, ExpiresAt: now.Add(l.ttl),
@@ -107,9 +112,8 @@ func (k *Keeper) Acquire(ctx context.Context, req Request) (*Lock, error) {
 		}
 	}
 	defer close(l.tried)
-	ctx, cancel := worktime.WithTimeout(ctx, answerTimeout)
-	defer cancel()
-	err := l.take(ctx)
+	worktime.Restart(ctx)
+	err = l.take(ctx)
 	if err == nil && !req.AllowBroken {
 		err = l.broken
 	}

@@ -2,11 +2,13 @@ package pool
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/judge"
+	"github.com/belfry-cron/belfry/internal/process"
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
@@ -73,6 +75,11 @@ func (c Checked) try(ctx context.Context, in action.Input, timeout time.Duration
 	if err != nil {
 		return c.Pool.downOutcome(err), false
 	}
+	// The wait for a worker may have been long.
+	process.Confirm(ctx)
+	if err := w.process.MoveUnder(process.LeaseOf(ctx)); err != nil {
+		return c.Pool.discard(ctx, w, err)
+	}
 	e := call.send(ctx, w, line, timeout)
 	c.Pool.release(w, call.isAnswered(), call.fault != "" || call.answer.own.IsTrue("retire"))
 
@@ -83,6 +90,14 @@ func (c Checked) try(ctx context.Context, in action.Input, timeout time.Duration
 		return c.Pool.downOutcome(w.exit.startErr), false
 	}
 	return action.Outcome{}, true
+}
+
+// discard ends a worker that the watchdog may have stopped, or cannot watch. Only after the former is another worth trying.
+func (p *Pool) discard(ctx context.Context, w *worker, why error) (out action.Outcome, again bool) {
+	w.kill()
+	<-w.exited
+	process.Confirm(ctx)
+	return p.downOutcome(why), errors.Is(why, process.ErrLapsed) && ctx.Err() == nil
 }
 
 func (p *Pool) downOutcome(err error) action.Outcome {

@@ -207,7 +207,7 @@ func (w *worker) prove() {
 func (w *worker) noteExit() (unasked bool) {
 	w.pool.mu.Lock()
 	defer w.pool.mu.Unlock()
-	unasked = w.alive.Err() == nil && w.state != Stopping
+	unasked = w.alive.Err() == nil && w.state != Stopping && !w.process.HasLapsed()
 	w.state = Stopping
 	w.stopExpiry()
 	return unasked

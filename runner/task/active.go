@@ -106,8 +106,9 @@ func (a *activeRun) setOutcome(outcome action.Outcome, stopped error) {
 	}
 	run.Status = Cancelled
 	switch {
-	case errors.Is(stopped, node.ErrEvicted):
+	case errors.Is(stopped, node.ErrEvicted), errors.Is(stopped, node.ErrCutOff):
 		run.Status = Failed
+		run.Message = stopped.Error()
 		run.Code = codeInterrupted
 	case errors.Is(stopped, lock.ErrLost):
 		run.Code = codeLockLost

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/process"
 	"github.com/belfry-cron/belfry/internal/worktime"
 	"github.com/belfry-cron/belfry/runner/lock"
 )
@@ -213,9 +214,9 @@ func (e *execution) releaseLock(ctx context.Context) {
 }
 
 // workContext ends on a cancel, when the lock is lost, when this node is
-// evicted and when a shutdown can wait no longer.
+// evicted or cut off, and when a shutdown can wait no longer.
 func (e *execution) workContext(ctx context.Context) (context.Context, func()) {
-	ctx, e.cancel = context.WithCancelCause(ctx)
+	ctx, e.cancel = process.WithLease(ctx, process.LeaseOf(e.lock.Context()))
 	var stops []func() bool
 	for _, other := range []context.Context{e.lock.Context(), e.set.working, e.ticket.wanted} {
 		stops = append(stops, context.AfterFunc(other, func() { e.cancel(context.Cause(other)) }))
