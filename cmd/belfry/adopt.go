@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
@@ -54,7 +53,7 @@ func (o operator) printPending(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	lines := slices.Concat(o.pendingLines(status), heldTriggerLines(status.HeldTriggers))
+	lines := slices.Concat(o.pendingLines(status), status.waiting.lines(status.Held))
 	for _, retry := range retries {
 		lines = append(lines, fmt.Sprintf("%s: a retry of %s", retry.Task, english.Plural(retry.Items, "parked item", "")))
 	}
@@ -88,11 +87,4 @@ func pausedNote(paused bool) string {
 		return " (paused)"
 	}
 	return ""
-}
-
-func heldTriggerLines(byTask map[string]int) (lines []string) {
-	for _, name := range slices.Sorted(maps.Keys(byTask)) {
-		lines = append(lines, name+": "+english.Plural(byTask[name], "held trigger", ""))
-	}
-	return lines
 }

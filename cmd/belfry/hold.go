@@ -92,7 +92,7 @@ func releaseCommand() *cobra.Command {
 		Args: needs(),
 		RunE: operating(func(ctx context.Context, o operator, _ []string) error {
 			// Counted first, since a serving node makes them up at once.
-			byTask, err := o.countWaiting(ctx)
+			waiting, err := o.readWaiting(ctx)
 			if err != nil {
 				return err
 			}
@@ -105,7 +105,7 @@ func releaseCommand() *cobra.Command {
 				return nil
 			}
 			fmt.Println("Released.")
-			for _, line := range heldTriggerLines(byTask) {
+			for _, line := range waiting.lines(true) {
 				fmt.Println(line + ", which `belfry serve` or `belfry tick` makes up.")
 			}
 			return nil

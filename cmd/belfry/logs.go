@@ -50,8 +50,7 @@ func logsCommand() *cobra.Command {
 			case asJSON:
 				return printJSON(last)
 			}
-			ending := strings.TrimSuffix(string(last.Status)+": "+outcomeWords(last.Run), ": ")
-			fmt.Fprintf(os.Stderr, "run %d of %s: %s\n", last.ID, last.Task, ending)
+			fmt.Fprintf(os.Stderr, "run %d of %s: %s\n", last.ID, last.Task, endingWords(last.Run))
 			return nil
 		}),
 	}
@@ -151,4 +150,13 @@ func addedOutput(earlier, later string) string {
 		same++
 	}
 	return later[strings.LastIndexByte(later[:same], '\n')+1:]
+}
+
+// endingWords is a run's status, unless its outcome starts with that, and its outcome.
+func endingWords(run task.Run) string {
+	outcome := outcomeWords(run)
+	if strings.HasPrefix(outcome, string(run.Status)+" ") {
+		return outcome
+	}
+	return strings.TrimSuffix(string(run.Status)+": "+outcome, ": ")
 }

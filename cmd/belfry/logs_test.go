@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/belfry-cron/belfry/runner/action"
+	"github.com/belfry-cron/belfry/runner/task"
 )
 
 func TestFollowingPrintsEachLineOnceAlsoWhenTheMiddleIsCut(t *testing.T) {
@@ -24,5 +25,18 @@ func TestFollowingPrintsEachLineOnceAlsoWhenTheMiddleIsCut(t *testing.T) {
 	}
 	if !strings.Contains(earlier, "bytes cut here") || printed.String() != written.String() {
 		t.Errorf("printed %d of %d bytes, with %d stored", printed.Len(), written.Len(), len(earlier))
+	}
+}
+
+func TestAnEndingSaysNothingTwice(t *testing.T) {
+	for want, run := range map[string]task.Run{
+		"cancelled by vera":      {Status: task.Cancelled, Code: "cancelled", Message: "cancelled by vera"},
+		"cancelled: lock lost":   {Status: task.Cancelled, Code: "cancelled", Message: "lock lost"},
+		"error: exit_1: no bank": {Status: task.Failed, Code: "exit_1", Message: "no bank"},
+		"ok":                     {Status: task.OK},
+	} {
+		if got := endingWords(run); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

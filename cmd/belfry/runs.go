@@ -125,7 +125,11 @@ func (o operator) printRuns(runs []task.Run) {
 
 // outcomeWords is a run's reason or code, and its message.
 func outcomeWords(run task.Run) string {
-	parts := slices.DeleteFunc([]string{run.Reason, run.Code, run.Message}, func(part string) bool { return part == "" })
+	code := run.Code
+	if code == string(run.Status) {
+		code = "" // the status is shown already
+	}
+	parts := slices.DeleteFunc([]string{run.Reason, code, run.Message}, func(part string) bool { return part == "" })
 	words := strings.Join(parts, ": ")
 	if run.Count > 1 {
 		words += fmt.Sprintf(" (%d times)", run.Count)

@@ -42,7 +42,7 @@ func statusCommand() *cobra.Command {
 }
 
 // troublesOf says in a sentence each what needs a person.
-func troublesOf(status statusJSON, backfills []task.BackfillState) []string {
+func troublesOf(status statusJSON, backfills []task.BackfillState, now time.Time) []string {
 	troubles := []string{}
 	addIf := func(found bool, sentence string) {
 		if found {
@@ -59,6 +59,9 @@ func troublesOf(status statusJSON, backfills []task.BackfillState) []string {
 		addIf(s.State == service.Down, "service "+s.Name+" is down: "+s.LastError)
 	}
 	for _, t := range status.Tasks {
+		isDue := status.waiting.byTask[t.Name] > 0 || t.NextAt != nil && t.NextAt.Before(now)
+		lacks := status.waiting.lacks[t.Name]
+		addIf(isDue && lacks != "" && !t.Paused, t.Name+" is due, but no "+lacks+" is serving")
 		addIf(t.Missed, t.Name+" has missed a run")
 		addIf(t.Failures > 0, t.Name+" has "+english.Plural(t.Failures, "failed run", "")+" since its last good one")
 		addIf(t.Parked > 0, t.Name+" has "+english.Plural(t.Parked, "parked item", ""))
@@ -87,7 +90,7 @@ func (o operator) printStatus(status statusJSON) {
 	}
 	printSection("Needs attention:", status.Troubles)
 	printSection("Running:", o.busyLines(hold.Busy{Runs: status.Running}))
-	printSection("To be made up:", heldTriggerLines(status.HeldTriggers))
+	printSection("To be made up:", status.waiting.lines(status.Held))
 
 	tasks := table{{"TASK", "STATE", "LAST RUN", "STARTED", "NEXT"}}
 	for _, t := range status.Tasks {

@@ -29,6 +29,8 @@ type statusJSON struct {
 	Services     []service.Status `json:"services"`
 	Pools        []pool.Report    `json:"pools"`
 	Nodes        []nodeStatus     `json:"nodes"`
+
+	waiting waitingTriggers
 }
 
 type taskStatus struct {
@@ -58,9 +60,10 @@ func (o operator) readStatus(ctx context.Context) (status statusJSON, err error)
 		return status, err
 	}
 	status.Held = status.Hold != nil
-	if status.HeldTriggers, err = o.countWaiting(ctx); err != nil {
+	if status.waiting, err = o.readWaiting(ctx); err != nil {
 		return status, err
 	}
+	status.HeldTriggers = status.waiting.byTask
 	if status.Running, err = o.listRuns(ctx, task.Filter{Status: task.Running}); err != nil {
 		return status, err
 	}
@@ -80,7 +83,7 @@ func (o operator) readStatus(ctx context.Context) (status statusJSON, err error)
 		return status, err
 	}
 	backfills, err := o.Tasks.Backfills(ctx)
-	status.Troubles = troublesOf(status, backfills)
+	status.Troubles = troublesOf(status, backfills, o.now())
 	return status, err
 }
 
@@ -154,14 +157,4 @@ func (o operator) readNodes(ctx context.Context) ([]nodeStatus, error) {
 		}
 	}
 	return nodes, err
-}
-
-// countWaiting counts, by task, the triggers that are stored to run later.
-func (o operator) countWaiting(ctx context.Context) (map[string]int, error) {
-	waiting, err := o.Tasks.WaitingRequests(ctx, "")
-	byTask := map[string]int{}
-	for _, request := range waiting {
-		byTask[request.Task]++
-	}
-	return byTask, err
 }

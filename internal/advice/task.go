@@ -153,6 +153,15 @@ func uselessRetries(t task.Task, s schedule.Schedule) string {
 		"write once_per_date: success, or remove retries."
 }
 
+// ForCatchUp takes the schedule as it was written, since a defined one always has a CatchUp.
+func ForCatchUp(t task.Task, s *schedule.Schedule) string {
+	if len(t.After) == 0 || s == nil || s.CatchUp == "" {
+		return ""
+	}
+	return "With after, it runs for each date that the tasks before it finish, so catch_up has no effect; " +
+		"remove it, or set it on the first task of the chain."
+}
+
 func budgetOverTimeout(t task.Task) string {
 	timeout := cmp.Or(t.Timeout, time.Hour)
 	if timeout < 0 || t.TimeBudget < timeout {

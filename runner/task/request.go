@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/holdstate"
 )
 
 const maxParam = 4 << 10
@@ -36,6 +37,8 @@ func ErrorCode(err error) string {
 		return "not_found"
 	case errors.Is(err, ErrNotRunning):
 		return "not_running"
+	case errors.Is(err, holdstate.ErrEnvironment):
+		return "wrong_environment"
 	case errors.Is(err, ErrUnavailable), db.IsUnavailable(err):
 		return "unavailable"
 	default:
