@@ -6,6 +6,9 @@
 // a new route changes only the file of its resource: add the row, and the
 // handler below it. The access check and /api/v1/openapi.json follow from the row.
 //
+// The row's Scope says how it keeps a token that is limited to some names away from
+// all others. scope.go has those for a name or an id in the path. Without one, the route refuses such a token.
+//
 // A handler parses, calls and answers. What a page offers too, it reads through
 // package listing and changes through packages change and bulk.
 package api

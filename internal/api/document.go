@@ -66,8 +66,8 @@ func schemaFor[T any]() *openapi.Schema { return new(types.Schema(reflect.TypeFo
 
 var (
 	securitySchemes = map[string]map[string]string{
-		"apiToken":         {"type": "http", "scheme": "bearer"},
-		"cronToken":        {"type": "http", "scheme": "bearer"},
+		"apiToken":         {"type": "http", "scheme": "bearer", "description": "The api_token, or a named token."},
+		"cronToken":        {"type": "http", "scheme": "bearer", "description": "The cron_token, or a named token that can run."},
 		"cronTokenInQuery": {"type": "apiKey", "in": "query", "name": "token"},
 	}
 	securityOf = map[route.Credential][]map[string][]string{

@@ -20,6 +20,7 @@ func (a *API) durationRoutes() []route.Route {
 		Method: http.MethodGet,
 		Path:   "/api/v1/tasks/:name/durations",
 		Access: route.APIToken.With(auth.Read),
+		Scope:  byTask,
 		Handle: a.taskDurations,
 		OpenAPI: openapi.Usage{
 			ID:      "getTaskDurations",
@@ -30,6 +31,7 @@ func (a *API) durationRoutes() []route.Route {
 		Method: http.MethodGet,
 		Path:   "/api/v1/job-types/:name/durations",
 		Access: route.APIToken.With(auth.Read),
+		Scope:  byJobType,
 		Handle: a.jobTypeDurations,
 		OpenAPI: openapi.Usage{
 			ID:      "getJobTypeDurations",

@@ -18,6 +18,7 @@ func (a *API) runRoutes() []route.Route {
 		Method: http.MethodGet,
 		Path:   "/api/v1/runs",
 		Access: route.APIToken.With(auth.ReadData),
+		Scope:  route.ByHandler,
 		Handle: a.listRuns,
 		OpenAPI: listUsage[task.Run]("listRuns", "List runs, newest first.",
 			textFilter("task"), openapi.Query("status", schemaFor[task.Status](), ""),
@@ -29,12 +30,14 @@ func (a *API) runRoutes() []route.Route {
 		Method:  http.MethodGet,
 		Path:    "/api/v1/runs/:id",
 		Access:  route.APIToken.With(auth.ReadData),
+		Scope:   byRecord(a.Lists.Run),
 		Handle:  a.getRun,
 		OpenAPI: openapi.Usage{ID: "getRun", Summary: "Read a run with its output.", Answer: schemaFor[runDetail]()},
 	}, {
 		Method:  http.MethodPost,
 		Path:    "/api/v1/runs/:id/cancel",
 		Access:  route.APIToken.With(auth.Operate),
+		Scope:   byRecord(a.Lists.Run),
 		Handle:  a.cancelRun,
 		OpenAPI: changeUsage("cancelRun", "Ask a run to stop."),
 	}}

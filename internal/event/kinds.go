@@ -93,7 +93,7 @@ func (e TaskMissed) Notification() Notification {
 		text += fmt.Sprintf(", and has missed %d times in all", e.Times)
 	}
 	if e.Blocker != "" {
-		text += ". It waits for " + e.Blocker
+		text += beforeBlocker + e.Blocker
 	}
 	return Notification{Kind: KindTaskMissed, Subject: e.Task, Text: text + ".", Path: TaskPrefix + e.Task}
 }

@@ -6,15 +6,14 @@ import (
 	"github.com/belfry-cron/belfry/internal/naming"
 )
 
-// KindsAboutAName lists the kinds whose subject is a task, a queue, a job type, a service or
-// a pool. Any other concerns all of Belfry, and is kept from a token that is limited to some names.
-func KindsAboutAName() []string {
-	return []string{
-		string(KindItemFailed), string(KindItemRejected), string(KindJobFailed),
-		string(KindTaskFailed), string(KindTaskMissed), string(KindTaskRecovered),
-		string(KindQueueFailing), string(KindQueueBacklog), string(KindQueueRecovered),
-		string(KindPoolDown), string(KindServiceDown), string(KindServiceRecovered),
+// KindsAboutAName lists the kinds that a token for some names can be told of. The others concern all of Belfry.
+func KindsAboutAName() (named []string) {
+	for _, kind := range kinds {
+		if !kind.Traits().Unnamed {
+			named = append(named, string(kind))
+		}
 	}
+	return named
 }
 
 // beforeBlocker leads from a missed task to the step of its chain that held it up.

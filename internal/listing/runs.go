@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/form"
+	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -24,9 +25,10 @@ func (r *Reader) Task(ctx context.Context, name string) (task.Task, error) {
 // Runs returns one page of the runs under a filter.
 func (r *Reader) Runs(c echo.Context, filter task.Filter, size int) (Page[task.Run], error) {
 	filter.Limit = size + 1
-	runs, err := r.runner.Runs.List(c.Request().Context(), filter)
+	only := route.Caller(c).Only
+	runs, err := r.runsWithin(c.Request().Context(), only, filter)
 	for i := range runs {
-		runs[i] = r.MaskParams(runs[i])
+		runs[i] = r.ShowRun(only, runs[i])
 	}
 	runs, next := Cut(runs, size, func(run task.Run) int64 { return run.ID })
 	return Page[task.Run]{Items: runs, After: filter.After, Next: next}, err
@@ -39,7 +41,11 @@ func (r *Reader) Run(c echo.Context) (task.Run, error) {
 		return task.Run{}, err
 	}
 	run, err := r.runner.Runs.Get(c.Request().Context(), id)
-	return r.MaskParams(run), err
+	only := route.Caller(c).Only
+	if err == nil && !only.Has(run.Task) {
+		return task.Run{}, task.ErrRunNotFound
+	}
+	return r.ShowRun(only, run), err
 }
 
 // MaskParams masks the secrets in a run's params.

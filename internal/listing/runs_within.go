@@ -1,7 +1,6 @@
 package listing
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -28,7 +27,7 @@ func (r *Reader) runsWithin(ctx context.Context, only naming.Scope, filter task.
 			return r.runner.Runs.List(ctx, ofTask)
 		},
 		id:      func(run task.Run) int64 { return run.ID },
-		compare: func(a, b task.Run) int { return cmp.Compare(b.ID, a.ID) },
+		compare: filter.Compare,
 	}.merge(only.Names(names), filter.After, filter.Limit)
 }
 

@@ -1,6 +1,7 @@
 package route_test
 
 import (
+	"context"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -9,12 +10,14 @@ import (
 
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/internal/token"
 )
 
 func TestACallerNeedsBothTheCredentialAndThePermission(t *testing.T) {
 	checker := route.Checker{
 		CronToken:   "cron",
 		APIToken:    "api",
+		TokenHolder: func(context.Context, string) (auth.Principal, error) { return auth.Principal{}, token.ErrNotFound },
 		Origins:     http.NewCrossOriginProtection(),
 		SessionUser: func(echo.Context) (auth.User, error) { return auth.User{ID: 1, Name: "vera", Role: auth.Viewer}, nil },
 	}
