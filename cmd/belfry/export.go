@@ -57,7 +57,7 @@ func exportCrontabCommand() *cobra.Command {
 	return cmd
 }
 
-const noCronToken = "cron_token is empty, so the trigger URL refuses every call; set it"
+const noCronToken = "cron_token is empty, so the trigger URL refuses these calls; set it"
 
 func exportCrontab(c *config.Config, zoneName, headerFile string) error {
 	zone, err := cronZone(zoneName)
