@@ -208,6 +208,10 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 			"failed":[{"item_id":3,"error":"down","code":"erp","permanent":false,"retry_after":"1h"}]}`, "own")
 		call("listQueueParked", 200, "", "own")
 		call("listQueues", 200, "")
+		attempts := endpoints["listAttempts"]
+		attempts.path += "?item_id=1"
+		endpoints["listAttempts"] = attempts
+		call("listAttempts", 200, "")
 		call("getTaskDurations", 200, "", "feed").want(200, `"median_seconds":0`)
 		call("getJobTypeDurations", 200, "", "mail")
 		call("getChain", 200, "", "feed")

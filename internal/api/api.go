@@ -52,6 +52,7 @@ func (a *API) Routes() []route.Route {
 		a.holdRoutes(),
 		a.parkedRoutes(),
 		a.queueRoutes(),
+		a.attemptRoutes(),
 		a.notificationRoutes(),
 		a.documentRoutes(),
 	))

@@ -57,6 +57,7 @@ var types = openapi.Types{
 		reflect.TypeFor[lock.Row]():          "Lock",
 		reflect.TypeFor[failure.Item]():      "ParkedItem",
 		reflect.TypeFor[queueItem]():         "QueueItem",
+		reflect.TypeFor[failure.Attempt]():   "ItemAttempt",
 		reflect.TypeFor[batch]():             "Batch",
 		reflect.TypeFor[bell.Notification](): "Notification",
 	},
