@@ -34,6 +34,17 @@ func TestATestAlertReachesTheWebhook(t *testing.T) {
 	})
 }
 
+func TestManyChannelsAreCounted(t *testing.T) {
+	dbtest.EachAddress(t, func(t *testing.T, address string) {
+		var alerts runner.Alerts
+		for _, shop := range []string{"a", "b", "c", "d"} {
+			alerts.Routes = append(alerts.Routes, runner.AlertRoute{Match: []string{shop + ".*"}, Webhook: "https://chat.invalid/" + shop})
+		}
+		ops := newAlertingSite(t, address, tokens, alerts).signedIn(auth.Operator)
+		ops.get("/notifications").want(200, "Alerts go out by webhook.a, webhook.b and 2 more channels")
+	})
+}
+
 func TestATestAlertWithNoChannelSaysWhatToSet(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.signedIn(auth.Operator).post("/notifications/test").says("Nothing was sent", "No alerts are sent", "alerts:")

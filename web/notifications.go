@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/labstack/echo/v4"
 
 	"github.com/belfry-cron/belfry/internal/audit"
@@ -76,7 +75,7 @@ func (s *server) testAlert(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	channels := english.WordSeries(s.runner.AlertChannels(), "and")
+	channels := views.ChannelWords(s.runner.AlertChannels())
 	s.note(c, "alert.test", channels, audit.Details{})
 	flash := goodNews("A test alert is on its way by %s.", channels)
 	flash.Link = views.JobsPath(job.Filter{}, 0)

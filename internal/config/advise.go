@@ -40,6 +40,9 @@ func (c *Config) advise(seen observations) (all []string) {
 		for _, sentence := range advice.ForTask(t, c.ScheduleOf(t.Name), seen.runs[t.Name], time.Now()) {
 			all = append(all, "task "+t.Name+": "+sentence)
 		}
+		if sentence := advice.ForCatchUp(t, c.ScheduleOf(t.Name)); sentence != "" {
+			all = append(all, "task "+t.Name+": "+sentence)
+		}
 	}
 	all = append(all, c.routeAdvice()...)
 	if c.Workers == runner.NoWorkers && len(c.Jobs) > 0 {
