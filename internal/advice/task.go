@@ -14,7 +14,7 @@ import (
 )
 
 // NoCronToken is the advice for a configuration without a cron_token.
-const NoCronToken = "cron_token is empty, so the trigger URL refuses every call; set it if an outside cron is to start tasks."
+const NoCronToken = "cron_token is empty, so the trigger URL takes only named tokens; set it if an outside cron is to start tasks."
 
 // Recent is how many of a task's latest runs ForTask can make use of.
 const Recent = 30
