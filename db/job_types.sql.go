@@ -461,7 +461,7 @@ func (q *Queries) LockJobTypeIfFree(ctx context.Context, id int64) (BelfryJobTyp
 }
 
 const saveJobCounts = `-- name: SaveJobCounts :exec
-UPDATE belfry_job_types SET next_due = ?, pending = ?, processing = ?, completed = ?, failed = ?, cancelled = ? WHERE id = ?
+UPDATE belfry_job_types SET next_due = ?, pending = ?, processing = ?, completed = ?, failed = ?, cancelled = ?, fence = ? WHERE id = ?
 `
 
 type SaveJobCountsParams struct {
@@ -471,6 +471,7 @@ type SaveJobCountsParams struct {
 	Completed  int64
 	Failed     int64
 	Cancelled  int64
+	Fence      int64
 	ID         int64
 }
 
@@ -482,6 +483,7 @@ func (q *Queries) SaveJobCounts(ctx context.Context, arg SaveJobCountsParams) er
 		arg.Completed,
 		arg.Failed,
 		arg.Cancelled,
+		arg.Fence,
 		arg.ID,
 	)
 	return err

@@ -427,7 +427,8 @@ func (q *Queries) GetLastErrorOfCause(ctx context.Context, arg GetLastErrorOfCau
 const getOwnClaim = `-- name: GetOwnClaim :one
 SELECT (SELECT COUNT(*) FROM belfry_nodes n WHERE n.id = ?) AS live_nodes,
   (SELECT c.jobs FROM belfry_job_claims c WHERE c.type_id = ? AND c.crew = ?) AS jobs,
-  (SELECT h.revision FROM belfry_control h WHERE h.id = 1) AS hold_revision
+  (SELECT h.revision FROM belfry_control h WHERE h.id = 1) AS hold_revision,
+  CAST((SELECT MAX(t.fence) FROM belfry_job_types t) AS SIGNED) AS last_fence
 `
 
 type GetOwnClaimParams struct {
@@ -440,13 +441,20 @@ type GetOwnClaimRow struct {
 	LiveNodes    int64
 	Jobs         []byte
 	HoldRevision int64
+	LastFence    int64
 }
 
 // GetOwnClaim has a row whether or not there is a claim, and also tells whether its node is alive and the hold has changed.
+// last_fence is over all types, since an order key spans them.
 func (q *Queries) GetOwnClaim(ctx context.Context, arg GetOwnClaimParams) (GetOwnClaimRow, error) {
 	row := q.db.QueryRowContext(ctx, getOwnClaim, arg.ID, arg.TypeID, arg.Crew)
 	var i GetOwnClaimRow
-	err := row.Scan(&i.LiveNodes, &i.Jobs, &i.HoldRevision)
+	err := row.Scan(
+		&i.LiveNodes,
+		&i.Jobs,
+		&i.HoldRevision,
+		&i.LastFence,
+	)
 	return i, err
 }
 

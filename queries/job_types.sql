@@ -27,7 +27,7 @@ SELECT * FROM belfry_job_types WHERE id = ? /*! FOR UPDATE SKIP LOCKED */;
 SELECT * FROM belfry_job_types WHERE id = ? /*! FOR UPDATE */;
 
 -- name: SaveJobCounts :exec
-UPDATE belfry_job_types SET next_due = ?, pending = ?, processing = ?, completed = ?, failed = ?, cancelled = ? WHERE id = ?;
+UPDATE belfry_job_types SET next_due = ?, pending = ?, processing = ?, completed = ?, failed = ?, cancelled = ?, fence = ? WHERE id = ?;
 
 -- name: SetJobTypePaused :execrows
 UPDATE belfry_job_types SET paused = ? WHERE name = ?;

@@ -66,10 +66,12 @@ REPLACE INTO belfry_job_claims (type_id, crew, node_id, node_name, cancelling, j
 DELETE FROM belfry_job_claims WHERE type_id = ? AND crew = ?;
 
 -- GetOwnClaim has a row whether or not there is a claim, and also tells whether its node is alive and the hold has changed.
+-- last_fence is over all types, since an order key spans them.
 -- name: GetOwnClaim :one
 SELECT (SELECT COUNT(*) FROM belfry_nodes n WHERE n.id = ?) AS live_nodes,
   (SELECT c.jobs FROM belfry_job_claims c WHERE c.type_id = ? AND c.crew = ?) AS jobs,
-  (SELECT h.revision FROM belfry_control h WHERE h.id = 1) AS hold_revision;
+  (SELECT h.revision FROM belfry_control h WHERE h.id = 1) AS hold_revision,
+  CAST((SELECT MAX(t.fence) FROM belfry_job_types t) AS SIGNED) AS last_fence;
 
 -- name: GetJobEnds :many
 SELECT * FROM belfry_job_ends WHERE type_id = ? AND status IN (1, 2, 3) AND job_id IN (sqlc.slice(ids));

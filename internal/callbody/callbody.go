@@ -9,6 +9,7 @@ type Call struct {
 	RunID, JobID int64
 	Date, ItemID string
 	Attempt      int
+	Fence        int64
 	Params       map[string]string
 	Payload      json.RawMessage
 }
@@ -23,6 +24,7 @@ type Body struct {
 	Attempt *int              `json:"attempt"`
 	Params  map[string]string `json:"params"`
 	Payload json.RawMessage   `json:"payload"`
+	Fence   *int64            `json:"fence"`
 }
 
 // Body returns c ready to be encoded.
@@ -35,6 +37,7 @@ func (c Call) Body() Body {
 		JobID:   orNull(c.JobID),
 		Attempt: orNull(c.Attempt),
 		Params:  c.Params,
+		Fence:   orNull(c.Fence),
 	}
 	if c.Params == nil {
 		body.Params = map[string]string{}

@@ -214,7 +214,7 @@ func (k *actionKeys) sqlAction(v value, known placeholders) action.Action {
 		statement, names := k.statement(member)
 		for _, name := range names {
 			switch {
-			case !known.job && slices.Contains(known.names, name), known.payload && name == "payload":
+			case !known.job && slices.Contains(known.names, name), known.payload && name == "payload", name == "belfry_fence":
 			case known.payload:
 				k.fromPayload = append(k.fromPayload, payloadField{name, member.position()})
 			default:

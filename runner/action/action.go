@@ -46,6 +46,10 @@ type Input struct {
 	// IdempotencyKey is the same on each attempt until one succeeds.
 	IdempotencyKey string
 
+	// Fence grows with each run under one lock, and with each start of a job or of the next one with its order key
+	// or unique key. An application that stores the highest it has seen can refuse a writer that was taken over.
+	Fence int64
+
 	// MaxAttempts is a job's last attempt.
 	MaxAttempts int
 	// Retried is set once a person has retried a job that had failed or was cancelled.

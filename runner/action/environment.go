@@ -26,6 +26,7 @@ func (c Command) variables(in Input) []string {
 	set("ITEM_ID", in.ItemID)
 	set("JOB_ID", idText(in.JobID))
 	set("ATTEMPT", idText(int64(in.Attempt)))
+	set("FENCE", idText(in.Fence))
 	for name, value := range in.Params {
 		env = append(env, "BELFRY_PARAM_"+strings.Map(variableRune, name)+"="+value)
 	}

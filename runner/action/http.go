@@ -130,6 +130,9 @@ func (h HTTP) request(ctx context.Context, in Input) (*http.Request, error) {
 		// Escaped, because a header can carry neither a newline nor a space at its end.
 		req.Header.Set("Idempotency-Key", escape(in.IdempotencyKey, ":/"))
 	}
+	if in.Fence != 0 {
+		req.Header.Set("Belfry-Fence", idText(in.Fence))
+	}
 	if user := target.User; user != nil {
 		password, _ := user.Password()
 		req.SetBasicAuth(user.Username(), password)
@@ -144,7 +147,7 @@ func (h HTTP) request(ctx context.Context, in Input) (*http.Request, error) {
 func (h HTTP) body(in Input) ([]byte, error) {
 	body := callbody.Call{
 		Task: in.Task, RunID: in.RunID, JobID: in.JobID, Date: in.Date, ItemID: in.ItemID,
-		Attempt: in.Attempt, Params: in.Params, Payload: in.Payload,
+		Attempt: in.Attempt, Fence: in.Fence, Params: in.Params, Payload: in.Payload,
 	}.Body()
 	if h.Body == PayloadBody {
 		return json.Marshal(body.Payload)

@@ -75,7 +75,7 @@ func TestTheRequestCarriesTheInput(t *testing.T) {
 	for method, want := range map[string]string{
 		"get": "GET" + head + "\n",
 		"": "POST" + head + `{"task":"sync","run_id":null,"date":"2026-03-01","item_id":null,"job_id":9,"attempt":2,` +
-			`"params":{"days":"30"},"payload":{"n":9007199254740993}}` + "\n",
+			`"params":{"days":"30"},"payload":{"n":9007199254740993},"fence":null}` + "\n",
 	} {
 		a.Method = method
 		if _, got := run(t, a, in); got != want {

@@ -12,7 +12,7 @@ import (
 const codeSQL = "sql"
 
 // SQL runs statements in one transaction. Their placeholders are :item_id,
-// :date and :payload, then the params, then the payload's top-level fields.
+// :date, :payload and :belfry_fence, then the params, then the payload's top-level fields.
 type SQL struct {
 	Source     *source.Source
 	Statements []string
@@ -68,9 +68,10 @@ func (s SQL) HiddenColumns(columns []string, params map[string]string) string {
 }
 
 var builtInPlaceholders = map[string]string{
-	"date":    "the run's date",
-	"payload": "the whole row as JSON",
-	"item_id": "the first column",
+	"date":         "the run's date",
+	"payload":      "the whole row as JSON",
+	"item_id":      "the first column",
+	"belfry_fence": "the run's fence",
 }
 
 func (s SQL) uses(placeholder string) bool {

@@ -33,6 +33,9 @@ func sqlValues(in Input) (values source.Values, fields []string) {
 	if len(in.Payload) > 0 {
 		values["payload"] = string(in.Payload)
 	}
+	if in.Fence != 0 {
+		values["belfry_fence"] = json.Number(idText(in.Fence))
+	}
 	if in.Date != "" {
 		values["date"] = in.Date
 	}

@@ -21,6 +21,7 @@ type attemptID struct{ id, attempt int64 }
 type attempt struct {
 	attemptID
 	typeID int64
+	fence  int64
 	def    *Type
 	// row has the type's MaxAttempts if the job has none.
 	row    db.JobInput
@@ -70,6 +71,7 @@ func (a *attempt) input() action.Input {
 		JobID:       a.id,
 		Attempt:     int(a.attempt),
 		MaxAttempts: int(a.row.MaxAttempts),
+		Fence:       a.fence,
 		Payload:     a.row.Payload,
 		Output:      &a.output,
 		// The time tells the job from one with the same id in another installation.

@@ -169,6 +169,7 @@ func (w *workers) recordAndClaimLocked(
 			return nil, err
 		}
 		evicted = stored.LiveNodes == 0
+		t.lastFence = stored.LastFence
 		w.hold, err = w.node.Hold.ReadRevision(ctx, t.Queries, stored.HoldRevision)
 		if err != nil {
 			return nil, err

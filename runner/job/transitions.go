@@ -95,7 +95,7 @@ func (t *typeTx) start(ctx context.Context, jobs []db.QueuedJob, into *claim, de
 			}
 		}
 		into.jobs = append(into.jobs, claimed)
-		attempts[i] = &attempt{attemptID: id, typeID: t.row.ID, def: def, row: in}
+		attempts[i] = &attempt{attemptID: id, typeID: t.row.ID, def: def, row: in, fence: t.nextFence()}
 	}
 	t.row.Processing += int64(len(jobs))
 	return attempts, nil

@@ -28,6 +28,8 @@ type typeTx struct {
 	// tally has what the ended attempts mean for the streak of failures.
 	tally trouble.Tally
 	turns *turns
+	// lastFence is the highest of any type, as a round of the workers has read it under this lock.
+	lastFence int64
 }
 
 // lockedTypes has the types of one transaction by id.
@@ -141,8 +143,14 @@ func (t *typeTx) save(ctx context.Context) error {
 	}
 	return t.Deferred.SaveJobCounts(ctx, db.SaveJobCountsParams{
 		ID: t.row.ID, NextDue: t.row.NextDue, Pending: t.row.Pending, Processing: t.row.Processing,
-		Completed: t.row.Completed, Failed: t.row.Failed, Cancelled: t.row.Cancelled,
+		Completed: t.row.Completed, Failed: t.row.Failed, Cancelled: t.row.Cancelled, Fence: t.row.Fence,
 	})
+}
+
+// nextFence numbers an attempt. The time keeps the numbers growing after a restored backup, or a type that was removed.
+func (t *typeTx) nextFence() int64 {
+	t.row.Fence = max(t.row.Fence+1, t.lastFence+1, t.Now.UnixMicro())
+	return t.row.Fence
 }
 
 func (t *typeTx) maxAttempts(job jobRow) int64 { return cmp.Or(job.MaxAttempts, t.row.MaxAttempts) }

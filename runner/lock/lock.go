@@ -40,6 +40,9 @@ func (l *Lock) Context() context.Context { return l.ctx }
 // Token tells this holding of the lock from every other.
 func (l *Lock) Token() string { return l.row.Token }
 
+// HasRow is false for a lock on a database where the row layer cannot work.
+func (l *Lock) HasRow() bool { return l.hasRow }
+
 // Broken says why a lock taken with AllowBroken holds only in this process. It is nil for a lock that works.
 func (l *Lock) Broken() error { return l.broken }
 

@@ -25,7 +25,7 @@ func encodeCall(id string, in action.Input) ([]byte, error) {
 		Call: id,
 		Body: callbody.Call{
 			Task: in.Task, RunID: in.RunID, JobID: in.JobID, Date: in.Date, ItemID: in.ItemID,
-			Attempt: in.Attempt, Params: in.Params, Payload: in.Payload,
+			Attempt: in.Attempt, Fence: in.Fence, Params: in.Params, Payload: in.Payload,
 		}.Body(),
 		Retried: in.Retried,
 	}

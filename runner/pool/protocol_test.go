@@ -26,7 +26,7 @@ func TestTheCallLine(t *testing.T) {
 
 	got := regexp.MustCompile(`"call":"\w{26}"`).ReplaceAllString(string(out.Result), `"call":"ID"`)
 	want := `{"got":{"call":"ID","task":"mail","run_id":null,"date":null,"item_id":null,"job_id":7,"attempt":3,"params":{},` +
-		`"payload":{"do":"echo"},"idempotency_key":"job-7","max_attempts":5,` +
+		`"payload":{"do":"echo"},"fence":null,"idempotency_key":"job-7","max_attempts":5,` +
 		`"retried":{"at":"2026-03-02T12:00:00Z","first_attempt":3}}}`
 	if got != want {
 		t.Errorf("the worker got\n%s, want\n%s", got, want)

@@ -64,6 +64,7 @@ func (a *activeRun) runToEnd(work context.Context) Run {
 	stopWatching := a.watch(work, run.ID)
 	outcome := action.Run(work, act, action.Input{
 		Task: run.Task, RunID: run.ID, Date: run.Date, Attempt: a.attempt(), Params: run.Params, Output: &a.output,
+		Fence: run.ID, // see fenceGate
 	}, a.task.Timeout)
 	stopWatching()
 	a.setOutcome(outcome, context.Cause(work))

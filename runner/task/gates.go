@@ -11,6 +11,7 @@ import (
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/holdstate"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/runner/lock"
 )
 
 // The reasons for which Belfry itself skips a run.
@@ -28,7 +29,7 @@ var (
 	// gatesBeforeLock are asked once for a request, outside any transaction.
 	gatesBeforeLock = []gate{pauseGate, holdGate, placeGate, serviceGate}
 	// gatesAtStart are asked for each day, under the lock, in the transaction that records the start.
-	gatesAtStart = []gate{discardGate, renameGate, holdGate, discardGate, retryGate, guardGate, dateGate, chainGate, serviceGate}
+	gatesAtStart = []gate{discardGate, renameGate, holdGate, discardGate, retryGate, guardGate, dateGate, chainGate, serviceGate, fenceGate}
 )
 
 // A gate decides whether a run may start. It only reads; its writes go into the verdict.
@@ -41,6 +42,8 @@ type nextRun struct {
 	holds   *holdstate.Follower
 	now     time.Time
 	date    string
+	// lock is the one that the request holds, for gatesAtStart.
+	lock *lock.Lock
 	// taskRow is the task's row, for gatesAtStart.
 	taskRow db.BelfryTask
 	// firstStart is when the request's first day started, and zero before that.

@@ -126,6 +126,7 @@ func (e *execution) runDays(ctx, work context.Context, days *dayList) (last Run,
 			return last, e.stoppedBefore(date, stopped)
 		}
 		next := days.next(e.plan)
+		next.lock = e.lock
 		run, refusal, err := e.recordStart(ctx, next, days)
 		if _, stopped := errors.AsType[*stoppedError](err); stopped {
 			return last, e.stoppedBefore(date, err)

@@ -17,6 +17,7 @@ final class Call
      * @param ?string $idempotencyKey Stays the same between the attempts at one job or item.
      * @param ?DateTimeImmutable $retriedAt When a person last retried the failed or cancelled job.
      * @param int $firstAttempt The number of the first attempt after that retry.
+     * @param ?int $fence Is higher for whoever takes this work over, so that a stale writer can be refused.
      */
     public function __construct(
         public readonly string $id,
@@ -32,6 +33,7 @@ final class Call
         public readonly ?string $idempotencyKey = null,
         public readonly ?DateTimeImmutable $retriedAt = null,
         public readonly int $firstAttempt = 1,
+        public readonly ?int $fence = null,
     ) {
     }
 

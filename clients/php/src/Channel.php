@@ -92,6 +92,7 @@ final class Channel
             idempotencyKey: $fields['idempotency_key'] ?? null,
             retriedAt: isset($fields['retried']) ? new DateTimeImmutable($fields['retried']['at']) : null,
             firstAttempt: $fields['retried']['first_attempt'] ?? 1,
+            fence: $fields['fence'] ?? null,
         );
     }
 

@@ -16,7 +16,7 @@ final class WorkerTest extends TestCase
             'task' => 'order.export', 'run_id' => 12, 'date' => '2026-03-01', 'item_id' => '007', 'job_id' => 3,
             'attempt' => 5, 'max_attempts' => 9, 'params' => ['days' => '30'], 'payload' => ['name' => "Žofie\n"],
             'idempotency_key' => 'k', 'retried' => ['at' => '2026-03-01T09:30:00.123456789Z', 'first_attempt' => 4],
-            'from_a_later_version' => true,
+            'fence' => 1772452800000001, 'from_a_later_version' => true,
         ]);
 
         $this->assertSame(2, $answer['since']);
@@ -25,7 +25,7 @@ final class WorkerTest extends TestCase
         $this->assertSame([
             'task' => 'order.export', 'payload' => ['name' => "Žofie\n"], 'params' => ['days' => '30'], 'attempt' => 5,
             'maxAttempts' => 9, 'jobId' => 3, 'runId' => 12, 'itemId' => '007', 'date' => '2026-03-01',
-            'idempotencyKey' => 'k', 'firstAttempt' => 4,
+            'idempotencyKey' => 'k', 'firstAttempt' => 4, 'fence' => 1772452800000001,
         ], $answer['seen']);
         $this->assertSame(0, $worker->end());
     }
