@@ -1,12 +1,16 @@
 package main
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 var searchRoutes = []string{"/jobs?q=nowhere", "/api/v1/jobs?q=nowhere", "/parked?q=nowhere", "/api/v1/parked?q=nowhere"}
 
 // routes is every page and list route. Each list comes with every combination
 // of its filters: common values, rare ones and ones that match nothing, from the top, the middle and the end.
 func routes() []string {
+	today := time.Now().UTC().Format(time.DateOnly)
 	return slices.Concat(
 		[]string{
 			"/", "/tasks", "/tasks/task1", "/tasks/rare", "/runs/1", "/runs/MIDDLE",
@@ -21,6 +25,20 @@ func routes() []string {
 			"status": {"ok", "error", "running"},
 			"after":  {"MIDDLE", "200"},
 		}),
+		filtered("/runs", filters{
+			"task":    {"task1", rare},
+			"status":  {"error"},
+			"trigger": {"api", "cron"},
+			"date":    {today},
+			"since":   {"12h", "2000-01-01&until=" + today},
+			"after":   {"200"},
+		}),
+		[]string{
+			"/runs?until=12h", "/runs?date=2000-01-01", "/runs?since=2100-01-01", "/runs?trigger=api&after=MIDDLE",
+			"/timeline", "/timeline?date=" + today, "/timeline?until=2d", "/timeline?q=rare", "/tasks?q=task1",
+			"/api/v1/tasks/task1/durations", "/api/v1/tasks/rare/durations",
+			"/api/v1/job-types/" + mainType + "/durations", "/api/v1/job-types/rare/durations",
+		},
 		filtered("/jobs", filters{
 			"type":   {mainType, pausedType, rare},
 			"status": {"pending", "processing", "completed", "failed", "cancelled"},

@@ -148,7 +148,7 @@ func (q *Queries) DeleteRuns(ctx context.Context, ids []int64) error {
 const endRun = `-- name: EndRun :execrows
 UPDATE belfry_runs
 SET ended_at = ?, status = ?, reason = ?, message = ?, code = ?, result = ?, warning = ?, failed_items = ?, unfinished = ?,
-  retry_at = ?
+  retry_at = ?, cpu_micros = ?, max_rss_bytes = ?
 WHERE id = ? AND status = 'running'
 `
 
@@ -163,6 +163,8 @@ type EndRunParams struct {
 	FailedItems int64
 	Unfinished  bool
 	RetryAt     *time.Time
+	CpuMicros   sql.NullInt64
+	MaxRssBytes sql.NullInt64
 	ID          int64
 }
 
@@ -178,6 +180,8 @@ func (q *Queries) EndRun(ctx context.Context, arg EndRunParams) (int64, error) {
 		arg.FailedItems,
 		arg.Unfinished,
 		arg.RetryAt,
+		arg.CpuMicros,
+		arg.MaxRssBytes,
 		arg.ID,
 	)
 	if err != nil {

@@ -9,7 +9,7 @@ UPDATE belfry_runs SET streak = streak + 1, ended_at = ?, message = ? WHERE id =
 -- name: EndRun :execrows
 UPDATE belfry_runs
 SET ended_at = ?, status = ?, reason = ?, message = ?, code = ?, result = ?, warning = ?, failed_items = ?, unfinished = ?,
-  retry_at = ?
+  retry_at = ?, cpu_micros = ?, max_rss_bytes = ?
 WHERE id = ? AND status = 'running';
 
 -- name: SetTriedItems :exec

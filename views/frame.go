@@ -34,6 +34,7 @@ const (
 	SectionOverview      Section = "overview"
 	SectionTasks         Section = "tasks"
 	SectionRuns          Section = "runs"
+	SectionTimeline      Section = "timeline"
 	SectionJobs          Section = "jobs"
 	SectionSchedules     Section = "schedules"
 	SectionServices      Section = "services"

@@ -9,6 +9,7 @@ import (
 	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/service"
 	"github.com/belfry-cron/belfry/runner/task"
+	"github.com/belfry-cron/belfry/runner/timing"
 )
 
 // LoginPage is the argument of [Login].
@@ -20,7 +21,8 @@ type LoginPage struct {
 
 // TasksPage is the argument of [Tasks].
 type TasksPage struct {
-	States    []task.State
+	States    []task.State // of every task; the page applies the filter
+	Filter    NameFilter
 	Parked    []failure.Group // of every queue
 	Schedules []Schedule
 	Servers   map[string][]string // by task, the serving nodes that can run it
@@ -43,6 +45,7 @@ type TaskPage struct {
 	Posted       bool                 // the page answers a POST of its form, so it does not fetch itself again
 	Backfills    []task.BackfillState // the task's own
 	Advice       []string
+	Periods      []timing.Period
 	Service      *service.Status // nil if the task names none
 }
 
@@ -102,6 +105,7 @@ type JobsPage struct {
 	Types     []job.Stats        // all of them; the page applies the filter
 	Counts    map[job.Status]int // of the filter's type
 	Causes    []job.Cause        // the largest under the filter, at most one more than MaxJobCauses
+	Periods   []timing.Period    // of the filter's type
 	Jobs      []job.Job
 	Filter    job.Filter
 	Stretch   Stretch

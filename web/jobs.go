@@ -13,6 +13,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/route"
 	"github.com/belfry-cron/belfry/internal/withhold"
 	"github.com/belfry-cron/belfry/runner/job"
+	"github.com/belfry-cron/belfry/runner/timing"
 	"github.com/belfry-cron/belfry/views"
 )
 
@@ -85,7 +86,20 @@ func (s *server) jobsPage(c echo.Context) (err error) {
 	if page.DownPools, err = s.downPools(ctx, page.Types); err != nil {
 		return err
 	}
+	if page.Periods, err = s.jobPeriods(ctx, page); err != nil {
+		return err
+	}
 	return show(s, c, views.SectionJobs, views.Jobs, page)
+}
+
+// jobPeriods is for the first page of one type's jobs, or of its completed ones.
+func (s *server) jobPeriods(ctx context.Context, page views.JobsPage) ([]timing.Period, error) {
+	f := page.Filter
+	listsCompleted := (f.Status == "" || f.Status == job.Completed) && f.Cause == "" && f.Search == ""
+	if f.Type == "" || !listsCompleted || page.After != 0 || page.Counts[job.Completed] == 0 {
+		return nil, nil
+	}
+	return s.runner.Jobs.Durations(ctx, f.Type)
 }
 
 // prepareToShow makes a job's JSON readable, and masks it: a schedule's payload comes from belfry.yaml and may hold a secret.

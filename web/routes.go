@@ -59,6 +59,7 @@ func (s *server) pageRoutes() []route.Route {
 		get("/runs", mayRead, s.runsPage),
 		get("/runs/:id", mayRead, s.runPage),
 		post("/runs/:id/cancel", mayOperate, s.cancelRun),
+		get("/timeline", mayRead, s.timelinePage),
 		get("/jobs", mayRead, s.jobsPage),
 		get("/jobs/:id", mayRead, s.jobPage),
 		get("/jobs/retry", mayOperate, s.questionPage(bulk.RetryJobs)),

@@ -32,6 +32,7 @@ func (s *server) tasksPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	page.Filter = nameFilter(c)
 	return show(s, c, views.SectionTasks, views.Tasks, page)
 }
 
@@ -87,6 +88,9 @@ func (s *server) readTaskPage(c echo.Context, name string) (page views.TaskPage,
 		return b.Task != page.State.Task.Name
 	})
 	if page.Service, err = s.serviceStatus(ctx, page.State.Task.Service); err != nil {
+		return page, err
+	}
+	if page.Periods, err = s.runner.Runs.Durations(ctx, page.State.Task.Name); err != nil {
 		return page, err
 	}
 	page.Advice = s.advise(ctx, page.State)

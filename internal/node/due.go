@@ -3,6 +3,7 @@ package node
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/belfry-cron/belfry/db"
 )
@@ -25,6 +26,10 @@ type Due struct {
 	Follow Step
 	// Restore undoes Step, for a run that its service has kept from its work.
 	Restore Step
+	// At is since when the run has been due.
+	At time.Time
+	// WasRefused says that it was tried before and had to wait, with no hold and no service in its way.
+	WasRefused bool
 	// Days are those on which the schedule was due.
 	Days []string
 	// RetryOf, in place of Days, is the failed run to run again, with the days that

@@ -27,16 +27,16 @@ func With(ctx context.Context, m *Meter) context.Context {
 
 // Total returns the commands' user and system time, and the largest resident size of any one
 // of their processes. Each is nil if it is not known.
-func (m *Meter) Total() (cpu *time.Duration, peakBytes *int64) {
+func (m *Meter) Total() (cpuSeconds *float64, peakBytes *int64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.commands > 0 {
-		cpu = new(m.cpu)
+		cpuSeconds = new(m.cpu.Seconds())
 	}
 	if m.peak > 0 {
 		peakBytes = new(m.peak)
 	}
-	return cpu, peakBytes
+	return cpuSeconds, peakBytes
 }
 
 // Watch follows a process, if ctx has a meter. Call ended once, with the state that waiting for it gave.

@@ -11,6 +11,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/judge"
 	"github.com/belfry-cron/belfry/internal/process"
 	"github.com/belfry-cron/belfry/internal/redact"
+	"github.com/belfry-cron/belfry/internal/usage"
 )
 
 const (
@@ -85,7 +86,10 @@ func (c Command) run(ctx context.Context, in Input, j *judge.Judge) (*os.Process
 	if err != nil {
 		return nil, err
 	}
-	return p.Wait(ctx)
+	ended := usage.Watch(ctx, p.ID())
+	state, err := p.Wait(ctx)
+	ended(state)
+	return state, err
 }
 
 func (c Command) exited(state *os.ProcessState) judge.Verdict {

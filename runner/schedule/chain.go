@@ -98,7 +98,8 @@ func (s *Scheduler) follow(ctx context.Context, f follower) (started, taken int,
 		if d.IsRetry() {
 			req.Who = fmt.Sprintf("retry %d of %d", d.Retries, max(len(f.retries), int(d.Retries)))
 		}
-		ticket, err := s.tasks.StartDue(ctx, req, node.Due{Step: d.Take(f.retries), Restore: d.Restore, Retries: int(d.Retries)})
+		due := node.Due{At: *d.DueAt, Step: d.Take(f.retries), Restore: d.Restore, Retries: int(d.Retries)}
+		ticket, err := s.tasks.StartDue(ctx, req, due)
 		if err != nil {
 			return started, taken, err
 		}

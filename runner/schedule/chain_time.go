@@ -43,7 +43,10 @@ func (s *Scheduler) withSchedule(ctx context.Context, t task.Task, due []chain.D
 			if err := s.passOver(ctx, d); err != nil {
 				return f, err
 			}
-		case d.IsRetry() || !at.After(s.node.DB.Now()):
+		case d.IsRetry():
+			f.dates = append(f.dates, d)
+		case !at.After(s.node.DB.Now()):
+			d.DueAt = new(later(*d.DueAt, at.UTC()))
 			f.dates = append(f.dates, d)
 		}
 	}

@@ -95,7 +95,9 @@ func (s *Scheduler) fireNext(ctx context.Context, e entry, m moment) (ticket *ta
 			first = *e.NextAt
 		}
 		days := slices.Collect(e.dueDays(first, due))
-		ticket, err = s.start(ctx, e, task.Request{}, node.Due{Days: days, Warning: warning, Step: e.advanceTo(row, 0)})
+		ticket, err = s.start(ctx, e, task.Request{}, node.Due{
+			At: *e.NextAt, WasRefused: e.hasWaited(m) && !m.afterStop, Days: days, Warning: warning, Step: e.advanceTo(row, 0),
+		})
 	}
 	if err == nil && warning != "" {
 		s.node.Log.Warn(warning, string(e.Kind), e.Name, "catch_up", e.CatchUp)
@@ -106,7 +108,9 @@ func (s *Scheduler) fireNext(ctx context.Context, e entry, m moment) (ticket *ta
 func (s *Scheduler) fireRetry(ctx context.Context, e entry) (*task.Ticket, error) {
 	retries := e.row.Retries + 1
 	req := task.Request{Date: e.retryDate, Who: fmt.Sprintf("retry %d of %d", retries, len(e.Retries))}
-	return s.start(ctx, e, req, node.Due{RetryOf: e.row.WatchedRunID, Retries: int(retries), Step: e.advanceTo(e.row, retries)})
+	return s.start(ctx, e, req, node.Due{
+		At: *e.RetryAt, RetryOf: e.row.WatchedRunID, Retries: int(retries), Step: e.advanceTo(e.row, retries),
+	})
 }
 
 // advanceTo saves row with the run that fired it, which is the schedule's first try or one of its retries.

@@ -16,7 +16,7 @@ func afterEnd(ctx context.Context, tx *db.Tx, run Run) error {
 	if err != nil {
 		return err
 	}
-	steps := []endStep{returnGuard, endDate, endRetry, countRun, noteStreak(row.BelfryTask), retryInChain}
+	steps := []endStep{returnGuard, endDate, endRetry, countRun, noteLongRun, noteStreak(row.BelfryTask), retryInChain}
 	if row.Followed {
 		steps = append(steps, passOn(run.Task))
 	}
@@ -35,6 +35,7 @@ func afterEnd(ctx context.Context, tx *db.Tx, run Run) error {
 // recordEnd writes a run's outcome unless it already has one, and returns the
 // run as it is stored. It is safe to repeat. The steps are what only the node that ran it knows to do.
 func (s *Set) recordEnd(ctx context.Context, run Run, steps ...node.Step) (stored Run, err error) {
+	cpuMicros, maxRSS := run.usageColumns()
 	err = s.node.DB.Tx(ctx, func(tx *db.Tx) error {
 		if err := tx.LockTask(ctx, run.Task); err != nil {
 			return err
@@ -43,6 +44,7 @@ func (s *Set) recordEnd(ctx context.Context, run Run, steps ...node.Step) (store
 			ID: run.ID, EndedAt: run.EndedAt, Status: string(run.Status), Reason: run.Reason, Message: run.Message,
 			Code: run.Code, Result: append([]byte{}, run.Result...), Warning: run.Warning,
 			FailedItems: int64(run.FailedItems), Unfinished: run.Unfinished, RetryAt: run.RetryAt,
+			CpuMicros: cpuMicros, MaxRssBytes: maxRSS,
 		})
 		if err != nil {
 			return err

@@ -33,6 +33,7 @@ type plan struct {
 	days []string
 	// runsHere is false if this node does not define the task, or lacks its label.
 	runsHere bool
+	madeAt   time.Time
 }
 
 func (s *Set) newPlan(t Task, req Request, from origin) (plan, error) {
@@ -50,11 +51,12 @@ func (s *Set) newPlan(t Task, req Request, from origin) (plan, error) {
 		return plan{}, err
 	}
 	req.Params = params
-	days, err := planDays(t, req, from, s.node.DB.Now())
+	now := s.node.DB.Now()
+	days, err := planDays(t, req, from, now)
 	if err != nil {
 		return plan{}, err
 	}
-	return plan{origin: from, task: t, req: req, days: days, runsHere: s.runsHere(t)}, nil
+	return plan{origin: from, task: t, req: req, days: days, runsHere: s.runsHere(t), madeAt: now}, nil
 }
 
 func planDays(t Task, req Request, from origin, now time.Time) ([]string, error) {

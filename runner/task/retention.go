@@ -21,6 +21,9 @@ func (h *History) removeOld(ctx context.Context, c *node.Cleaning) error {
 	if err := h.db.DeleteOldRunHours(ctx, hourOf(c.Before)); err != nil {
 		return fmt.Errorf("remove old counts of runs: %w", err)
 	}
+	if err := h.db.DeleteOldLongRuns(ctx, dayNumber(c.Before)); err != nil {
+		return fmt.Errorf("remove old days of long runs: %w", err)
+	}
 	for after := int64(0); ; {
 		// Ids follow start times, so the search ends at the first run that is not old.
 		rows, err := h.db.ListOldestRuns(ctx, db.ListOldestRunsParams{ID: after, Limit: cleanBatch})

@@ -2,8 +2,10 @@ package task
 
 import (
 	"bytes"
+	"database/sql"
 	"encoding/json"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/belfry-cron/belfry/db"
@@ -48,6 +50,13 @@ type Run struct {
 	Unfinished bool `json:"unfinished"`
 	// Warning tells of trouble beside the outcome, such as having run unlocked.
 	Warning string `json:"warning"`
+	// WaitedSince is since when the run had waited for its lock, or nil. WaitedFor is the run that held it last, or 0.
+	WaitedSince *time.Time `json:"waited_since"`
+	WaitedFor   int64      `json:"-"`
+	// CPUSeconds is the user and system time of all its commands, and MaxRSSBytes the peak
+	// memory of the largest of their processes. Each is nil where it was not measured.
+	CPUSeconds  *float64 `json:"cpu_seconds"`
+	MaxRSSBytes *int64   `json:"max_rss_bytes"`
 	// RetryAt is when a failed run asked to be tried again. It holds if its schedule has a retry left.
 	RetryAt *time.Time `json:"-"`
 }
@@ -89,6 +98,17 @@ func (r Run) Answer() json.RawMessage {
 	return append(answer, rest[1:]...)
 }
 
+// usageColumns is the run's CPUSeconds and MaxRSSBytes as they are stored.
+func (r Run) usageColumns() (cpuMicros, maxRSS sql.NullInt64) {
+	if r.CPUSeconds != nil {
+		cpuMicros = sql.NullInt64{Int64: int64(math.Round(*r.CPUSeconds * 1e6)), Valid: true}
+	}
+	if r.MaxRSSBytes != nil {
+		maxRSS = sql.NullInt64{Int64: *r.MaxRSSBytes, Valid: true}
+	}
+	return cpuMicros, maxRSS
+}
+
 func runOf(row db.BelfryRun) Run {
 	run := Run{
 		ID: row.ID, Task: row.Task, Trigger: Trigger(row.TriggerKind), Who: row.Who, Node: row.NodeName,
@@ -96,7 +116,13 @@ func runOf(row db.BelfryRun) Run {
 		Status: Status(row.Status), Reason: row.Reason, Message: row.Message, Code: row.Code,
 		Count: int(row.Streak), FailedItems: int(row.FailedItems),
 		TriedItems: int(row.TriedItems), RetryItems: int(row.RetryItems), Unfinished: row.Unfinished, Warning: row.Warning,
-		RetryAt: row.RetryAt,
+		RetryAt: row.RetryAt, WaitedSince: row.WaitedSince, WaitedFor: row.WaitedFor,
+	}
+	if row.CpuMicros.Valid {
+		run.CPUSeconds = new((time.Duration(row.CpuMicros.Int64) * time.Microsecond).Seconds())
+	}
+	if row.MaxRssBytes.Valid {
+		run.MaxRSSBytes = &row.MaxRssBytes.Int64
 	}
 	if len(row.Result) > 0 {
 		run.Result = row.Result

@@ -48,6 +48,9 @@ func (e *execution) recordStart(ctx context.Context, next nextRun, days *dayList
 		if err != nil {
 			return err
 		}
+		if err := e.recordLockWait(ctx, tx, next, &run); err != nil {
+			return err
+		}
 		if err := e.takeRequest(ctx, tx, next, run); err != nil {
 			return err
 		}
