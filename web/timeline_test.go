@@ -106,6 +106,23 @@ func TestATaskThatRunsAllTheTimeIsABandWithItsUnusualRunsOnIt(t *testing.T) {
 		want(200, "1 failed, 101 OK", linkTo(long), linkTo(failed), `href="/runs?since=`+hour).without(linkTo(plain))
 }
 
+func TestARunSaysWhatItsCommandUsed(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		fill := action.Command{Script: "dd if=/dev/zero of=/dev/null bs=33554432 count=1; sleep 0.5"}
+		s.define(task.Task{Name: "func", Action: succeed}, task.Task{Name: "shell", Action: fill})
+		s.runAs(task.Cron, "func")
+		ran := s.runAs(task.Cron, "shell")
+		api := s.withToken(apiSecret)
+
+		api.get("/api/v1/runs/1").want(200, `"cpu_seconds":null,"max_rss_bytes":null`)
+		stored := decode[task.Run](api.get("/api/v1/runs/2"))
+		if stored.CPUSeconds == nil || *stored.CPUSeconds != *ran.CPUSeconds || *stored.MaxRSSBytes != *ran.MaxRSSBytes {
+			t.Errorf("stored %+v, want the figures of %+v", stored, ran)
+		}
+		s.signedIn(auth.Viewer).get("/runs/2").want(200, "CPU time", "Peak memory")
+	})
+}
+
 func TestManyTasksAreGroupedAndSearched(t *testing.T) {
 	s := newSite(t, dbtest.SQLite(t), tokens)
 	tasks := []task.Task{{Name: "backup", Description: "Copies the Orders", Action: succeed}}

@@ -13,6 +13,7 @@ import (
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/internal/redact"
+	"github.com/belfry-cron/belfry/internal/usage"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/lock"
 )
@@ -62,11 +63,13 @@ func (a *activeRun) runToEnd(work context.Context) Run {
 		act = withProbe{a, act}
 	}
 	stopWatching := a.watch(work, run.ID)
-	outcome := action.Run(work, act, action.Input{
+	var meter usage.Meter
+	outcome := action.Run(usage.With(work, &meter), act, action.Input{
 		Task: run.Task, RunID: run.ID, Date: run.Date, Attempt: a.attempt(), Params: run.Params, Output: &a.output,
 		Fence: run.ID, // see fenceGate
 	}, a.task.Timeout)
 	stopWatching()
+	a.run.CPUSeconds, a.run.MaxRSSBytes = meter.Total()
 	a.setOutcome(outcome, context.Cause(work))
 
 	run = a.saveEnd(context.WithoutCancel(work))
