@@ -61,7 +61,7 @@ func (q *Queries) GetKey(ctx context.Context, name string) ([]byte, error) {
 }
 
 const getSessionUser = `-- name: GetSessionUser :one
-SELECT u.id, u.name, u.role, u.created_at
+SELECT u.id, u.name, u.role, u.password_hash, u.password_version, u.created_at
 FROM belfry_sessions s
 JOIN belfry_users u ON u.id = s.user_id AND u.password_version = s.password_version
 WHERE s.token_hash = ? AND s.expires_at > ?
@@ -72,20 +72,15 @@ type GetSessionUserParams struct {
 	Now       time.Time
 }
 
-type GetSessionUserRow struct {
-	ID        int64
-	Name      string
-	Role      string
-	CreatedAt time.Time
-}
-
-func (q *Queries) GetSessionUser(ctx context.Context, arg GetSessionUserParams) (GetSessionUserRow, error) {
+func (q *Queries) GetSessionUser(ctx context.Context, arg GetSessionUserParams) (BelfryUser, error) {
 	row := q.db.QueryRowContext(ctx, getSessionUser, arg.TokenHash, arg.Now)
-	var i GetSessionUserRow
+	var i BelfryUser
 	err := row.Scan(
 		&i.ID,
 		&i.Name,
 		&i.Role,
+		&i.PasswordHash,
+		&i.PasswordVersion,
 		&i.CreatedAt,
 	)
 	return i, err
@@ -166,29 +161,24 @@ func (q *Queries) InsertUser(ctx context.Context, arg InsertUserParams) error {
 }
 
 const listUsers = `-- name: ListUsers :many
-SELECT id, name, role, created_at FROM belfry_users ORDER BY name
+SELECT id, name, role, password_hash, password_version, created_at FROM belfry_users ORDER BY name
 `
 
-type ListUsersRow struct {
-	ID        int64
-	Name      string
-	Role      string
-	CreatedAt time.Time
-}
-
-func (q *Queries) ListUsers(ctx context.Context) ([]ListUsersRow, error) {
+func (q *Queries) ListUsers(ctx context.Context) ([]BelfryUser, error) {
 	rows, err := q.db.QueryContext(ctx, listUsers)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ListUsersRow
+	var items []BelfryUser
 	for rows.Next() {
-		var i ListUsersRow
+		var i BelfryUser
 		if err := rows.Scan(
 			&i.ID,
 			&i.Name,
 			&i.Role,
+			&i.PasswordHash,
+			&i.PasswordVersion,
 			&i.CreatedAt,
 		); err != nil {
 			return nil, err
@@ -233,7 +223,7 @@ func (q *Queries) ReplaceUserPassword(ctx context.Context, arg ReplaceUserPasswo
 }
 
 const setUserPassword = `-- name: SetUserPassword :execrows
-UPDATE belfry_users SET password_hash = ?, password_version = password_version + 1 WHERE name = ?
+UPDATE belfry_users SET password_hash = ?, password_version = password_version + 1 WHERE name = ? AND password_hash <> ''
 `
 
 type SetUserPasswordParams struct {

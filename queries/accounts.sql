@@ -5,7 +5,7 @@ INSERT INTO belfry_users (name, role, password_hash, created_at) VALUES (?, ?, ?
 SELECT * FROM belfry_users WHERE name = ?;
 
 -- name: ListUsers :many
-SELECT id, name, role, created_at FROM belfry_users ORDER BY name;
+SELECT * FROM belfry_users ORDER BY name;
 
 -- name: CountAdmins :one
 SELECT COUNT(*) FROM belfry_users WHERE role = 'admin';
@@ -15,7 +15,7 @@ SELECT COUNT(*) FROM belfry_users WHERE role = 'admin';
 UPDATE belfry_users SET role = 'admin' WHERE role = 'admin';
 
 -- name: SetUserPassword :execrows
-UPDATE belfry_users SET password_hash = ?, password_version = password_version + 1 WHERE name = ?;
+UPDATE belfry_users SET password_hash = ?, password_version = password_version + 1 WHERE name = ? AND password_hash <> '';
 
 -- name: ReplaceUserPassword :execrows
 UPDATE belfry_users SET password_hash = ?, password_version = password_version + 1 WHERE id = ? AND password_version = ?;
@@ -30,7 +30,7 @@ DELETE FROM belfry_users WHERE id = ?;
 INSERT INTO belfry_sessions (token_hash, user_id, password_version, expires_at) VALUES (?, ?, ?, ?);
 
 -- name: GetSessionUser :one
-SELECT u.id, u.name, u.role, u.created_at
+SELECT u.*
 FROM belfry_sessions s
 JOIN belfry_users u ON u.id = s.user_id AND u.password_version = s.password_version
 WHERE s.token_hash = ? AND s.expires_at > sqlc.arg(now);

@@ -122,9 +122,13 @@ func (a accounts) list(ctx context.Context) error {
 		return err
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NAME\tROLE\tCREATED")
+	fmt.Fprintln(table, "NAME\tROLE\tCREATED\tSIGN-IN")
 	for _, u := range users {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", u.Name, u.Role, u.CreatedAt.UTC().Format(time.RFC3339))
+		way := "password"
+		if u.SingleSignOn {
+			way = "oidc"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", u.Name, u.Role, u.CreatedAt.UTC().Format(time.RFC3339), way)
 	}
 	return table.Flush()
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/belfry-cron/belfry/db"
 )
 
-// SessionLifetime is how long a sign-in lasts.
+// SessionLifetime is how long a sign-in with a password lasts.
 const SessionLifetime = 14 * 24 * time.Hour
 
 var (
@@ -31,7 +31,7 @@ func (u *Users) SignIn(ctx context.Context, name, password string) (token string
 		return "", ErrWrongPassword
 	}
 	user, err := u.db.GetUser(ctx, name)
-	if errors.Is(err, sql.ErrNoRows) {
+	if errors.Is(err, sql.ErrNoRows) || err == nil && user.PasswordHash == noPassword {
 		// Take as long as a wrong password does.
 		_, _ = u.hash(password)
 		return "", ErrWrongPassword
@@ -42,7 +42,7 @@ func (u *Users) SignIn(ctx context.Context, name, password string) (token string
 	if !matches(user.PasswordHash, password) {
 		return "", ErrWrongPassword
 	}
-	return u.startSession(ctx, user.ID, user.PasswordVersion)
+	return u.startSession(ctx, user.ID, user.PasswordVersion, SessionLifetime)
 }
 
 // ChangePassword replaces a password for someone who knows it. That ends all of
@@ -77,10 +77,10 @@ func (u *Users) ChangePassword(ctx context.Context, name, old, password string) 
 	if n == 0 {
 		return "", ErrNoSession
 	}
-	return u.startSession(ctx, user.ID, user.PasswordVersion+1)
+	return u.startSession(ctx, user.ID, user.PasswordVersion+1, SessionLifetime)
 }
 
-func (u *Users) startSession(ctx context.Context, userID, passwordVersion int64) (token string, err error) {
+func (u *Users) startSession(ctx context.Context, userID, passwordVersion int64, lifetime time.Duration) (token string, err error) {
 	now := u.db.Now()
 	if _, err := u.db.DeleteExpiredSessions(ctx, now); err != nil {
 		return "", fmt.Errorf("delete expired sessions: %w", err)
@@ -90,7 +90,7 @@ func (u *Users) startSession(ctx context.Context, userID, passwordVersion int64)
 		TokenHash:       hashToken(token),
 		UserID:          userID,
 		PasswordVersion: passwordVersion,
-		ExpiresAt:       now.Add(SessionLifetime),
+		ExpiresAt:       now.Add(lifetime),
 	})
 	if err != nil {
 		return "", fmt.Errorf("start a session: %w", err)
@@ -107,7 +107,7 @@ func (u *Users) SignedIn(ctx context.Context, token string) (User, error) {
 	if err != nil {
 		return User{}, fmt.Errorf("look up the session: %w", err)
 	}
-	return User{ID: row.ID, Name: row.Name, Role: Role(row.Role), CreatedAt: row.CreatedAt}, nil
+	return userOf(row), nil
 }
 
 // SignOut ends a user's sessions, in every browser.

@@ -3,6 +3,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -35,6 +36,12 @@ type User struct {
 	Name      string
 	Role      Role
 	CreatedAt time.Time
+	// SingleSignOn is set for the user of an [Identity], who has no password.
+	SingleSignOn bool
+}
+
+func userOf(row db.BelfryUser) User {
+	return User{ID: row.ID, Name: row.Name, Role: Role(row.Role), CreatedAt: row.CreatedAt, SingleSignOn: row.PasswordHash == noPassword}
 }
 
 // Users is the set of accounts in one database.
@@ -116,12 +123,20 @@ func (u *Users) SetPassword(ctx context.Context, name, password string) error {
 	}
 	n, err := u.db.SetUserPassword(ctx, db.SetUserPasswordParams{Name: NormalName(name), PasswordHash: hash})
 	if err == nil && n == 0 {
-		err = ErrNotFound
+		err = u.whyNoPassword(ctx, name)
 	}
 	if err != nil {
 		return fmt.Errorf("set the password of %q: %w", name, err)
 	}
 	return nil
+}
+
+func (u *Users) whyNoPassword(ctx context.Context, name string) error {
+	_, err := u.db.GetUser(ctx, NormalName(name))
+	if errors.Is(err, sql.ErrNoRows) {
+		return ErrNotFound
+	}
+	return cmp.Or(err, ErrSingleSignOn)
 }
 
 // SetRole changes a user's role, from their next request on, and returns the
@@ -134,6 +149,9 @@ func (u *Users) SetRole(ctx context.Context, name string, role Role) (was Role, 
 		user, lastAdmin, err := lockUser(ctx, tx, name)
 		if err != nil {
 			return err
+		}
+		if user.PasswordHash == noPassword {
+			return ErrSingleSignOn
 		}
 		if lastAdmin && role != Admin {
 			return ErrLastAdmin
@@ -164,6 +182,9 @@ func (u *Users) Remove(ctx context.Context, name string) error {
 			return err
 		}
 		if err := tx.DeleteReader(ctx, user.ID); err != nil {
+			return err
+		}
+		if err := tx.DeleteIdentity(ctx, user.ID); err != nil {
 			return err
 		}
 		return tx.DeleteUser(ctx, user.ID)
@@ -199,7 +220,7 @@ func (u *Users) List(ctx context.Context) ([]User, error) {
 	}
 	users := make([]User, len(rows))
 	for i, row := range rows {
-		users[i] = User{ID: row.ID, Name: row.Name, Role: Role(row.Role), CreatedAt: row.CreatedAt}
+		users[i] = userOf(row)
 	}
 	return users, nil
 }

@@ -61,6 +61,7 @@ func (c *Config) advise(seen observations) (all []string) {
 		}
 	}
 	all = append(all, c.IncludeAdvice...)
+	all = append(all, c.providerAdvice()...)
 	if c.CronToken == "" {
 		all = append(all, advice.NoCronToken)
 	}

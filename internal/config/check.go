@@ -87,6 +87,9 @@ func (c *Config) Check(ctx context.Context) []Finding {
 	var seen observations
 	var advised sourceAdvice
 	probe("database", func(ctx context.Context) (string, error) { return c.probeDatabase(ctx, &seen) })
+	if c.OIDC != nil {
+		probe("oidc", c.probeProvider)
+	}
 	reached := map[*source.Source]bool{}
 	for _, name := range slices.Sorted(maps.Keys(c.Sources)) {
 		s := c.Sources[name]

@@ -13,10 +13,12 @@ import (
 	"maps"
 	"net/netip"
 	"os"
+	"reflect"
 	"slices"
 	"time"
 
 	"github.com/belfry-cron/belfry/internal/alert"
+	"github.com/belfry-cron/belfry/internal/signon"
 	"github.com/belfry-cron/belfry/runner"
 	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/job"
@@ -52,6 +54,10 @@ type Config struct {
 	OnCutOff        runner.CutOff
 	ShutdownTimeout time.Duration
 	Alerts          alert.Config
+
+	OIDC                  *signon.Config // nil without single sign-on
+	NoPasswords           bool
+	HideErrorsFromViewers bool
 
 	Sources   map[string]*source.Source
 	Services  []service.Service
@@ -127,6 +133,10 @@ func (c *Config) NeedsRestart(next *Config) []string {
 		"node_timeout":     c.NodeTimeout == next.NodeTimeout,
 		"on_cut_off":       c.OnCutOff == next.OnCutOff,
 		"shutdown_timeout": c.ShutdownTimeout == next.ShutdownTimeout,
+
+		"oidc":               reflect.DeepEqual(c.OIDC, next.OIDC),
+		"passwords":          c.NoPasswords == next.NoPasswords,
+		"viewers_see_errors": c.HideErrorsFromViewers == next.HideErrorsFromViewers,
 	}
 	maps.DeleteFunc(same, func(_ string, same bool) bool { return same })
 	return slices.Sorted(maps.Keys(same))

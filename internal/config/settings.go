@@ -30,6 +30,7 @@ var notSettings = map[string]string{
 	"runs_on": underATask + "; a node has `labels`",
 	"webhook": underAlerts, "email": underAlerts, "heartbeat": underAlerts, "mute": underAlerts, "routes": underAlerts,
 	"priority": underAJobType, "max_attempts": underAJobType,
+	"issuer": underOIDC, "client_id": underOIDC, "client_secret": underOIDC, "roles": underOIDC,
 	"service": underATask,
 	"size":    underAPool, "max_jobs": underAPool, "max_memory": underAPool,
 }
@@ -39,6 +40,7 @@ func (r *reader) settings(root value) {
 	c := r.config
 	var (
 		database, listen, labels value
+		passwords, oidcPasswords value
 		own                      sections
 		includedPaths            []string
 	)
@@ -54,6 +56,9 @@ func (r *reader) settings(root value) {
 		{"timezone", into(&c.Location, value.location)},
 		{"cron_token", into(&c.CronToken, value.token)},
 		{"api_token", into(&c.APIToken, value.token)},
+		{"oidc", into(&oidcPasswords, r.oidc)},
+		{"passwords", keep(&passwords)},
+		{"viewers_see_errors", into(&c.HideErrorsFromViewers, value.isOff)},
 		{"workers", into(&c.Workers, value.workers)},
 		{"max_connections", into(&c.MaxConnections, value.maxConnections)},
 		{"retention", into(&c.Retention, value.duration)},
@@ -69,6 +74,7 @@ func (r *reader) settings(root value) {
 		c.Listen = v.listen()
 	}
 	c.Labels = root.override("BELFRY_LABELS", labels).labels()
+	r.passwords(passwords, oidcPasswords)
 	c.AdminPassword, _ = root.lookup("BELFRY_ADMIN_PASSWORD")
 	r.hide(c.AdminPassword)
 	// Without a file that cannot be parsed, all that names its entries would be blamed as well.
