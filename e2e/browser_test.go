@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -62,6 +63,7 @@ type tab struct {
 
 	mu       sync.Mutex
 	problems []string
+	allowed  []string // addresses outside the node's URL that the browser may go to
 }
 
 // signIn opens the dashboard as admin.
@@ -96,7 +98,7 @@ func (n *node) newTab(options playwright.BrowserNewPageOptions) *tab {
 		}
 	})
 	page.OnRequest(func(r playwright.Request) {
-		if !strings.HasPrefix(r.URL(), n.url+"/") {
+		if !b.mayLoad(r.URL()) {
 			b.note("a request to " + r.URL())
 		}
 	})
@@ -110,6 +112,19 @@ func (b *tab) signIn() {
 	b.fill("Password", b.node.password)
 	b.press("Sign in")
 	check(b.node.t, expect.Locator(b.page.GetByRole("banner")).ToBeVisible())
+}
+
+func (b *tab) allow(address string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.allowed = append(b.allowed, address)
+}
+
+func (b *tab) mayLoad(url string) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	isUnder := func(address string) bool { return strings.HasPrefix(url, address+"/") }
+	return isUnder(b.node.url) || slices.ContainsFunc(b.allowed, isUnder)
 }
 
 func (b *tab) note(problem string) {

@@ -24,6 +24,10 @@ type Frame struct {
 	Hold    *hold.Hold    // nil unless work is on hold
 	Now     time.Time
 	Zone    *time.Location // nil means UTC
+
+	SignedOn    bool // the user came by single sign-on
+	HasSignOn   bool // a provider is configured
+	NoPasswords bool // it is the only way in
 }
 
 // Section is the entry of the navigation that a page belongs to.

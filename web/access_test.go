@@ -24,7 +24,7 @@ func TestEveryRouteRefusesThoseItIsNotFor(t *testing.T) {
 	admin := s.signedIn(auth.Admin)
 	otherSite := &client{site: s, jar: admin.jar, header: http.Header{"Sec-Fetch-Site": {"cross-site"}}}
 	forPrograms := map[string]bool{"api": true, "cron": true, "healthz": true, "metrics": true}
-	open := map[string]bool{"/healthz": true, "/static/*": true, "/login": true}
+	open := map[string]bool{"/healthz": true, "/static/*": true, "/login": true, "/login/oidc": true, "/login/oidc/callback": true}
 	personal := map[string]bool{
 		"/login":                  true,
 		"/logout":                 true,

@@ -52,6 +52,9 @@ func (s *server) signIn(c echo.Context) error {
 		return render(c, status, views.Login(s.staticFrame(c), page))
 	}
 
+	if s.options.NoPasswords {
+		return refuse(http.StatusForbidden, "Passwords are turned off. Use single sign-on.")
+	}
 	passwordID, err := s.users.PasswordID(c.Request().Context(), name)
 	if err != nil {
 		return err

@@ -30,6 +30,10 @@ func (s *server) staticFrame(c echo.Context) views.Frame {
 		MayAct: caller.May(auth.Operate),
 		Now:    s.node.DB.Now(),
 		Zone:   s.runner.Location(),
+
+		SignedOn:    caller.User.SingleSignOn,
+		HasSignOn:   s.provider != nil,
+		NoPasswords: s.options.NoPasswords,
 	}
 	if c.Request().Method == http.MethodPost {
 		frame.URL = back(c, views.PathHome)

@@ -12,6 +12,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/bulk"
 	"github.com/belfry-cron/belfry/internal/form"
 	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/internal/signon"
 	"github.com/belfry-cron/belfry/internal/worktime"
 	"github.com/belfry-cron/belfry/static"
 )
@@ -40,6 +41,8 @@ func (s *server) pageRoutes() []route.Route {
 		get("/static/*", route.Anyone, echo.WrapHandler(static.Handler())),
 		get("/login", route.Anyone, s.loginPage),
 		post("/login", route.Anyone, s.signIn),
+		get("/login/oidc", route.Anyone, s.beginSignOn),
+		get(signon.CallbackPath, route.Anyone, s.finishSignOn),
 		post("/logout", mayRead, s.signOut),
 
 		get("/", mayRead, s.overviewPage),

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/gorilla/sessions"
 	"github.com/labstack/echo/v4"
@@ -47,7 +48,12 @@ func (s *server) readCookie(c echo.Context, name string) string {
 
 // writeCookie deletes the cookie if value is "".
 func (s *server) writeCookie(c echo.Context, name, value string) error {
+	return s.writeCookieFor(c, name, value, auth.SessionLifetime)
+}
+
+func (s *server) writeCookieFor(c echo.Context, name, value string, lifetime time.Duration) error {
 	session, _ := s.cookies.New(c.Request(), name)
+	session.Options.MaxAge = int(lifetime.Seconds())
 	session.Values[cookieValue] = value
 	session.Options.Secure = session.Options.Secure || c.IsTLS()
 	if value == "" {
@@ -67,7 +73,11 @@ func (s *server) sessionUser(c echo.Context) (auth.User, error) {
 	}
 	ctx, cancel := context.WithTimeout(c.Request().Context(), readTimeout)
 	defer cancel()
-	return s.users.SignedIn(ctx, token)
+	user, err := s.users.SignedIn(ctx, token)
+	if err == nil && !s.maySignIn(user) {
+		return auth.User{}, auth.ErrNoSession
+	}
+	return user, err
 }
 
 // maxFlash keeps the cookie under 4 KiB even if JSON escapes every character.

@@ -154,6 +154,8 @@ func userMistake(err error) error {
 		return problem.New(http.StatusConflict, "exists", "that username is taken")
 	case errors.Is(err, auth.ErrLastAdmin):
 		return problem.New(http.StatusConflict, "last_admin", auth.ErrLastAdmin.Error())
+	case errors.Is(err, auth.ErrSingleSignOn):
+		return problem.New(http.StatusConflict, "single_sign_on", auth.ErrSingleSignOn.Error())
 	case errors.Is(err, auth.ErrNotFound):
 		return problem.NotFound(auth.ErrNotFound.Error())
 	}

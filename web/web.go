@@ -25,6 +25,7 @@ import (
 	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/internal/route"
+	"github.com/belfry-cron/belfry/internal/signon"
 	"github.com/belfry-cron/belfry/internal/token"
 	"github.com/belfry-cron/belfry/runner"
 )
@@ -43,6 +44,10 @@ type Options struct {
 	AdminPassword string
 	// TrustedProxies are the peers whose X-Forwarded-For is believed.
 	TrustedProxies []netip.Prefix
+	// OIDC, if set, adds single sign-on.
+	OIDC *OIDC
+	// NoPasswords leaves single sign-on as the only way in. AdminPassword then creates nobody.
+	NoPasswords bool
 	// HideErrorsFromViewers leaves viewers an error's code, without its text.
 	HideErrorsFromViewers bool
 }
@@ -58,6 +63,7 @@ type server struct {
 
 	users    *auth.Users
 	tokens   *token.Store
+	provider *signon.Config // nil without single sign-on
 	throttle auth.Throttle
 	audit    *audit.Log
 	cookies  *sessions.CookieStore
@@ -92,7 +98,14 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 	if err != nil {
 		return nil, err
 	}
+	provider, err := newProvider(options)
+	if err != nil {
+		return nil, err
+	}
 	n := node.Of(r)
+	if provider != nil {
+		n.Secrets.Add(provider.ClientSecret)
+	}
 	n.Secrets.Add(options.CronToken, options.APIToken, options.AdminPassword)
 	secrets := advice.Secrets{AdminPassword: options.AdminPassword, CronToken: options.CronToken, APIToken: options.APIToken}
 	for _, sentence := range advice.ForSecrets(secrets) {
@@ -104,6 +117,7 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 		options:  options,
 		base:     base,
 		users:    auth.New(n.DB),
+		provider: provider,
 		audit:    audit.OfNode(n),
 		lists:    listing.New(r),
 		echo:     echo.New(),
@@ -137,7 +151,7 @@ func New(ctx context.Context, r *runner.Runner, options Options) (http.Handler, 
 			return nil, fmt.Errorf("base URL: %w", err)
 		}
 	}
-	if options.AdminPassword != "" {
+	if options.AdminPassword != "" && !options.NoPasswords {
 		if _, err := s.users.EnsureAdmin(ctx, options.AdminPassword); err != nil {
 			return nil, fmt.Errorf("create the user admin: %w", err)
 		}

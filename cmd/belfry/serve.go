@@ -82,6 +82,7 @@ func serve(ctx context.Context, c *config.Config, _ []string) error {
 func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.Server, error) {
 	handler, err := web.New(ctx, r, web.Options{
 		BaseURL: c.BaseURL, CronToken: c.CronToken, APIToken: c.APIToken, TrustedProxies: c.TrustedProxies,
+		OIDC: (*web.OIDC)(c.OIDC), NoPasswords: c.NoPasswords, HideErrorsFromViewers: c.HideErrorsFromViewers,
 	})
 	if err != nil {
 		return nil, err
@@ -91,13 +92,8 @@ func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.S
 	}
 	logAdvice(ctx, c, r)
 	// Nothing after this can fail, so a generated password is never lost.
-	password, err := auth.New(node.Of(r).DB).EnsureAdmin(ctx, c.AdminPassword)
-	if err != nil {
-		return nil, fmt.Errorf("create the user admin: %w", err)
-	}
-	if password != "" {
-		fmt.Printf("Sign in as admin with the password %s\n", password)
-		fmt.Println("It is shown only this once. `belfry user passwd admin` sets another.")
+	if err := ensureAdmin(ctx, c, r); err != nil {
+		return nil, err
 	}
 	// There is no WriteTimeout: a trigger is answered when its run ends.
 	return &http.Server{
@@ -107,6 +103,21 @@ func newServer(ctx context.Context, c *config.Config, r *runner.Runner) (*http.S
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(node.Of(r).Log.Handler(), slog.LevelWarn),
 	}, nil
+}
+
+func ensureAdmin(ctx context.Context, c *config.Config, r *runner.Runner) error {
+	if c.NoPasswords {
+		return nil
+	}
+	password, err := auth.New(node.Of(r).DB).EnsureAdmin(ctx, c.AdminPassword)
+	if err != nil {
+		return fmt.Errorf("create the user admin: %w", err)
+	}
+	if password != "" {
+		fmt.Printf("Sign in as admin with the password %s\n", password)
+		fmt.Println("It is shown only this once. `belfry user passwd admin` sets another.")
+	}
+	return nil
 }
 
 func apply(ctx context.Context, c *config.Config, r *runner.Runner) error {

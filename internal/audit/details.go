@@ -22,6 +22,8 @@ type Details struct {
 	// Address is where a user signed in from.
 	Address      string `json:"address,omitempty"`
 	ScheduleKind string `json:"schedule_kind,omitempty"`
+	// SingleSignOn says that a sign-in went through the provider.
+	SingleSignOn bool `json:"single_sign_on,omitempty"`
 	// JobID is the job that the change made.
 	JobID int64 `json:"job_id,omitempty"`
 	// AllRead says that the target is the newest of all the notifications that were marked as read.
@@ -63,6 +65,8 @@ func (d Details) String() string {
 		return "from " + d.FormerRole + " to " + d.Role
 	case d.Role != "":
 		return d.Role
+	case d.SingleSignOn:
+		return "from " + d.Address + " by single sign-on"
 	case d.Address != "":
 		return "from " + d.Address
 	case d.For != 0:

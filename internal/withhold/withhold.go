@@ -66,6 +66,7 @@ var errorRules = newRules(
 	ruleFor(func(b *task.BackfillState) { replace(&b.Message, hiddenError) }),
 	ruleFor(func(l *task.AppLockState) { replace(&l.Error, hiddenError) }),
 	ruleFor(func(i *failure.Item) { replace(&i.LastError, codeOnly(i.Code)) }),
+	ruleFor(func(a *failure.Attempt) { replace(&a.Message, hiddenText) }),
 	ruleFor(func(g *failure.Group) { replace(&g.Example, hiddenError) }),
 	ruleFor(func(s *failure.Streak) { replace(&s.LastError, hiddenError) }),
 	ruleFor(func(j *job.Job) { replace(&j.LastError, codeOnly(j.Code)) }),
