@@ -799,9 +799,10 @@ func (q *Queries) ListParkedOfQueue(ctx context.Context, queue string) ([]ListPa
 }
 
 const listQueuesToNotify = `-- name: ListQueuesToNotify :many
-SELECT DISTINCT queue FROM belfry_failures WHERE must_ring > ''
+SELECT DISTINCT queue FROM (SELECT queue FROM belfry_failures WHERE must_ring > '' GROUP BY must_ring, queue) ringing
 `
 
+// ListQueuesToNotify groups as the index does. For a plain DISTINCT, SQLite reads every parked item.
 func (q *Queries) ListQueuesToNotify(ctx context.Context) ([]string, error) {
 	rows, err := q.db.QueryContext(ctx, listQueuesToNotify)
 	if err != nil {

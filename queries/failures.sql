@@ -51,8 +51,9 @@ SELECT * FROM belfry_failures /*! FORCE INDEX (belfry_failures_group) */ WHERE q
 -- name: ListParkedOfQueue :many
 SELECT id, item_id, state, attempts, epoch, run_date, updated_at, next_attempt_at, put_off_since FROM belfry_failures WHERE queue = ?;
 
+-- ListQueuesToNotify groups as the index does. For a plain DISTINCT, SQLite reads every parked item.
 -- name: ListQueuesToNotify :many
-SELECT DISTINCT queue FROM belfry_failures WHERE must_ring > '';
+SELECT DISTINCT queue FROM (SELECT queue FROM belfry_failures WHERE must_ring > '' GROUP BY must_ring, queue) ringing;
 
 -- name: CountRecentFailuresOfNoRun :one
 SELECT COUNT(*) FROM belfry_failures WHERE must_ring > '' AND queue = ? AND run_id = 0 AND updated_at > ?;
