@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -26,6 +27,8 @@ func newBusyNode(s *site) *node {
 	s.write("output", markup("output")+" "+long+"\n"+strings.Repeat("one more line\n", 60))
 	s.write("error", markup("error")+" at https://erp.example.com/"+long+"\n")
 	hold := s.newGate("hold")
+	s.write("stopped.yaml", "tasks: {shop.images: {command: cat output, runs_on: images}}")
+	s.belfry("tick", "--config", "stopped.yaml").want(t, 0)
 	s.configure(`
 sources: {shop: "${SHOP}"}
 pools:
@@ -48,6 +51,7 @@ tasks:
   shop.held: {command: cat output; sh hold.sh, lock: feeds}
   shop.guarded: {command: cat output, lock: feeds, at_most_once_per: 20h, schedule: "30 3 1 1 *"}
   shop.dated: {command: 'test "$BELFRY_DATE" != 2024-02-02', once_per_date: success, dates: yesterday}
+  shop.paused: {command: cat output, once_per_date: success, dates: yesterday}
   shop.dated.follower: {command: *fail, after: [shop.dated, shop.broken]}
 jobs:
   erp.order.send_to_the_warehouse_and_the_accountant: {command: *fail, max_attempts: 1}
@@ -76,6 +80,8 @@ jobs:
 	n.trigger("shop.order.send_confirmation_to_the_warehouse_and_the_buyer").want(t, 200, "ok")
 	n.trigger("shop.guarded").want(t, 200, "ok")
 	n.trigger("shop.guarded").want(t, 200, "ok ran_recently")
+	n.request(http.MethodPost, "/api/v1/tasks/shop.paused/pause", n.apiToken).want(t, 200, "ok")
+	n.trigger("shop.paused").want(t, 200, "skipped paused")
 	held := n.triggerAside("shop.held")
 	hold.awaitRun(3)
 	t.Cleanup(func() {
@@ -130,9 +136,27 @@ func TestEveryPage(t *testing.T) {
 			w.see("?")
 			w.inspect()
 		}
+		// Nor does one lead to a search's results, or to the jobs of a notification that told of only one.
+		for _, path := range []string{
+			"/search?q=" + url.QueryEscape(markup("id")),
+			"/search?q=" + strings.Repeat("unbroken", 15),
+			"/search?q=order",
+			"/search?q=1",
+			"/search?q=nowhere",
+			"/jobs?type=erp.order.send_to_the_warehouse_and_the_accountant&digest=1",
+		} {
+			w.visit(path)
+			w.inspect()
+		}
 		id := markup("id")
 		failure := markup("error")
 		output := markup("output")
+		w.saw(map[string][]string{
+			"/":                         {"shop.paused passed over 1 day"},
+			"/tasks/shop.images/forget": {"stopped.yaml"},
+			"/jobs":                     {"Jobs of a notification"},
+			"/search":                   {"Attempts at item " + id, failure, "1 parked item", "1 job type", "Nothing was found"},
+		})
 		w.saw(map[string][]string{
 			"/":              {failure},
 			"/tasks/:id":     {failure},

@@ -46,6 +46,7 @@ func (s *server) pageRoutes() []route.Route {
 		post("/logout", mayRead, s.signOut),
 
 		get("/", mayRead, s.overviewPage),
+		get("/search", mayRead, s.searchPage),
 		get("/tasks", mayRead, s.tasksPage),
 		get("/tasks/:name", mayRead, s.taskPage),
 		post("/tasks/:name/run", mayRun, s.runNow),
