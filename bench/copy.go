@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
-// copiesAtOnce keeps a statement short enough for the node's heartbeat to get between two.
-const copiesAtOnce = 50
+// rowsAtOnce keeps a transaction short enough for the node's heartbeat to get between two.
+const rowsAtOnce = 50_000
 
 // columns gives an expression for each column that differs in a copy. In it, n numbers the copy.
 type columns map[string]string
@@ -17,7 +19,8 @@ func shifted(column string) string { return fmt.Sprintf("%s + n * %d", column, s
 
 // copyRows multiplies the rows of a table that meet a condition.
 func (s *shop) copyRows(ctx context.Context, times int, table, where string, changed columns) error {
-	if err := s.exec(ctx, "CREATE TABLE originals AS SELECT * FROM "+table+" WHERE "+where); err != nil {
+	originals := "originals_of_" + table
+	if err := s.exec(ctx, "CREATE TABLE "+originals+" AS SELECT * FROM "+table+" WHERE "+where); err != nil {
 		return err
 	}
 	names, err := s.columnsOf(ctx, table)
@@ -28,18 +31,59 @@ func (s *shop) copyRows(ctx context.Context, times int, table, where string, cha
 	for i, name := range names {
 		values[i] = cmp.Or(changed[name], name)
 	}
-	for first := 1; first < times; first += copiesAtOnce {
-		var numbers []string
-		for n := first; n < min(first+copiesAtOnce, times); n++ {
-			numbers = append(numbers, fmt.Sprintf("SELECT %d AS n", n))
-		}
-		err := s.exec(ctx, fmt.Sprintf("INSERT INTO %s SELECT %s FROM (%s) copies CROSS JOIN originals ORDER BY n",
-			table, strings.Join(values, ", "), strings.Join(numbers, " UNION ALL ")))
-		if err != nil {
-			return err
+	// A statement for each copy writes the rows in the order of their keys, with no sort.
+	var statements []string
+	for n := 1; n < times; n++ {
+		statements = append(statements, fmt.Sprintf("INSERT INTO %s SELECT %s FROM (SELECT %d AS n) copies CROSS JOIN %s",
+			table, strings.Join(values, ", "), n, originals))
+	}
+	for len(statements) > 0 {
+		if statements, err = s.insertSome(ctx, statements); err != nil {
+			return fmt.Errorf("copy the rows of %s: %w", table, err)
 		}
 	}
-	return s.exec(ctx, "DROP TABLE originals")
+	return s.exec(ctx, "DROP TABLE "+originals)
+}
+
+// insertSome runs the first statements in one transaction, and returns the others.
+func (s *shop) insertSome(ctx context.Context, statements []string) (rest []string, _ error) {
+	tx, err := s.pool.BeginTx(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = tx.Rollback() }()
+	for rows := int64(0); rows < rowsAtOnce && len(statements) > 0; statements = statements[1:] {
+		result, err := tx.ExecContext(ctx, statements[0])
+		if err != nil {
+			return nil, err
+		}
+		added, err := result.RowsAffected()
+		if err != nil {
+			return nil, err
+		}
+		rows += added
+	}
+	return statements, tx.Commit()
+}
+
+// fillAll does the fills side by side where the database has more than one writer.
+func (s *shop) fillAll(fills ...func() error) error {
+	var group errgroup.Group
+	if s.isSQLite() {
+		group.SetLimit(1)
+	}
+	for _, fill := range fills {
+		group.Go(fill)
+	}
+	return group.Wait()
+}
+
+// asBytes is the SQL for a number as an item's id.
+func (s *shop) asBytes(number string) string {
+	if s.isSQLite() {
+		return "CAST(" + number + " AS BLOB)"
+	}
+	return "CAST(" + number + " AS BINARY)"
 }
 
 func (s *shop) columnsOf(ctx context.Context, table string) ([]string, error) {

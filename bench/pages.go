@@ -19,7 +19,7 @@ const (
 	// noticeable is the least that a time counts as, in milliseconds.
 	noticeable   = 10
 	pageRequests = 5
-	pagesShown   = 4
+	pagesShown   = 10
 )
 
 // A site is a filled shop with its dashboard open.
@@ -41,11 +41,11 @@ func (p pageTimes) ratio() float64 { return max(p.large, noticeable) / max(p.sma
 func slowestPage(ctx context.Context, s settings, e engine) (float64, error) {
 	return withSite(ctx, s, e, 1, 1, func(small site) (float64, error) {
 		return withSite(ctx, s, e, s.size(1000), s.size(100), func(large site) (float64, error) {
-			pages, err := timePages(ctx, routes(), large, small)
+			pages, err := timePages(ctx, slices.Concat(routes(), itemRoutes()), large, small)
 			if err != nil {
 				return 0, err
 			}
-			searches, err := timePages(ctx, searchRoutes, large, small)
+			searches, err := timePages(ctx, append(searchRoutes, "/search?q=nowhere"), large, small)
 			if err != nil {
 				return 0, err
 			}
@@ -80,16 +80,27 @@ func timePages(ctx context.Context, paths []string, large, small site) ([]pageTi
 	return pages, nil
 }
 
-// withSite serves so many thousands of runs and of jobs, and of parked items.
+// withSite serves so many thousands of runs, with their attempts, and of jobs, and of parked items.
 func withSite(ctx context.Context, s settings, e engine, thousands, parked int, use func(site) (float64, error)) (_ float64, err error) {
 	shop, err := openShop(ctx, s, e)
 	if err != nil {
 		return 0, err
 	}
 	defer shop.close(&err)
-	if err := cmp.Or(shop.fillRuns(ctx, thousands), shop.fillJobs(ctx, thousands), shop.fillParked(ctx, parked)); err != nil {
+	start := time.Now()
+	err = shop.fillAll(
+		func() error { return shop.fillRuns(ctx, thousands) },
+		func() error { return shop.fillAttempts(ctx, thousands) },
+		func() error { return shop.fillJobs(ctx, thousands) },
+		func() error { return shop.fillParked(ctx, parked) })
+	if err != nil {
 		return 0, err
 	}
+	if err := shop.checkAttempts(ctx, thousands); err != nil {
+		return 0, err
+	}
+	fmt.Fprintf(s.out, "  %s: %d runs and as many jobs, with %d item attempts, filled in %.0f s\n",
+		e.name, thousands*seed, thousands*seed*attemptsPerRun, time.Since(start).Seconds())
 	oldestItem, err := shop.Failures.Get(ctx, 1)
 	if err != nil {
 		return 0, err
@@ -116,6 +127,7 @@ func withSite(ctx context.Context, s settings, e engine, thousands, parked int, 
 	// A page that led to the sign-in would be quick.
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return use(site{server.URL, client, strings.NewReplacer(
+		"MIDDLE_ORDER", middleOrder(thousands),
 		"MIDDLE_ITEM", fmt.Sprint(parked*seed/2), "MIDDLE", fmt.Sprint(thousands*seed/2),
 		"RARE_CAUSE", oldestItem.Cause, "ITEM_CAUSE", items[0].Cause, "JOB_CAUSE", oldestJob.Cause,
 	)})

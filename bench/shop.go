@@ -132,16 +132,11 @@ func (s *shop) fillParked(ctx context.Context, thousands int) error {
 	if err != nil {
 		return err
 	}
-	bytes := "BINARY"
-	if s.isSQLite() {
-		bytes = "BLOB"
-	}
-	err = s.copyRows(ctx, thousands, "belfry_failures", "id > 1", columns{
-		"id":      shifted("id"),
-		"item_id": "CAST(" + shifted("item_id") + " AS " + bytes + ")",
-	})
-	if err != nil {
-		return err
+	for _, table := range []string{"belfry_failures", "belfry_reported_items"} {
+		changed := columns{"id": shifted("id"), "item_id": s.asBytes(shifted("item_id"))}
+		if err := s.copyRows(ctx, thousands, table, "id > 1", changed); err != nil {
+			return err
+		}
 	}
 	return s.exec(ctx, fmt.Sprintf("UPDATE belfry_causes SET total = total * %d WHERE total > 1", thousands))
 }
