@@ -88,7 +88,7 @@ func changeProbes(api *client, row route.Route) (probes []probe) {
 		return probes
 	}
 	for _, name := range shopNames("shop_b") {
-		p := probe{route: row.OpenAPI.ID, method: row.Method, path: fillPath(row.Path, name, "")}
+		p := probe{route: row.OpenAPI.ID, method: row.Method, path: fillPath(row.Path, name, "") + "?wait=0"}
 		if row.OpenAPI.ID == "enqueue" {
 			p.body = fmt.Sprintf(`{"type":%q}`, name)
 		}
