@@ -11,6 +11,8 @@ import (
 const (
 	// shortestWait is the least delay that counts as a wait. A schedule is looked at once a second.
 	shortestWait = 2 * time.Second
+	// longestHandover is how soon a run that waits starts once its lock is free, with a tick every five minutes.
+	longestHandover = 6 * time.Minute
 	// holdersRead is how many of each task's latest runs may have held the lock.
 	holdersRead = 30
 )
@@ -44,7 +46,9 @@ func (e *execution) recordLockWait(ctx context.Context, tx *db.Tx, next nextRun,
 			if Status(row.Status) == Skipped || row.EndedAt == nil || !row.EndedAt.After(wanted) {
 				continue
 			}
-			holder = max(holder, row.ID)
+			if run.StartedAt.Sub(*row.EndedAt) <= longestHandover {
+				holder = max(holder, row.ID)
+			}
 			if row.StartedAt.Before(since) {
 				since = row.StartedAt
 			}
@@ -52,6 +56,9 @@ func (e *execution) recordLockWait(ctx context.Context, tx *db.Tx, next nextRun,
 	}
 	// The application's hold on an app_lock leaves no run.
 	heldByApp := holder == 0 && e.task.AppLock != nil && e.due != nil && e.due.WasRefused
+	if holder == 0 && !heldByApp {
+		return nil
+	}
 	if heldByApp || since.Before(wanted) {
 		since = wanted
 	}
