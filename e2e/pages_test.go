@@ -57,8 +57,8 @@ jobs:
   erp.order.send_to_the_warehouse_and_the_accountant: {command: *fail, max_attempts: 1}
   erp.waiting: {command: *fail, backoff: [1h]}
   erp.done: {command: cat, schedule: "0 4 1 1 *"}
-  erp.held: {command: sh hold.sh}
-  erp.pooled: {pool: shop.application}
+  erp.held: {command: sh hold.sh, timeout: 1h}
+  erp.pooled: {pool: shop.application, timeout: 1h}
   erp.pool_down: {pool: broken}
   erp.service_down: {command: cat, service: warehouse}
 `)
