@@ -127,6 +127,9 @@ func (j *Judge) decide(ended Verdict, result Result, errorText func() string) Ve
 			v = Failure(codeUnexpected, text)
 			v.Result = result.JSON
 			v.Permanent = result.IsTrue("permanent")
+		} else if j.okIf == nil && result.saysFailed() {
+			// An ok_if overrules this, since the status may be that of something which the action has looked up.
+			v = Failure("", fmt.Sprintf("the result's status is %q", result.Text("status"))).with(result, errorText)
 		}
 	}
 	var err error

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -96,6 +97,13 @@ func (r Result) Text(name string) string {
 		return strings.TrimSpace(s)
 	}
 	return string(value)
+}
+
+// failureWords are the statuses with which applications mean "error".
+var failureWords = []string{"failed", "fail", "failure", "errored", "fatal"}
+
+func (r Result) saysFailed() bool {
+	return slices.Contains(failureWords, strings.ToLower(r.Text("status")))
 }
 
 // IsTrue reports whether a field is true.

@@ -88,9 +88,14 @@ func TestSQLiteMaintenanceNeedsNoTransaction(t *testing.T) {
 
 func TestAFaultThatMySQLReportsAsARowIsAnError(t *testing.T) {
 	s := open(t, dbtest.MySQL(t), "CREATE TABLE t (n INT)")
-	for _, verb := range []string{"OPTIMIZE", "analyze local", "CHECK", "-- weekly\nREPAIR"} {
+	for _, verb := range []string{"OPTIMIZE", "analyze local", "CHECK", "checksum", "-- weekly\nREPAIR"} {
 		exec(t, s, verb+" TABLE t")
 		_, err := s.Exec(t.Context(), []string{verb + " TABLE t, missing"}, nil)
+		wantEnding(t, err, ".missing' doesn't exist")
+	}
+	exec(t, s, "CHECKSUM TABLE t QUICK")
+	for _, statement := range []string{"LOAD INDEX INTO CACHE missing", "CACHE INDEX missing IN default"} {
+		_, err := s.Exec(t.Context(), []string{statement}, nil)
 		wantEnding(t, err, ".missing' doesn't exist")
 	}
 }

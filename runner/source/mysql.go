@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -129,6 +130,9 @@ func (mysqlDialect) exec(ctx context.Context, on executor, s boundStatement) (in
 	if s.reportsInRows {
 		return 0, maintainTables(ctx, on, s)
 	}
+	if s.verb == "CHECKSUM" {
+		return 0, checksumTables(ctx, on, s)
+	}
 	result, err := on.ExecContext(ctx, s.text, s.args...)
 	if err != nil {
 		return 0, err
@@ -157,6 +161,20 @@ func maintainTables(ctx context.Context, on executor, s boundStatement) error {
 		return errors.New(strings.Join(faults, "; "))
 	}
 	return rows.Err()
+}
+
+// checksumTables asks for the statement's errors. Its rows have only a NULL for one, as they do for a table with no live checksum.
+func checksumTables(ctx context.Context, on executor, s boundStatement) error {
+	if _, err := on.ExecContext(ctx, s.text, s.args...); err != nil {
+		return err
+	}
+	var level, message string
+	var code int
+	err := on.QueryRowContext(ctx, "SHOW ERRORS").Scan(&level, &code, &message)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	return cmp.Or(err, errors.New(message))
 }
 
 // committedBefore holds for all that the server could parse, since it commits first.

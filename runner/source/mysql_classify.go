@@ -23,6 +23,9 @@ func isMaintenance(w words) bool {
 		partition := slices.Index(w, "PARTITION")
 		return partition > 0 && w.is(partition-1, maintenanceVerbs...)
 	}
+	if w.is(0, "CACHE", "LOAD") {
+		return w.is(1, "INDEX")
+	}
 	// MariaDB also has ANALYZE SELECT, which explains a query.
 	return w.is(0, maintenanceVerbs...) && w.is(1, "TABLE", "TABLES", "VIEW", "LOCAL", "NO_WRITE_TO_BINLOG")
 }
