@@ -39,7 +39,7 @@ func (a *API) jobRoutes() []route.Route {
 		Handle: a.listJobs,
 		OpenAPI: listUsage[job.Job]("listJobs", "List jobs.",
 			textFilter("type"), openapi.Query("status", schemaFor[job.Status](), ""), textFilter("unique_key"),
-			textFilter("cause"), searchFilter),
+			textFilter("order_key"), textFilter("cause"), searchFilter),
 	}, {
 		Method:  http.MethodGet,
 		Path:    "/api/v1/jobs/:id",
@@ -114,6 +114,7 @@ func (a *API) listJobs(c echo.Context) error {
 		return err
 	}
 	filter.UniqueKey = form.Value(c, "unique_key")
+	filter.OrderKey = form.Value(c, "order_key")
 	return streamList(c, func(add func(job.Job) error) (string, error) {
 		next, err := a.Lists.Jobs(c, filter, size, add)
 		return next.String(), err

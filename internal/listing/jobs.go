@@ -43,7 +43,7 @@ func (r *Reader) Jobs(c echo.Context, filter job.Filter, size int, visit func(jo
 	if err != nil {
 		return job.Position{}, err
 	}
-	if filter.Search == "" {
+	if filter.Search == "" && filter.OrderKey == "" {
 		return r.runner.Jobs.Visit(ctx, filter, after, size, visit)
 	}
 	ids, nextID, err := Searcher[job.Filter](r.runner.Jobs.Search).page(ctx, filter, after.ID, r.SearchDepth, size)

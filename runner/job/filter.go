@@ -22,7 +22,9 @@ type Filter struct {
 	Type      string
 	Status    Status
 	UniqueKey string
-	Cause     string
+	// OrderKey has no index for jobs that have ended, so it costs as much as Search. [Queue.InOrder] lists the others at once.
+	OrderKey string
+	Cause    string
 	// Search is a job's id, or is looked for in its label, keys, error and payload, in any letter case.
 	// In a payload, JSON's spacing and escapes make no difference.
 	Search string
@@ -40,9 +42,13 @@ func (f Filter) matches(job Job) bool {
 	return (f.Type == "" || strings.EqualFold(f.Type, job.Type)) &&
 		(f.Status == "" || f.Status == job.Status) &&
 		(f.UniqueKey == "" || f.UniqueKey == job.UniqueKey) &&
+		(f.OrderKey == "" || f.OrderKey == job.OrderKey) &&
 		(f.Cause == "" || f.Cause == job.Cause) &&
 		(f.Search == "" || f.finds(job))
 }
+
+// scans reports whether jobs must be read in order to be passed over.
+func (f Filter) scans() bool { return f.Search != "" || f.OrderKey != "" }
 
 func (f Filter) finds(job Job) bool {
 	has := func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(f.Search)) }
@@ -80,7 +86,7 @@ func (q *Queue) List(ctx context.Context, f Filter, after int64, limit int) ([]J
 
 func (q *Queue) visit(ctx context.Context, f Filter, after Position, limit int, visit func(Job) error) error {
 	size := min(limit, pageSize)
-	if f.Search != "" {
+	if f.scans() {
 		size = pageSize
 	}
 	for jobs, err := range q.pages(ctx, f, after, size) {
@@ -97,8 +103,8 @@ func (q *Queue) visit(ctx context.Context, f Filter, after Position, limit int, 
 	return nil
 }
 
-// Search bounds the cost of f.Search: it reads up to depth jobs that match the
-// other fields of f, and returns those that match f.Search too. To read on, pass
+// Search bounds the cost of f.Search and f.OrderKey: it reads up to depth jobs that match
+// the other fields of f, and returns those that match these too. To read on, pass
 // further as after; it is 0 at the end. When after is 0, jobs whose id or key is
 // exactly f.Search come first, however old they are.
 func (q *Queue) Search(ctx context.Context, f Filter, after int64, depth int) (ids []int64, further int64, err error) {
@@ -112,6 +118,7 @@ func (q *Queue) Search(ctx context.Context, f Filter, after int64, depth int) (i
 	ids = append([]int64{}, exact...)
 	others := f
 	others.Search = ""
+	others.OrderKey = ""
 	for jobs, err := range q.pages(ctx, others, Position{ID: after}, pageSize) {
 		if err != nil {
 			return nil, 0, err

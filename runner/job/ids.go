@@ -12,7 +12,7 @@ const idPageSize = 5000
 // IDs yields the ids of the jobs that match, some at a time, in the order of
 // List. A pending job that is put off meanwhile can come twice.
 func (q *Queue) IDs(ctx context.Context, f Filter) iter.Seq2[[]int64, error] {
-	if f.IDs == nil && f.UniqueKey == "" && f.Search == "" && f.Status != Processing {
+	if f.IDs == nil && f.UniqueKey == "" && !f.scans() && f.Status != Processing {
 		return q.indexedIDs(ctx, f)
 	}
 	return func(yield func([]int64, error) bool) {

@@ -159,7 +159,7 @@ func (q *Queue) CountByStatus(ctx context.Context, typeName string) (map[Status]
 // Count is exact. It reads no jobs for a filter of type, status and cause.
 func (q *Queue) Count(ctx context.Context, f Filter) (count int, err error) {
 	switch {
-	case f.IDs != nil || f.UniqueKey != "" || f.Search != "":
+	case f.IDs != nil || f.UniqueKey != "" || f.scans():
 		for jobs, err := range q.pages(ctx, f, Position{}, pageSize) {
 			if err != nil {
 				return 0, err
