@@ -9,7 +9,11 @@ import (
 	"github.com/belfry-cron/belfry/runner/action"
 )
 
-const codeTooManyRequests = "http_429"
+const (
+	codeTooManyRequests = "http_429"
+	// maxHold keeps a mistake, such as a Unix time in retry_in, from stopping a service for years.
+	maxHold = 24 * time.Hour
+)
 
 // Call is a call that was allowed to start.
 type Call struct {
@@ -68,5 +72,5 @@ func (c Call) holdAfter(o action.Outcome) time.Duration {
 	if o.RetryIn != nil {
 		asked = max(asked, *o.RetryIn)
 	}
-	return cmp.Or(asked, c.defaultHold)
+	return cmp.Or(min(asked, maxHold), c.defaultHold)
 }

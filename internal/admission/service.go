@@ -137,9 +137,10 @@ func (s *Service) HeldFor() time.Duration { return s.until(s.HeldUntil) }
 // IsOpen reports whether only the rate and the concurrency limit the calls.
 func (s *Service) IsOpen() bool { return !s.Paused && !s.IsDown() && s.HeldUntil <= s.now }
 
-// WasClosedWithin reports whether the service is down, paused or held, or was so at most d ago.
+// WasClosedWithin reports whether the service is down or paused, or was so at most d ago.
+// The wait after a 429 does not count: it rings no bell, so nobody knows of it.
 func (s *Service) WasClosedWithin(d time.Duration) bool {
-	return !s.IsOpen() || s.now-max(s.ReopenedAt, s.HeldUntil) < d.Microseconds()
+	return s.Paused || s.IsDown() || s.now-s.ReopenedAt < d.Microseconds()
 }
 
 func (s *Service) until(micros int64) time.Duration { return durationOf(max(micros-s.now, 0)) }

@@ -144,6 +144,10 @@ func (a *activeRun) awaitCall(ctx context.Context, work admission.Work, runID in
 }
 
 func (a *activeRun) awaitCallInLine(ctx context.Context, work admission.Work, runID int64) (admission.Call, error) {
+	if work.Kind == admission.Run {
+		// A call that is left only the rest of the timeout would fail, and count against a service that is well.
+		defer worktime.Pause(ctx)()
+	}
 	line := a.set.lineFor(a.task.Service)
 	select {
 	case line.first <- struct{}{}:
