@@ -50,6 +50,8 @@ func (s SQL) exec(ctx context.Context, values source.Values) Outcome {
 
 // HiddenColumns warns of those columns of a selection whose names the statements
 // use and which a built-in placeholder or a param hides. It returns nothing if there are none.
+//
+// Deprecated: This is wiring for `belfry check`, and of no use to other programs.
 func (s SQL) HiddenColumns(columns []string, params map[string]string) string {
 	var warnings []string
 	for i, column := range columns {

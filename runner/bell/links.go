@@ -27,6 +27,8 @@ func (b *Bell) dropDeadLinks(ctx context.Context, list []Notification) error {
 
 // ParkedIDs is for a notification about several items. It returns the record ids of up to
 // limit of those that are still parked, newest first, from behind the id after. A limit of 0 is 100.
+//
+// Deprecated: This is wiring for the dashboard, and of no use to other programs.
 func (b *Bell) ParkedIDs(ctx context.Context, id, after int64, limit int) ([]int64, error) {
 	ids, err := b.db.ListNotificationItems(ctx, db.ListNotificationItemsParams{
 		NotificationID: id, FailureID: cmp.Or(after, math.MaxInt64), Limit: int32(db.ListLimit(limit)),

@@ -80,6 +80,8 @@ func (b *Book) Begin(ctx context.Context, queue string, policy Policy, origin Or
 }
 
 // Reload reads the records again. Nothing else may use the Pass meanwhile.
+//
+// Deprecated: This is wiring for package task. Begin another Pass.
 func (p *Pass) Reload(ctx context.Context) error {
 	if err := p.load(ctx); err != nil {
 		return fmt.Errorf("read the parked items of %s: %w", p.queue, err)

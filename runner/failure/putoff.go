@@ -12,6 +12,8 @@ const CausePutOff = "later"
 
 // Decide returns the outcome as Record will take it: an [action.Later] is an
 // error once the item has had no other answer for the policy's GiveUpAfter.
+//
+// Deprecated: This is wiring for package task. [Pass.Record] decides by itself.
 func (p *Pass) Decide(itemID string, outcome action.Outcome) action.Outcome {
 	p.mu.Lock()
 	defer p.mu.Unlock()

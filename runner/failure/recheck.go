@@ -13,6 +13,8 @@ import (
 // dismissed it after Begin. In the run of a retry it reports whether the item is still part of that.
 //
 // With an error it still answers: false for an item that is known to be parked, and otherwise true.
+//
+// Deprecated: This is wiring for package task. Use [Pass.Look].
 func (p *Pass) MayTry(ctx context.Context, itemID string) (bool, error) {
 	fresh := p.Look(itemID).ID == 0 && p.retryID == 0
 	if fresh && p.loaded {

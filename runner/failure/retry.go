@@ -12,6 +12,8 @@ import (
 )
 
 // RetryRequest is what package task asks of [Book.AddToRetry].
+//
+// Deprecated: This is wiring for package task. Use Runner.Tasks.Retry.
 type RetryRequest struct {
 	// Key is the same for all the calls that make up one request.
 	Key string
@@ -24,7 +26,7 @@ type RetryRequest struct {
 // do not change until a run has tried them, so a retry that is cancelled leaves
 // no trace. An item of any other queue than a task's is made due instead.
 //
-// Programs call Tasks.Retry, which also starts the runs.
+// Deprecated: This is wiring for package task. Use Runner.Tasks.Retry, which also starts the runs.
 func (b *Book) AddToRetry(ctx context.Context, f Filter, req RetryRequest) (int, error) {
 	rows, err := b.change(ctx, f, func(tx *queueTx, row db.BelfryFailure) error {
 		if !slices.Contains(req.TaskQueues, row.Queue) {
@@ -67,6 +69,8 @@ func (b *Book) openRetry(ctx context.Context, tx *queueTx, req RetryRequest, row
 }
 
 // InRetry returns those of the records' ids that a retry has yet to try.
+//
+// Deprecated: This is wiring for the dashboard. Use Runner.Tasks.WaitingRetries.
 func (b *Book) InRetry(ctx context.Context, ids []int64) ([]int64, error) {
 	found, err := b.node.DB.ListItemsInRetries(ctx, ids)
 	if err != nil {

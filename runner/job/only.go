@@ -14,6 +14,8 @@ import (
 // EnqueueOnly is [Queue.Enqueue] for a caller who may know only of the types that match a pattern,
 // such as shop_a.*. Any other type is unknown. An order key spans types, so it must match the
 // pattern too, up to its first colon. The empty pattern allows everything.
+//
+// Deprecated: This is wiring for limited tokens. Use [Queue.Enqueue].
 func (q *Queue) EnqueueOnly(ctx context.Context, only string, reqs ...Request) (ids []int64, err error) {
 	b, err := q.checkWithin(ctx, naming.Scope(only), reqs)
 	if err != nil {

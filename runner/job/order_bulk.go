@@ -51,11 +51,15 @@ func orderedLast(pages iter.Seq2[[]Job, error], order idOrder) iter.Seq2[[]Job, 
 }
 
 // IDsToRetry is [Queue.IDs] for a caller that retries the jobs a few at a time. Those with an order key come last, oldest first.
+//
+// Deprecated: This is wiring for bulk actions. Use [Queue.Retry].
 func (q *Queue) IDsToRetry(ctx context.Context, f Filter) iter.Seq2[[]int64, error] {
 	return q.idsOrderedLast(ctx, f, oldestFirst)
 }
 
 // IDsToCancel is [Queue.IDs] for a caller that cancels the jobs a few at a time. Those with an order key come last, newest first.
+//
+// Deprecated: This is wiring for bulk actions. Use [Queue.Cancel].
 func (q *Queue) IDsToCancel(ctx context.Context, f Filter) iter.Seq2[[]int64, error] {
 	return q.idsOrderedLast(ctx, f, newestFirst)
 }

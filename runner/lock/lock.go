@@ -41,6 +41,8 @@ func (l *Lock) Context() context.Context { return l.ctx }
 func (l *Lock) Token() string { return l.row.Token }
 
 // HasRow is false for a lock on a database where the row layer cannot work.
+//
+// Deprecated: This is wiring for package task, and of no use to other programs.
 func (l *Lock) HasRow() bool { return l.hasRow }
 
 // Broken says why a lock taken with AllowBroken holds only in this process. It is nil for a lock that works.

@@ -44,6 +44,8 @@ func (s *Set) Define(ctx context.Context, services ...Service) error {
 
 // Register is Define for a process whose copy of the services may be out of
 // date. It leaves the settings that another node has stored alone.
+//
+// Deprecated: This is wiring for the command line. Use [Set.Define].
 func (s *Set) Register(ctx context.Context, services ...Service) error {
 	return s.define(ctx, services, s.insertIfNew)
 }

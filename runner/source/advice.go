@@ -17,6 +17,8 @@ func (s *Source) Advice(ctx context.Context) (sentences []string, err error) {
 
 // TransactionAdvice returns a sentence on the first of the statements that does
 // not fit in the transaction of [Source.Exec], or nothing. It does not connect.
+//
+// Deprecated: This is wiring for `belfry check`, and of no use to other programs.
 func (s *Source) TransactionAdvice(texts []string) string {
 	statements, err := s.splitAll(texts)
 	if err != nil {

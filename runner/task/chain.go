@@ -58,6 +58,8 @@ func (s *Set) Chain(ctx context.Context, name, date string) (Chain, error) {
 }
 
 // ChainOnly is [Set.Chain] as if there were only the tasks that match a pattern, such as shop_a.*. The empty pattern keeps all.
+//
+// Deprecated: This is wiring for limited tokens. Use [Set.Chain].
 func (s *Set) ChainOnly(ctx context.Context, only, name, date string) (Chain, error) {
 	t, err := s.Find(ctx, name)
 	if err != nil {
@@ -198,6 +200,8 @@ func (c Chain) BlockerOf(name string) *Blocker {
 }
 
 // BlockerOn returns the step that holds up a task's runs of a day, or nil if none does.
+//
+// Deprecated: This is wiring for package schedule. Use [Set.Chain] and [Chain.BlockerOf].
 func (s *Set) BlockerOn(ctx context.Context, name, day string) (*Blocker, error) {
 	t, err := s.Find(ctx, name)
 	if err != nil || len(t.After) == 0 {

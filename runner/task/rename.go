@@ -16,6 +16,8 @@ const Renamed = "renamed"
 
 // Register is Define for a process that may not run the tasks at all. It leaves a rename to the
 // task's first run, since that takes the task away from the nodes that have the old name.
+//
+// Deprecated: This is wiring for the command line. Use [Set.Define].
 func (s *Set) Register(ctx context.Context, tasks ...Task) error {
 	s.renamesAtRun.Store(true)
 	return s.define(ctx, tasks)

@@ -42,6 +42,8 @@ func (s *Set) Retry(ctx context.Context, f failure.Filter, who string) (due int,
 // PrepareRetry is the first half of Retry, for a caller that gathers the items in
 // several calls. key, of 1 to 64 bytes, ties those calls together. If StartRetries
 // does not follow, a serving node starts the runs after the node timeout.
+//
+// Deprecated: This is wiring for bulk actions. Use [Set.Retry].
 func (s *Set) PrepareRetry(ctx context.Context, f failure.Filter, who, key string) (int, error) {
 	if err := checkRetryKey(key); err != nil {
 		return 0, err
@@ -60,6 +62,8 @@ func (s *Set) PrepareRetry(ctx context.Context, f failure.Filter, who, key strin
 }
 
 // StartRetries starts the runs for what PrepareRetry has gathered under key. It is safe to repeat.
+//
+// Deprecated: This is wiring for bulk actions. Use [Set.Retry].
 func (s *Set) StartRetries(ctx context.Context, key string) ([]*Ticket, error) {
 	if err := checkRetryKey(key); err != nil {
 		return nil, err
@@ -79,6 +83,8 @@ func checkRetryKey(key string) error {
 }
 
 // ResumeRetries starts the retries that a stopped or dead node has left. Runner.Serve and Runner.Tick call it.
+//
+// Deprecated: This is wiring for package runner. Use Runner.Serve or Runner.Tick.
 func (s *Set) ResumeRetries(ctx context.Context) ([]*Ticket, error) {
 	if s.node.Hold.Stops(s.node.Hold.Last(), s.node.DB.Now()) {
 		return nil, nil

@@ -23,6 +23,8 @@ func (f Filter) byStart() bool {
 
 // Compare is the order in which [History.List] returns the runs of this filter: by start if it has
 // a date, a trigger or a time, and otherwise by id. The two differ for runs that start together.
+//
+// Deprecated: This is wiring for merging the lists of several tasks. Use [History.List].
 func (f Filter) Compare(a, b Run) int {
 	if f.byStart() {
 		return cmp.Or(b.StartedAt.Compare(a.StartedAt), cmp.Compare(b.ID, a.ID))

@@ -17,6 +17,8 @@ var errLockBusy = fmt.Errorf("%w for its lock", node.ErrStaysDue)
 
 // StartWaiting starts the stored triggers that can run on this node now, oldest first, and
 // returns the tickets of those that are running. Runner.Serve and Runner.Tick call it.
+//
+// Deprecated: This is wiring for package runner. Use Runner.Serve or Runner.Tick.
 func (s *Set) StartWaiting(ctx context.Context) (tickets []*Ticket, failed error) {
 	rows, err := s.node.DB.ListOpenRequests(ctx)
 	if err != nil {
