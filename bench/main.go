@@ -67,7 +67,7 @@ func main() {
 	flag.StringVar(&s.profiles, "cpuprofile", "", "`folder` for a CPU profile of each timed part")
 	flag.IntVar(&s.rounds, "rounds", 3, "times to measure each side")
 	flag.IntVar(&s.shrink, "shrink", 1, "divide the numbers of jobs and rows by this, for a quick try")
-	flag.DurationVar(&s.timeout, "timeout", 10*time.Minute, "limit for one ratio")
+	flag.DurationVar(&s.timeout, "timeout", 20*time.Minute, "limit for one ratio")
 	flag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "Usage: make bench ARGS='[flags] [ratio ...]'\n\n"+
 			"Ratios, all of them unless some are named:\n%s\n\nFlags:\n", ratioNames())

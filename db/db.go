@@ -28,7 +28,10 @@ type DB struct {
 	// Heartbeat has a connection of its own on MySQL and skips the queue on
 	// SQLite, so that a flood of other work cannot make a node look dead.
 	Heartbeat *Queries
-	Address   Address
+	// Unsynced is for a write that a power cut may undo, such as a lock's row. On SQLite
+	// it does not wait for the disk, and the next ordinary commit makes it durable.
+	Unsynced *Queries
+	Address  Address
 
 	pools
 	beats   *heartbeatPool
@@ -71,6 +74,10 @@ func Open(ctx context.Context, address string, options Options) (*DB, error) {
 	d.Queries = New(d.pools)
 	d.beats = &heartbeatPool{DB: d.heartbeat, pools: d.pools}
 	d.Heartbeat = New(d.beats)
+	d.Unsynced = d.Queries
+	if a.Engine == SQLite {
+		d.Unsynced = New(unsyncedPools{d.pools})
+	}
 	d.enforceBound()
 	return d, nil
 }

@@ -128,7 +128,7 @@ func (l *Lock) releaseLayers(ctx context.Context) error {
 	if !l.hasRow {
 		return nil
 	}
-	if _, err := l.keeper.node.DB.DeleteLock(ctx, db.DeleteLockParams{Name: l.row.Name, Token: l.row.Token}); err != nil {
+	if _, err := l.keeper.node.DB.Unsynced.DeleteLock(ctx, db.DeleteLockParams{Name: l.row.Name, Token: l.row.Token}); err != nil {
 		return fmt.Errorf("release the lock %s: %w", l.row.Name, err)
 	}
 	return nil

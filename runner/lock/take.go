@@ -75,7 +75,7 @@ func (l *Lock) takeLive(ctx context.Context) error {
 func (l *Lock) takeRow(ctx context.Context) error {
 	database := l.keeper.node.DB
 	for {
-		err := database.InsertLock(ctx, db.InsertLockParams(l.row))
+		err := database.Unsynced.InsertLock(ctx, db.InsertLockParams(l.row))
 		l.hasRow = err == nil
 		if !db.IsDuplicate(err) {
 			return err

@@ -21,7 +21,7 @@ const (
 	// provingTime is how long a worker that has not answered yet must stay alive to count as good.
 	provingTime = time.Second
 	// memoryInterval keeps very short calls from paying for a look at /proc each.
-	memoryInterval = 20 * time.Millisecond
+	memoryInterval = 100 * time.Millisecond
 	maxErrorText   = 500
 )
 

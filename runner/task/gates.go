@@ -29,7 +29,7 @@ var (
 	// gatesBeforeLock are asked once for a request, outside any transaction.
 	gatesBeforeLock = []gate{pauseGate, holdGate, placeGate, serviceGate}
 	// gatesAtStart are asked for each day, under the lock, in the transaction that records the start.
-	gatesAtStart = []gate{discardGate, renameGate, holdGate, discardGate, retryGate, guardGate, dateGate, chainGate, serviceGate, fenceGate}
+	gatesAtStart = []gate{discardGate, renameGate, holdGate, retryGate, guardGate, dateGate, chainGate, serviceGate, fenceGate}
 )
 
 // A gate decides whether a run may start. It only reads; its writes go into the verdict.
