@@ -68,7 +68,7 @@ func (o operator) awaitIdle(ctx context.Context, h hold.Hold, wait durationFlag)
 	return nil
 }
 
-// busyLines has a line for each run, job and backfill.
+// busyLines has a line for each run, job, backfill and older node.
 func (o operator) busyLines(busy hold.Busy) (lines []string) {
 	for _, run := range busy.Runs {
 		since := o.localTime(run.StartedAt)
@@ -79,6 +79,9 @@ func (o operator) busyLines(busy hold.Busy) (lines []string) {
 	}
 	for _, b := range busy.Backfills {
 		lines = append(lines, "a forced backfill of "+b.Task+", with "+english.Plural(len(b.Left), "day", "")+" left")
+	}
+	for _, name := range busy.OlderNodes {
+		lines = append(lines, name+", an older Belfry that ignores holds")
 	}
 	return lines
 }

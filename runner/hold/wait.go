@@ -29,10 +29,12 @@ type Busy struct {
 	Jobs []job.Job
 	// Backfills are forced, and so go on from day to day in spite of a hold.
 	Backfills []task.BackfillState
+	// OlderNodes names the nodes of a release that has no holds. They go on starting work.
+	OlderNodes []string
 }
 
 // IsIdle reports that nothing is going.
-func (b Busy) IsIdle() bool { return len(b.Runs)+len(b.Jobs)+len(b.Backfills) == 0 }
+func (b Busy) IsIdle() bool { return len(b.Runs)+len(b.Jobs)+len(b.Backfills)+len(b.OlderNodes) == 0 }
 
 // Wait waits up to limit for the work that began before h, and returns what is still going. If that is idle,
 // nothing runs on any node, and nothing but a forced run can start until the hold ends.
@@ -106,6 +108,17 @@ func (c *Control) busyUnder(ctx context.Context, h Hold) (Busy, error) {
 
 // Busy returns the work that is going now.
 func (c *Control) Busy(ctx context.Context) (busy Busy, err error) {
+	// Nodes come first, since one that is gone can start nothing after the work has been listed.
+	nodes, err := c.node.DB.ListNodes(ctx)
+	if err != nil {
+		return busy, fmt.Errorf("list nodes: %w", err)
+	}
+	for _, n := range nodes {
+		// Only the first release stores no link.
+		if n.Link == "" {
+			busy.OlderNodes = append(busy.OlderNodes, n.Name)
+		}
+	}
 	busy.Runs, err = c.runs.List(ctx, task.Filter{Status: task.Running, Limit: maxListed})
 	if err != nil {
 		return busy, err
