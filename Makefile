@@ -23,7 +23,7 @@ test: ## Run every test: race detector, SQLite, MariaDB, Chromium (ARGS='-run Lo
 test-full: ## Run every test at its full size, on MariaDB and then on MySQL 8.4
 	@scripts/test-full $(or $(ARGS),./...)
 
-soak: ## Inject 200 faults into nodes on each engine and check the guarantees (about 10 minutes)
+soak: ## Check the guarantees under 1,400 faults on three engines (about 40 minutes; ARGS=sqlite=50 for less)
 	@scripts/soak $(ARGS)
 
 screenshots: ## Retake docs/images/ from the running example shop

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,47 +15,20 @@ import (
 	"github.com/belfry-cron/belfry/internal/dbtest"
 )
 
-// soakTimeout is the nodes' node_timeout. A busy machine may starve a node for
-// that long, so the checker goes by the evictions that took place.
-const soakTimeout = 3 * time.Second
-
-var soakConfig = `
-node_timeout: ` + soakTimeout.String() + `
-shutdown_timeout: 1s
-sources:
-  shop: ${SHOP}
-tasks:
-  feed.build: {lock: "${FEED_LOCK}", command: exec sh act.sh feeds - 0.05}
-  feed.publish: {lock: "${FEED_LOCK}", command: exec sh act.sh feeds - 0.1}
-  feed.check: {lock: "${FEED_LOCK}", schedule: every 1s, command: exec sh act.sh feeds - 0.02}
-  beat: {schedule: every 1s, command: exec sh act.sh beat - 0.05}
-  daily: {once_per_date: success, command: exec sh act.sh daily "$BELFRY_DATE" 0.05}
-  orders:
-    source: shop
-    items:
-      select: SELECT id FROM orders WHERE sent = 0 ORDER BY id LIMIT :limit
-      done: UPDATE orders SET sent = 1 WHERE id = :item_id
-      batch: 30
-      backoff: 200ms
-    command: exec sh act.sh orders "$BELFRY_ITEM_ID" 0.02
-jobs:
-  mail: {max_attempts: 100, backoff: 200ms, command: read -r n; exec sh act.sh - "$n" 0.1}
-  keepalive: {priority: 10, max_attempts: 100, backoff: 200ms, schedule: every 1s, command: exec sh act.sh - - 0.05}
-`
-
-var (
-	soakWork      = []string{"feed.build", "feed.publish", "feed.check", "beat", "daily", "orders", "mail", "keepalive"}
-	soakSchedules = []string{"feed.check", "beat", "keepalive"}
-)
-
 // A cluster is a site with several nodes that faults are done to.
 type cluster struct {
 	*site
-	server *dbtest.Server // nil on SQLite
-	// db is Belfry's database and shop the application's, both past the proxies.
+	servers *dbtest.Pair // nil on SQLite
+	// endpoint leads the test and its commands to the writer. No fault but a failover touches it.
+	endpoint *dbtest.Proxy
+	// db is Belfry's database and shop the application's.
 	db, shop shop
+	erp      *erp
 	// feedLock names the lock that a slot gives to the feed tasks.
 	feedLock func(slot string) string
+	// program is the binary with which nodes start, and revision that of their file.
+	program  string
+	revision int
 
 	slots   []*slot
 	members []*member // every process that there has been
@@ -71,38 +45,65 @@ type slot struct {
 type member struct {
 	*node
 	name     string
+	program  string
 	launched time.Time
 }
 
 func newSQLiteCluster(t *testing.T) *cluster {
 	s := newSite(t, func() string { return dbtest.SQLite(t) })
-	c := &cluster{site: s, shop: s.newShop(), slots: []*slot{{letter: "a"}, {letter: "b"}}}
-	return c.prepare()
+	return &cluster{site: s, shop: s.newShop(), slots: []*slot{{letter: "a"}, {letter: "b"}}}
 }
 
 func newServerCluster(t *testing.T) *cluster {
-	server := dbtest.StartServer(t)
-	s := newSite(t, server.NewDatabase)
-	c := &cluster{site: s, server: server, shop: openShop(t, s.database)}
+	servers := dbtest.StartPair(t)
+	c := &cluster{site: newSite(t, servers.NewDatabase), servers: servers}
 	for _, letter := range []string{"a", "b", "c"} {
-		c.slots = append(c.slots, &slot{letter: letter, link: dbtest.StartProxy(t, s.database)})
+		c.slots = append(c.slots, &slot{letter: letter, link: dbtest.StartProxy(t, c.database)})
 	}
-	return c.prepare()
+	c.endpoint = dbtest.StartProxy(t, c.database)
+	c.database = c.endpoint.Address()
+	c.setenv("SHOP", c.database)
+	c.shop = openShop(t, c.database)
+	return c
 }
 
-func (c *cluster) prepare() *cluster {
+// prepare has a program create the database, and writes a revision of the file.
+func (c *cluster) prepare(program string, revision int) {
 	if nanos, err := exec.Command("date", "+%N").Output(); err != nil || strings.Contains(string(nanos), "N") {
 		dbtest.Skip(c.t, "the ledger needs a date command that knows %N")
 	}
+	c.program = program
 	c.feedLock = func(string) string { return "feeds" }
+	c.erp = startERP(c.t, c.path("ledger"))
+	c.setenv("ERP", c.erp.url)
+	c.setenv("NODE", "command")
+	c.setenv("FEED_LOCK", "feeds")
 	c.configure("")
-	c.belfry("migrate").want(c.t, 0)
-	c.configure(soakConfig)
-	c.write("act.sh", ledgerScript)
+	c.migrate()
+	c.revise(revision)
+	c.write("act.sh", actScript)
+	c.write("worker.sh", workerScript)
 	c.db = openShop(c.t, c.database)
 	c.installTriggers()
 	c.shop.exec("CREATE TABLE orders (id BIGINT PRIMARY KEY, sent INT NOT NULL DEFAULT 0)")
-	return c
+	c.t.Cleanup(func() {
+		c.keep("ledger", strings.Join(c.lines("ledger"), "\n"))
+		c.keep("timeline", (&evidence{Faults: c.faults}).timeline())
+	})
+}
+
+// migrate has no time limit, since MySQL on a busy machine can take minutes.
+func (c *cluster) migrate() {
+	migrate := c.command(c.t.Context(), "migrate")
+	migrate.Path = c.program
+	if out, err := migrate.CombinedOutput(); err != nil {
+		c.t.Fatalf("belfry migrate: %v\n%s", err, out)
+	}
+}
+
+func (c *cluster) revise(revision int) {
+	c.revision = revision
+	c.write("belfry.yaml", soakConfig(revision)+"\ncron_token: "+c.cronToken+"\napi_token: "+c.apiToken+"\n")
 }
 
 func (c *cluster) startAll() {
@@ -112,7 +113,7 @@ func (c *cluster) startAll() {
 }
 
 func (c *cluster) start(s *slot) {
-	m := &member{name: fmt.Sprint(s.letter, len(c.members)), launched: time.Now()}
+	m := &member{name: fmt.Sprint(s.letter, len(c.members)), program: c.program, launched: time.Now()}
 	own := *c.site
 	own.env = slices.Clone(own.env)
 	own.setenv("NODE", m.name)
@@ -121,7 +122,9 @@ func (c *cluster) start(s *slot) {
 		own.database = s.link.Address()
 		own.setenv("SHOP", own.database)
 	}
-	m.node = own.serve()
+	serve := own.command(context.Background(), "serve")
+	serve.Path = c.program
+	m.node = own.serveCommand(serve)
 	// This runs before the node's own clean-up, and keeps its log for -artifacts.
 	c.t.Cleanup(func() { c.keep(m.name+".log", m.log()) })
 	c.members = append(c.members, m)
@@ -146,4 +149,27 @@ func (c *cluster) executions() []*execution {
 	executions, err := readLedger(c.lines("ledger"))
 	check(c.t, err)
 	return executions
+}
+
+func (c *cluster) engine() string {
+	if c.servers == nil {
+		return "SQLite"
+	}
+	version := c.db.column("SELECT VERSION()")[0]
+	number, _, _ := strings.Cut(version, "-")
+	if strings.Contains(version, "MariaDB") {
+		return "MariaDB " + number
+	}
+	return "MySQL " + number
+}
+
+// await fails the test if something never happens, but lets a long soak go on to its verdict.
+func (c *cluster) await(what string, happened func() bool) bool {
+	for deadline := time.Now().Add(2 * patience); !happened(); time.Sleep(25 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			c.t.Errorf("at %s, gave up waiting for %s", clockTime(time.Now()), what)
+			return false
+		}
+	}
+	return true
 }

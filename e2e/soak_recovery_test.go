@@ -7,23 +7,23 @@ import (
 	"time"
 )
 
-// finish lets the cluster recover with no help, stops it, and judges it.
-func (w *workload) finish() *verdict {
+// finish lets the cluster recover with no help, stops it, and returns the evidence.
+func (w *workload) finish() *evidence {
 	w.stop()
-	leftovers := slices.Concat(w.awaitWork(), w.awaitIdle())
+	leftovers := slices.Concat(w.awaitWork(), w.awaitIdle(), w.awaitChains())
 	for _, s := range w.slots {
 		s.member.Load().stop()
 	}
 	e := w.gather(w)
-	e.leftovers = leftovers
-	return judge(e)
+	e.Leftovers = leftovers
+	return e
 }
 
 // awaitEnough gives a slow machine the time that it needs to do enough work.
 func (w *workload) awaitEnough() {
 	awaitNone(func() (lacks []string) {
 		executions := w.executions()
-		w.note(func(all *acks) { lacks = (&evidence{executions: executions, faults: w.faults, acks: *all}).lacking() })
+		w.note(func(all *acks) { lacks = (&evidence{executions: executions, Faults: w.faults, Acks: *all}).lacking() })
 		return lacks
 	})
 }
@@ -39,20 +39,29 @@ func (w *workload) awaitWork() []string {
 		"feed.publish": func() { w.call(ctx, first, "feed.publish", "") },
 		"daily":        func() { w.callDaily(ctx, first, 0) },
 		"orders":       func() { w.insertItem(); w.call(ctx, first, "orders", "") },
-		"mail":         w.insertJob,
+		"mail":         func() { w.insertJob("mail", "") },
+	}
+	if w.revision > 0 {
+		maps.Copy(requests, map[string]func(){
+			"feed.warm":     func() { w.call(ctx, first, "feed.warm", "") },
+			"export":        func() { w.call(ctx, first, "export", "") },
+			"chain.publish": func() { w.callChain(ctx, first, first) },
+			"render":        func() { w.insertJob("render", "") },
+			"sync":          func() { w.insertSyncs(1) },
+		})
 	}
 	for _, name := range soakSchedules {
 		requests[name] = func() {}
 	}
 	for _, s := range w.slots {
 		requests["runs on "+s.member.Load().name] = func() { w.callDaily(ctx, s, 0) }
-		requests["jobs on "+s.member.Load().name] = func() { w.postJob(ctx, s) }
+		requests["jobs on "+s.member.Load().name] = func() { w.postJob(ctx, s, "mail", "") }
 	}
 	return awaitNone(func() (idle []string) {
 		for _, d := range w.executions() {
 			if d.began.After(healed) && succeeded(d) {
 				delete(requests, d.name)
-				delete(requests, only(d.lock == noLock, "jobs on ")+only(d.lock != noLock, "runs on ")+d.node)
+				delete(requests, only(d.isJob(), "jobs on ")+only(!d.isJob(), "runs on ")+d.node)
 			}
 		}
 		for what, request := range requests {
@@ -70,6 +79,8 @@ func (w *workload) awaitIdle() []string {
 		"runs that are running": func() int { return len(list[run](n, "/runs?status=running")) },
 		"lock rows":             func() int { return len(list[lockRow](n, "/locks")) },
 		"rows of dead nodes":    func() int { return len(w.db.column("SELECT id FROM belfry_nodes")) - len(w.slots) },
+		"stored triggers":       func() int { return len(w.db.column("SELECT id FROM belfry_requests WHERE ended_at IS NULL")) },
+		"turns of order keys":   func() int { return len(w.db.column("SELECT job_id FROM belfry_job_turns")) },
 		"jobs": func() int {
 			// The counts change in one transaction, so no job slips between two looks.
 			return len(w.db.column("SELECT id FROM belfry_inbox")) +
@@ -91,6 +102,17 @@ func (w *workload) awaitIdle() []string {
 			} else {
 				delete(kinds, what)
 			}
+		}
+		return left
+	})
+}
+
+// awaitChains lists the dates whose first steps are done, and whose last never is.
+func (w *workload) awaitChains() []string {
+	return awaitNone(func() (left []string) {
+		for _, date := range w.db.column(`SELECT business_date FROM belfry_runs WHERE status = 'ok' AND task LIKE 'chain.%'
+			GROUP BY business_date HAVING COUNT(DISTINCT task) IN (2, 3)`) {
+			left = append(left, "the chain has not ended for "+date)
 		}
 		return left
 	})

@@ -8,36 +8,76 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"testing"
 )
 
-func (v *verdict) summary() string {
-	byKind, byName := map[string]int{}, map[string]int{}
-	for _, f := range v.faults {
-		byKind[f.kind]++
-	}
+// A figure is a row of the table of results.
+type figure struct{ label, value string }
+
+func (v *verdict) figures() []figure {
 	runs := map[int64]bool{}
 	for _, d := range v.executions {
-		if d.lock != noLock {
+		if !d.isJob() {
 			runs[d.id] = true
 		}
 	}
-	for _, f := range v.firings {
-		byName[f.name]++
+	evictions := len(slices.DeleteFunc(slices.Clone(v.Lives), func(l life) bool { return !l.evicted() }))
+	figures := []figure{
+		{"**rules broken**", fmt.Sprintf("**%d**", len(v.breaches))},
+		{"seed", fmt.Sprint(v.Seed)},
+		{"duration", v.Duration.String()},
+		{"faults, and those that struck during an action", thousands(len(v.Faults)) + " and " + thousands(v.faultsThatMetAnAction())},
+		{"runs", thousands(len(runs))},
+		{"acknowledged jobs", thousands(len(v.Acks.Jobs))},
+		{"items", thousands(len(v.bySubject("orders")))},
+		{"dates", thousands(len(v.bySubject("daily")))},
+		{"due times", thousands(len(v.Firings))},
 	}
-	evictions := len(slices.DeleteFunc(slices.Clone(v.lives), func(l life) bool { return !l.evicted() }))
-	return strings.Join([]string{
-		fmt.Sprintf("faults: %s; %d met an action", counted(byKind), v.faultsThatMetAnAction()),
-		fmt.Sprintf("runs: %d, from %d answered triggers and the schedules", len(runs), len(v.acks.triggers)),
-		fmt.Sprintf("jobs: %d acknowledged, %d ended", len(v.acks.jobs), len(v.acks.outcomes)),
-		fmt.Sprintf("items: %d", len(v.bySubject("orders"))),
-		fmt.Sprintf("dates: %d", len(v.bySubject("daily"))),
-		"due times: " + counted(byName),
-		"repeats: " + counted(v.repeats),
-		fmt.Sprintf("evictions: %d, of which %d with no fault that silenced the node", evictions, len(v.strayEvictions())),
-		fmt.Sprintf("excused overlaps: %d", v.excusedOverlaps),
-		fmt.Sprintf("rules broken: %d", len(v.breaches)),
-	}, "\n")
+	for _, trial := range trials {
+		figures = append(figures, figure{trial.cases, thousands(v.judged[trial.rule])})
+	}
+	figures = append(figures,
+		figure{"nodes declared dead", thousands(evictions)},
+		figure{"of those, with no fault to silence them", thousands(len(v.strayEvictions()))})
+	for _, why := range []string{"a frozen host", "a remote handler"} {
+		figures = append(figures, figure{"overlaps by " + why + ", each with a lower fence", thousands(v.excusedOverlaps[why])})
+	}
+	resident := "not measured"
+	if m := v.Memory; m != nil {
+		early, late := m.earlyAndLate()
+		resident = fmt.Sprintf("%.0f, %.0f, %.0f, %.0f", m.Idle, early, late, slices.Max(m.Samples))
+	}
+	return append(figures, figure{"resident MiB: idle, early, late, highest", resident})
+}
+
+// resultsTable is Markdown, with a column for each soak.
+func resultsTable(verdicts []*verdict) string {
+	rows := []string{"| |", "|---|"}
+	for i, v := range verdicts {
+		rows[0] += fmt.Sprintf(" %s, %d nodes |", v.Engine, v.Nodes)
+		rows[1] += "---|"
+		for j, f := range v.figures() {
+			if i == 0 {
+				rows = append(rows, "| "+f.label+" |")
+			}
+			rows[2+j] += " " + f.value + " |"
+		}
+	}
+	return strings.Join(rows, "\n") + "\n"
+}
+
+func (v *verdict) summary() string {
+	byKind := map[string]int{}
+	for _, f := range v.Faults {
+		byKind[f.Kind]++
+	}
+	return fmt.Sprintf("\n%sfaults: %s\nrepeats: %s", resultsTable([]*verdict{v}), counted(byKind), counted(v.repeats))
+}
+
+func thousands(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
 }
 
 // counted gives the total, and then each count by name.
@@ -51,16 +91,19 @@ func counted(counts map[string]int) string {
 	return fmt.Sprintf("%d (%s)", total, strings.Join(parts, ", "))
 }
 
-// timeline lists the faults and the evictions, to read beside a breach.
+// timeline lists the faults, silences and evictions, to read beside a breach.
 func (e *evidence) timeline() string {
 	var lines []string
-	for _, f := range e.faults {
+	for _, f := range e.Faults {
 		lines = append(lines, f.String())
 	}
-	for _, l := range e.lives {
+	for _, l := range e.Lives {
 		if l.evicted() {
-			lines = append(lines, fmt.Sprintf("%s-%s %s was silent, and was evicted", clockTime(l.lastBeat), clockTime(l.ended), l.node))
+			lines = append(lines, fmt.Sprintf("%s-%s %s was silent, and was evicted", clockTime(l.LastBeat), clockTime(l.Ended), l.Node))
 		}
+	}
+	for _, s := range e.Silences {
+		lines = append(lines, fmt.Sprintf("%s-%s life %d was silent", clockTime(s.From), clockTime(s.Until), s.Life))
 	}
 	slices.Sort(lines)
 	return strings.Join(lines, "\n")
@@ -79,25 +122,4 @@ func (n *node) residentMiB() float64 {
 	kib, err := strconv.ParseFloat(string(found[1]), 64)
 	check(n.t, err)
 	return kib / 1024
-}
-
-// wantFlatMemory compares the second fifth of the samples, when the caches are
-// warm, with the last. Medians leave out the peaks of floods.
-func wantFlatMemory(t *testing.T, idle float64, samples []float64) {
-	const maxIdle, maxGrowth = 40, 1.15
-	fifth := len(samples) / 5
-	if fifth == 0 {
-		t.Fatalf("%d samples say nothing about memory", len(samples))
-	}
-	median := func(part []float64) float64 { return slices.Sorted(slices.Values(part))[len(part)/2] }
-	early := median(samples[fifth : 2*fifth])
-	late := median(samples[len(samples)-fifth:])
-	t.Logf("resident memory of the node that lived throughout: idle %.1f MiB, early %.1f MiB, late %.1f MiB, highest %.1f MiB",
-		idle, early, late, slices.Max(samples))
-	if idle >= maxIdle {
-		t.Errorf("an idle node takes %.1f MiB, want under %d", idle, maxIdle)
-	}
-	if late > early*maxGrowth {
-		t.Errorf("memory grew from %.1f to %.1f MiB", early, late)
-	}
 }

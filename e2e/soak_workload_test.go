@@ -3,8 +3,10 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,47 +22,91 @@ type workload struct {
 	open    context.Context
 	close   context.CancelFunc
 	callers sync.WaitGroup
+	// seeds has a seed for each caller.
+	seeds *rand.Rand
 
-	lastJob, lastItem, daysDone atomic.Int64
+	lastJob, lastItem, daysDone, chainsDone atomic.Int64
+
+	// starved belongs to watchMachine until the workload has stopped.
+	starved []time.Time
 
 	mu   sync.Mutex
 	acks acks
 }
 
+// startWorkload begins the load that the first release knows.
 func (c *cluster) startWorkload(seed uint64) *workload {
-	w := &workload{cluster: c, acks: acks{jobs: map[string]int64{}, outcomes: map[int64][]jobOutcome{}}}
+	w := &workload{cluster: c, seeds: rand.New(rand.NewPCG(seed, 1))}
+	w.acks = acks{Jobs: map[string]int64{}, OrderKeys: map[string]string{}, Outcomes: map[int64][]jobOutcome{}}
 	w.open, w.close = context.WithCancel(c.t.Context())
-	c.t.Cleanup(w.close)
+	c.t.Cleanup(w.stop)
 
-	var streams uint64
-	every := func(pace time.Duration, call func(*rand.Rand)) {
-		streams++
-		random := rand.New(rand.NewPCG(seed, streams))
-		w.callers.Go(func() {
-			for w.open.Err() == nil {
-				asked := time.Now()
-				call(random)
-				// Slow answers slow the caller down, or a busy machine would never catch up.
-				select {
-				case <-time.After(time.Duration(random.Int64N(int64(2*pace))) + min(time.Since(asked), time.Second)):
-				case <-w.open.Done():
-				}
-			}
-		})
-	}
 	// Each slot has callers of its own, so that a frozen node holds up no other's.
 	for _, s := range c.slots {
-		every(400*time.Millisecond, func(*rand.Rand) { w.call(w.open, s, "feed.build", "") })
-		every(400*time.Millisecond, func(*rand.Rand) { w.call(w.open, s, "feed.publish", "") })
-		every(500*time.Millisecond, func(*rand.Rand) { w.call(w.open, s, "orders", "") })
-		every(250*time.Millisecond, func(random *rand.Rand) { w.callDaily(w.open, s, random.Int64N(2)*random.Int64N(10)) })
-		every(300*time.Millisecond, func(*rand.Rand) { w.postJob(w.open, s) })
-		every(2*time.Second, func(*rand.Rand) { w.watchJobs(s) })
+		w.every(800*time.Millisecond, func(*rand.Rand) { w.call(w.open, s, "feed.build", "") })
+		w.every(800*time.Millisecond, func(*rand.Rand) { w.call(w.open, s, "feed.publish", "") })
+		w.every(time.Second, func(*rand.Rand) { w.call(w.open, s, "orders", "") })
+		w.every(600*time.Millisecond, func(random *rand.Rand) { w.callDaily(w.open, s, random.Int64N(2)*random.Int64N(10)) })
+		w.every(time.Second, w.unlessBehind("mail", func(*rand.Rand) { w.postJob(w.open, s, "mail", "") }))
+		w.every(6*time.Second, func(*rand.Rand) { w.watchJobs(s) })
 	}
-	every(250*time.Millisecond, func(*rand.Rand) { w.insertJob() })
-	every(250*time.Millisecond, func(*rand.Rand) { w.insertItem() })
+	w.every(600*time.Millisecond, w.unlessBehind("mail", func(*rand.Rand) { w.insertJob("mail", "") }))
+	w.every(350*time.Millisecond, func(*rand.Rand) { w.insertItem() })
+	w.every(300*time.Millisecond, func(*rand.Rand) { w.watchMachine() })
 	return w
 }
+
+// watchMachine notes when a process that needs a millisecond takes a hundred times as long.
+func (w *workload) watchMachine() {
+	began := time.Now()
+	if err := exec.Command("true").Run(); err != nil {
+		w.t.Error(err)
+	}
+	if time.Since(began) > 100*time.Millisecond {
+		w.starved = append(w.starved, began, time.Now())
+	}
+}
+
+// addLaterWork adds the load on the pool, the service, order keys and the chain.
+func (w *workload) addLaterWork() {
+	for _, s := range w.slots {
+		w.every(1500*time.Millisecond, func(*rand.Rand) { w.call(w.open, s, "feed.warm", "") })
+		w.every(3*time.Second, func(*rand.Rand) { w.call(w.open, s, "export", "") })
+		w.every(1200*time.Millisecond, w.unlessBehind("render", func(*rand.Rand) { w.postJob(w.open, s, "render", "") }))
+	}
+	w.every(4*time.Second, w.unlessBehind("sync", func(*rand.Rand) { w.insertSyncs(8) }))
+	w.every(2*time.Second, w.unlessBehind("step.send", w.addOrderedJobs))
+	w.every(2*time.Second, func(random *rand.Rand) { w.callChain(w.open, w.anySlot(random), w.anySlot(random)) })
+}
+
+// every starts a caller that waits for a pace, on average, between its calls.
+func (w *workload) every(pace time.Duration, call func(*rand.Rand)) {
+	random := rand.New(rand.NewPCG(w.seeds.Uint64(), 0))
+	w.callers.Go(func() {
+		for w.open.Err() == nil {
+			asked := time.Now()
+			call(random)
+			// Slow answers slow the caller down, or a busy machine would never catch up.
+			select {
+			case <-time.After(time.Duration(random.Int64N(int64(2*pace))) + min(time.Since(asked), time.Second)):
+			case <-w.open.Done():
+			}
+		}
+	})
+}
+
+// unlessBehind adds no jobs to a type's backlog, which a busy machine would never work off.
+func (w *workload) unlessBehind(kind string, add func(*rand.Rand)) func(*rand.Rand) {
+	return func(random *rand.Rand) {
+		var pending int
+		err := w.db.pool.QueryRow("SELECT pending FROM belfry_job_types WHERE name = ?", kind).Scan(&pending)
+		if err != nil || pending < 12 {
+			add(random)
+		}
+	}
+}
+
+func (c *cluster) anySlot(random *rand.Rand) *slot { return c.slots[random.IntN(len(c.slots))] }
 
 func (w *workload) stop() {
 	w.close()
@@ -96,42 +142,101 @@ func ask[T any](ctx context.Context, s *slot, method, path, body string, into *T
 // call triggers a task, for a date if one is given, and returns the outcome unless that is an error.
 func (w *workload) call(ctx context.Context, s *slot, task, date string) string {
 	var a answer
+	asked := time.Now()
 	if !ask(ctx, s, http.MethodGet, "/cron/"+strings.ReplaceAll(task, ".", "/")+only(date != "", "?date="+date), "", &a) {
 		return ""
 	}
 	id, _ := a.RunID.Int64() // a skip that was not recorded has none
-	w.note(func(all *acks) { all.triggers = append(all.triggers, answeredTrigger{task, date, a.outcome(), id}) })
+	w.note(func(all *acks) {
+		all.Triggers = append(all.Triggers, answeredTrigger{task, date, a.outcome(), id, asked})
+	})
 	return a.outcome()
 }
 
 // callDaily asks for the first open date, which all nodes compete for, or for one that many days before it.
 func (w *workload) callDaily(ctx context.Context, s *slot, before int64) {
 	day := max(w.daysDone.Load()-before, 0)
-	date := time.Date(1990, time.January, 1+int(day), 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
-	if outcome := w.call(ctx, s, "daily", date); outcome == "ok" || outcome == "skipped already_ran" {
+	if isDone(w.call(ctx, s, "daily", soakDate(day))) {
 		w.daysDone.CompareAndSwap(day, day+1)
 	}
 }
 
-func (w *workload) postJob(ctx context.Context, s *slot) {
-	payload := strconv.FormatInt(w.lastJob.Add(1), 10)
-	var added struct{ ID int64 }
-	if ask(ctx, s, http.MethodPost, "/api/v1/jobs", `{"type": "mail", "payload": `+payload+`}`, &added) {
-		w.note(func(all *acks) { all.jobs[payload] = added.ID })
+// callChain asks two nodes for the two first steps of the first date that lacks one.
+func (w *workload) callChain(ctx context.Context, first, second *slot) {
+	day := w.chainsDone.Load()
+	stock := w.call(ctx, first, "chain.stock", soakDate(day))
+	prices := w.call(ctx, second, "chain.prices", soakDate(day))
+	if isDone(stock) && isDone(prices) {
+		w.chainsDone.CompareAndSwap(day, day+1)
 	}
 }
 
-func (w *workload) insertJob() {
+func isDone(outcome string) bool { return outcome == "ok" || outcome == "skipped already_ran" }
+
+func soakDate(day int64) string {
+	return time.Date(1990, time.January, 1+int(day), 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+}
+
+// newPayload returns a number that no job has had.
+func (w *workload) newPayload(orderKey string) string {
 	payload := strconv.FormatInt(w.lastJob.Add(1), 10)
-	if _, err := w.db.pool.Exec("INSERT INTO belfry_inbox (type, payload) VALUES ('mail', ?)", payload); err == nil {
-		w.note(func(all *acks) { all.jobs[payload] = 0 })
+	if orderKey != "" {
+		w.note(func(all *acks) { all.OrderKeys[payload] = orderKey })
+	}
+	return payload
+}
+
+func (w *workload) postJob(ctx context.Context, s *slot, kind, orderKey string) (acknowledged bool) {
+	payload := w.newPayload(orderKey)
+	body := fmt.Sprintf(`{"type": %q, "payload": %s%s}`, kind, payload, only(orderKey != "", `, "order_key": "`+orderKey+`"`))
+	var added struct{ ID int64 }
+	if !ask(ctx, s, http.MethodPost, "/api/v1/jobs", body, &added) {
+		return false
+	}
+	w.note(func(all *acks) { all.Jobs[payload] = added.ID })
+	return true
+}
+
+func (w *workload) insertJob(kind, orderKey string) (acknowledged bool) {
+	payload := w.newPayload(orderKey)
+	var err error
+	if orderKey == "" {
+		_, err = w.db.pool.Exec("INSERT INTO belfry_inbox (type, payload) VALUES (?, ?)", kind, payload)
+	} else {
+		_, err = w.db.pool.Exec("INSERT INTO belfry_inbox (type, payload, order_key) VALUES (?, ?, ?)", kind, payload, orderKey)
+	}
+	if err == nil {
+		w.note(func(all *acks) { all.Jobs[payload] = 0 })
+	}
+	return err == nil
+}
+
+// insertSyncs gives the service a backlog.
+func (w *workload) insertSyncs(count int) {
+	for range count {
+		w.insertJob("sync", "")
+	}
+}
+
+// addOrderedJobs adds jobs of two types under a new key, all through the inbox or each through any node.
+// It ends at one that is not acknowledged, since that may yet be added after the next.
+func (w *workload) addOrderedJobs(random *rand.Rand) {
+	key := fmt.Sprint("order-", w.lastJob.Add(1))
+	add := func(kind string) bool { return w.insertJob(kind, key) }
+	if random.IntN(2) == 0 {
+		add = func(kind string) bool { return w.postJob(w.open, w.anySlot(random), kind, key) }
+	}
+	for _, kind := range []string{"step.send", "step.confirm", "step.confirm", "step.send"} {
+		if !add(kind) {
+			return
+		}
 	}
 }
 
 func (w *workload) insertItem() {
 	id := w.lastItem.Add(1)
 	if _, err := w.shop.pool.Exec("INSERT INTO orders (id) VALUES (?)", id); err == nil {
-		w.note(func(all *acks) { all.items = append(all.items, strconv.FormatInt(id, 10)) })
+		w.note(func(all *acks) { all.Items = append(all.Items, strconv.FormatInt(id, 10)) })
 	}
 }
 
@@ -146,8 +251,8 @@ func (w *workload) watchJobs(s *slot) {
 func (w *workload) noteOutcomes(page jobPage) {
 	w.note(func(all *acks) {
 		for _, j := range page.Items {
-			if outcome := (jobOutcome{j.Status, j.Result.By}); !slices.Contains(all.outcomes[j.ID], outcome) {
-				all.outcomes[j.ID] = append(all.outcomes[j.ID], outcome)
+			if outcome := (jobOutcome{j.Status, j.Result.By}); !slices.Contains(all.Outcomes[j.ID], outcome) {
+				all.Outcomes[j.ID] = append(all.Outcomes[j.ID], outcome)
 			}
 		}
 	})
@@ -161,7 +266,7 @@ func (w *workload) flood(length time.Duration) {
 	for i := range 60 {
 		callers.Go(func() {
 			for ctx.Err() == nil {
-				w.call(ctx, w.slots[i/2%len(w.slots)], soakWork[i%2], "")
+				w.call(ctx, w.slots[i/2%len(w.slots)], []string{"feed.build", "feed.publish"}[i%2], "")
 			}
 		})
 	}
