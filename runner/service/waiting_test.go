@@ -14,21 +14,31 @@ import (
 
 func TestAWaitForTheRateTakesNothingFromARunsTimeout(t *testing.T) {
 	eachShop(t, service.Service{Rate: service.Rate{Count: 1, Per: time.Minute}, BreakAfter: 1}, func(t *testing.T, s *shop) {
-		const timeout = 2 * time.Second
+		const timeout = 4 * time.Second
 		s.defineTask(task.Task{Name: "first"})
 		s.defineTask(task.Task{Name: "payout", Timeout: timeout, OncePerDate: task.OnceAny})
+		s.defineTask(task.Task{Name: "export", Timeout: timeout, Items: &task.Items{Select: s.orders(1)}})
 		s.run("first", task.Cron)
-		ticket, err := s.nodes[0].Tasks.Start(t.Context(), task.Request{Task: "payout"})
-		s.must(err)
-		_, err = ticket.Started(t.Context())
-		s.must(err)
+		var tickets []*task.Ticket
+		for _, name := range []string{"payout", "export"} {
+			ticket, err := s.nodes[0].Tasks.Start(t.Context(), task.Request{Task: name})
+			s.must(err)
+			_, err = ticket.Started(t.Context())
+			s.must(err)
+			tickets = append(tickets, ticket)
+		}
 
 		time.Sleep(timeout + timeout/4) // a timeout runs on the host's clock
-		s.clock.Advance(time.Minute)
+		for calls := 2; calls <= 3; calls++ {
+			s.clock.Advance(time.Minute)
+			s.eventually("the next call", func() bool { return len(s.seen()) == calls })
+		}
 
-		run, err := ticket.Wait(t.Context())
-		s.must(err)
-		equal(t, "status", task.OK, run.Status)
+		for _, ticket := range tickets {
+			run, err := ticket.Wait(t.Context())
+			s.must(err)
+			equal(t, "the status of "+run.Task, task.OK, run.Status)
+		}
 	})
 }
 

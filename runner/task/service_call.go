@@ -144,8 +144,9 @@ func (a *activeRun) awaitCall(ctx context.Context, work admission.Work, runID in
 }
 
 func (a *activeRun) awaitCallInLine(ctx context.Context, work admission.Work, runID int64) (admission.Call, error) {
-	if work.Kind == admission.Run {
-		// A call that is left only the rest of the timeout would fail, and count against a service that is well.
+	// A call that is left only the rest of the timeout would fail, and count against a service that is well.
+	// An item with no timeout of its own needs the run's, which the wait of another item must not stop.
+	if work.Kind == admission.Run || a.task.Items.Timeout > 0 {
 		defer worktime.Pause(ctx)()
 	}
 	line := a.set.lineFor(a.task.Service)
