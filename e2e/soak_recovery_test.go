@@ -24,6 +24,12 @@ func (w *workload) awaitEnough() {
 	awaitNone(func() (lacks []string) {
 		executions := w.executions()
 		w.note(func(all *acks) { lacks = (&evidence{executions: executions, Faults: w.faults, Acks: *all}).lacking() })
+		// Whether the service's limits were reached depends on the machine, where the other trials follow from the faults.
+		v := &verdict{evidence: &evidence{executions: executions, Faults: w.faults}, breaches: map[rule][]string{}, judged: map[rule]int{}}
+		v.checkService()
+		if v.judged[ruleConcurrency] == 0 || v.judged[ruleRate] == 0 {
+			lacks = append(lacks, "calls at the service's limits")
+		}
 		return lacks
 	})
 }
