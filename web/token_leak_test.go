@@ -48,14 +48,14 @@ func readProbes(t *testing.T, row route.Route) (probes []probe) {
 	}
 	slices.Sort(paths)
 	queries := []string{""}
-	required := ""
+	var required strings.Builder
 	for _, field := range row.OpenAPI.Query {
-		values := append(queryValues()[field.Name], field.Schema.Enum...)
+		values := slices.Concat(queryValues()[field.Name], field.Schema.Enum)
 		if len(values) == 0 {
 			t.Fatalf("%s: give queryValues some for %s", row.Path, field.Name)
 		}
 		if field.Required {
-			required += "&" + field.Name + "=" + values[0]
+			fmt.Fprintf(&required, "&%s=%s", field.Name, values[0])
 		}
 		for _, value := range values {
 			queries = append(queries, field.Name+"="+url.QueryEscape(value))
@@ -71,7 +71,7 @@ func readProbes(t *testing.T, row route.Route) (probes []probe) {
 			continue
 		}
 		for _, query := range queries {
-			probes = append(probes, probe{route: row.OpenAPI.ID, method: row.Method, path: path + "?" + query + required})
+			probes = append(probes, probe{route: row.OpenAPI.ID, method: row.Method, path: path + "?" + query + required.String()})
 		}
 	}
 	return probes

@@ -209,10 +209,11 @@ func TestCheckNamesTheIncludedFile(t *testing.T) {
 		"shops/a.yaml": "env_file: .env\nsources: {a: 'sqlite:no.db'}\npools: {a: {command: x}}\njobs: {a.sync: {command: x, dir: no}}",
 		"shops/.env":   "HTTPS_PROXY=http://proxy.example.com",
 	}.enter(t)
-	var report string
+	var lines strings.Builder
 	for _, f := range loadFrom(t, FileName).Check(t.Context()) {
-		report += fmt.Sprintf("%s %s\n", f.Level, f.Text)
+		fmt.Fprintf(&lines, "%s %s\n", f.Level, f.Text)
 	}
+	report := lines.String()
 	for _, want := range []string{
 		"ok of those, shops/a.yaml has 0 tasks, 1 job type, 1 source",
 		"error shops/a.yaml:2: source a: ",

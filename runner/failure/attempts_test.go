@@ -68,6 +68,7 @@ func TestAnItemIsFoundAsPeopleTypeIt(t *testing.T) {
 				t.Errorf("%.50q finds %q, want %q", typed, got, want)
 			}
 		}
+		//nolint:gocritic // the space is meant
 		for id, want := range map[string][]string{"Ab-7": {"Ab-7"}, "ab-7": nil, "1042 ": nil, "#1042": nil} {
 			if got := found(failure.AttemptFilter{ItemID: id}); !slices.Equal(got, want) {
 				t.Errorf("exactly %q finds %q, want %q", id, got, want)

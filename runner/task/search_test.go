@@ -105,8 +105,8 @@ func TestDurationsCompareTheNewestSuccessesWithEarlierOnes(t *testing.T) {
 			start := now.Add(-age)
 			runs = append(runs, task.Run{Task: name, Trigger: task.Cron, Status: status, StartedAt: start, EndedAt: new(start.Add(took))})
 		}
-		for i := range time.Duration(timing.MaxCount + 20) {
-			add("feed", task.OK, (i+10)*time.Minute, (i+1)*time.Second)
+		for i := range timing.MaxCount + 20 {
+			add("feed", task.OK, time.Duration(i+10)*time.Minute, time.Duration(i+1)*time.Second)
 		}
 		add("feed", task.OK, 8*24*time.Hour, 3*time.Second)
 		add("feed", task.Failed, 48*time.Hour, time.Hour)
