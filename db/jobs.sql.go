@@ -91,7 +91,7 @@ const deleteInbox = `-- name: DeleteInbox :exec
 DELETE FROM belfry_inbox WHERE id = ?
 `
 
-// DeleteInbox takes one id: a list could be planned as a scan, and wait for an application's open transaction.
+// DeleteInbox takes one id: a list, even with FORCE INDEX, can wait for an application's open transaction.
 func (q *Queries) DeleteInbox(ctx context.Context, id int64) error {
 	_, err := q.db.ExecContext(ctx, deleteInbox, id)
 	return err

@@ -346,61 +346,6 @@ func (q *Queries) ListServiceFailures(ctx context.Context, arg ListServiceFailur
 	return items, nil
 }
 
-const listServices = `-- name: ListServices :many
-SELECT name, rate_count, rate_per, burst, concurrency, break_after, probe, down_on, paused, starts, next_start, period_began, period_starts, previous_starts, last_side, side_since, yield_until, held_until, failures, last_error, answered_at, outdated_call, recovered_call, down_since, reopened_at, next_probe, probe_tried_at FROM belfry_services ORDER BY name
-`
-
-func (q *Queries) ListServices(ctx context.Context) ([]BelfryService, error) {
-	rows, err := q.db.QueryContext(ctx, listServices)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []BelfryService
-	for rows.Next() {
-		var i BelfryService
-		if err := rows.Scan(
-			&i.Name,
-			&i.RateCount,
-			&i.RatePer,
-			&i.Burst,
-			&i.Concurrency,
-			&i.BreakAfter,
-			&i.Probe,
-			&i.DownOn,
-			&i.Paused,
-			&i.Starts,
-			&i.NextStart,
-			&i.PeriodBegan,
-			&i.PeriodStarts,
-			&i.PreviousStarts,
-			&i.LastSide,
-			&i.SideSince,
-			&i.YieldUntil,
-			&i.HeldUntil,
-			&i.Failures,
-			&i.LastError,
-			&i.AnsweredAt,
-			&i.OutdatedCall,
-			&i.RecoveredCall,
-			&i.DownSince,
-			&i.ReopenedAt,
-			&i.NextProbe,
-			&i.ProbeTriedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const lockService = `-- name: LockService :one
 SELECT name, rate_count, rate_per, burst, concurrency, break_after, probe, down_on, paused, starts, next_start, period_began, period_starts, previous_starts, last_side, side_since, yield_until, held_until, failures, last_error, answered_at, outdated_call, recovered_call, down_since, reopened_at, next_probe, probe_tried_at FROM belfry_services WHERE name = ? /*! FOR UPDATE */
 `

@@ -123,7 +123,7 @@ SELECT SUBSTR(COALESCE(payload, ''), 1, 1048577) FROM belfry_inbox WHERE id = ?;
 -- name: CountInboxRows :one
 SELECT COUNT(*) FROM belfry_inbox WHERE id IN (sqlc.slice(ids));
 
--- DeleteInbox takes one id: a list could be planned as a scan, and wait for an application's open transaction.
+-- DeleteInbox takes one id: a list, even with FORCE INDEX, can wait for an application's open transaction.
 -- name: DeleteInbox :exec
 DELETE FROM belfry_inbox WHERE id = ?;
 

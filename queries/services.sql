@@ -12,9 +12,6 @@ SELECT * FROM belfry_services WHERE name = ?;
 -- name: LockService :one
 SELECT * FROM belfry_services WHERE name = ? /*! FOR UPDATE */;
 
--- name: ListServices :many
-SELECT * FROM belfry_services ORDER BY name;
-
 -- name: SaveServiceState :exec
 UPDATE belfry_services
 SET paused = ?, starts = ?, next_start = ?, period_began = ?, period_starts = ?, previous_starts = ?,

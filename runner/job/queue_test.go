@@ -309,12 +309,16 @@ func TestOpenTransactionHoldsUpNoOtherInboxRow(t *testing.T) {
 	q.define(job.Type{Name: "a", Action: runnertest.Nothing})
 	slow, err := dbtest.Pool(t, q.Address).Begin()
 	q.Must(err)
+	// Its rows stand before, between and behind the others, which are most of the table.
+	for range 2 {
+		q.Must(q.Jobs.EnqueueTx(t.Context(), slow, job.Request{Type: "a"}))
+		q.Exec("INSERT INTO belfry_inbox (type) VALUES ('a')" + strings.Repeat(", ('a')", 19))
+	}
 	q.Must(q.Jobs.EnqueueTx(t.Context(), slow, job.Request{Type: "a"}))
-	q.Exec("INSERT INTO belfry_inbox (type) VALUES ('a'), ('a')")
 
-	equal(t, "started meanwhile", 2, q.work())
+	equal(t, "started meanwhile", 40, q.work())
 	q.Must(slow.Commit())
-	equal(t, "started after the late commit", 1, q.work())
+	equal(t, "started after the late commit", 3, q.work())
 }
 
 func TestRetentionRemovesOnlyJobsThatEndedLongAgo(t *testing.T) {
