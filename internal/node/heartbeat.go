@@ -71,11 +71,13 @@ func (n *Node) beatUnless(ctx context.Context, needless func() bool) error {
 		n.extendLease()
 		return err
 	}
+	n.connectedUntil = n.DB.Now()
+	previous := n.lastBeat
+	n.lastBeat = time.Now()
 	// What kept this node from beating may have kept the others from it too.
-	if time.Since(n.lastBeat) > n.Timeout*3/5 {
+	if n.lastBeat.Sub(previous) > n.Timeout*3/5 {
 		n.connectedSince = n.DB.Now()
 	}
-	n.lastBeat = time.Now()
 	return nil
 }
 
@@ -112,8 +114,8 @@ func (n *Node) Evict(ctx context.Context) error {
 	}
 	n.beating <- struct{}{}
 	connectedSince := n.connectedSince
+	now := n.connectedUntil
 	<-n.beating
-	now := n.DB.Now()
 	nodes, err := n.DB.ListNodes(ctx)
 	if err != nil {
 		return fmt.Errorf("list nodes: %w", err)

@@ -71,8 +71,8 @@ type Node struct {
 	rivalSeenAt time.Time
 	// lastBeat is by the host's monotonic clock, which also shows a freeze.
 	lastBeat time.Time
-	// connectedSince is when this node last regained the database. Other nodes' silence counts from then.
-	connectedSince time.Time
+	// From connectedSince to connectedUntil this node's heartbeats got through. Other nodes' silence counts only for that time.
+	connectedSince, connectedUntil time.Time
 }
 
 // Membership lasts from when a node joins until it is evicted or its lease lapses. Work is claimed
