@@ -90,7 +90,7 @@ func (mysqlDialect) exists() error { return nil }
 
 func (mysqlDialect) ping(ctx context.Context, conn *sql.Conn) error { return conn.PingContext(ctx) }
 
-// cancellable sends KILL QUERY. The driver would only hang up, and the server
+// cancellable sends KILL. The driver would only hang up, and the server
 // would go on working and holding row locks.
 func (m mysqlDialect) cancellable(ctx context.Context, conn *sql.Conn, use func() error) error {
 	var id uint64
@@ -98,7 +98,7 @@ func (m mysqlDialect) cancellable(ctx context.Context, conn *sql.Conn, use func(
 		return err
 	}
 	killed := make(chan error, 1)
-	stop := context.AfterFunc(ctx, func() { killed <- m.kill(context.WithoutCancel(ctx), id) })
+	stop := context.AfterFunc(ctx, func() { killed <- m.kill(ctx, "QUERY", id) })
 	defer stop()
 	err := use()
 	if stop() {
@@ -107,17 +107,23 @@ func (m mysqlDialect) cancellable(ctx context.Context, conn *sql.Conn, use func(
 	killErr := <-killed
 	// A late KILL must not meet the connection's next user.
 	db.HangUp(conn)
+	if killErr == nil {
+		// The server forgets a KILL QUERY that overtakes its statement. This one
+		// waits until now, since it would take the answer from a COMMIT.
+		killErr = m.kill(ctx, "CONNECTION", id)
+	}
 	if err != nil {
 		return errors.Join(err, killErr)
 	}
 	return nil
 }
 
-func (m mysqlDialect) kill(ctx context.Context, id uint64) error {
-	ctx, cancel := context.WithTimeout(ctx, killTimeout)
+// kill also works after ctx has ended.
+func (m mysqlDialect) kill(ctx context.Context, what string, id uint64) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), killTimeout)
 	defer cancel()
 	err := m.pool.Errand(ctx, func(conn *sql.Conn) error {
-		_, err := conn.ExecContext(ctx, fmt.Sprintf("KILL QUERY %d", id))
+		_, err := conn.ExecContext(ctx, fmt.Sprintf("KILL %s %d", what, id))
 		return err
 	})
 	if answer, ok := errors.AsType[*mysql.MySQLError](err); err == nil || ok && answer.Number == errNoSuchThread {

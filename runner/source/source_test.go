@@ -2,6 +2,7 @@ package source_test
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"os"
 	"path/filepath"
@@ -165,6 +166,37 @@ func TestLeavingAHugeResultStopsIt(t *testing.T) {
 		}
 		wantStopped(t, s)
 	})
+}
+
+func TestAStatementThatItsKillHasOvertakenIsStopped(t *testing.T) {
+	const slow = "INSERT INTO d SELECT SUM(a.n+b.n+c.n+e.n+f.n+g.n+h.n+i.n+j.n+k.n+l.n+m.n) " + endless
+	s := digits(t, dbtest.MySQL(t))
+	session, endSession := context.WithCancel(t.Context())
+	defer endSession()
+	statements, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	killed := make(chan error)
+	ended := make(chan error)
+	go func() {
+		ended <- s.Session(session, func(conn *sql.Conn) error {
+			_, err := conn.ExecContext(statements, slow)
+			killed <- err
+			_, err = conn.ExecContext(statements, slow)
+			return err
+		})
+	}()
+
+	dbtest.Eventually(t, "the statement that meets the KILL", func() bool { return running(t, s) })
+	endSession()
+	if err := <-killed; err == nil {
+		t.Error("the first statement succeeded")
+	}
+	dbtest.Eventually(t, "the statement after the KILL", func() bool { return running(t, s) })
+	hangUp()
+	if err := <-ended; err == nil {
+		t.Error("the second statement succeeded")
+	}
+	wantStopped(t, s)
 }
 
 func TestAnEndedContextStopsTheStatementAndRollsBack(t *testing.T) {
