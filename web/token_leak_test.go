@@ -33,7 +33,7 @@ func queryValues() map[string][]string {
 		"task": names, "type": names, "queue": names,
 		"q": {"1042", "declined", "shop_b", "7"}, "unique_key": {"1042"}, "item_id": {"1042"}, "loose": {"1"},
 		"cause": {cause.Of("error", "card declined", "")}, "limit": {"1", "2"}, "after": append(idsFrom(1), "shop_a.x"),
-		"date": {"2026-03-02"}, "since": {"1h"}, "until": {"2026-03-02"},
+		"order_key": {"1042", "7"}, "date": {"2026-03-02"}, "since": {"1h"}, "until": {"2026-03-02"},
 	}
 }
 
