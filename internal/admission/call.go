@@ -52,7 +52,9 @@ func (c Call) Judge(o action.Outcome) (action.Outcome, Report) {
 		return o, Report{Answered: true}
 	case has(codeTooManyRequests):
 		hold := c.holdAfter(o)
-		later := action.Outcome{Status: action.Later, Message: o.Message, RetryIn: &hold}
+		later := action.Outcome{
+			Status: action.Later, Message: o.Message, RetryIn: &hold, NextPayload: o.NextPayload, MaxAttempts: o.MaxAttempts,
+		}
 		return later, Report{Answered: true, Hold: hold}
 	case !slices.ContainsFunc(strings.Split(c.downOn, "\n"), has):
 		return o, Report{Answered: true}

@@ -92,6 +92,23 @@ func TestLaterForTooLongIsAnErrorUntilAPersonRetries(t *testing.T) {
 	})
 }
 
+func TestRetryingAWaitingJobStartsItsTimeAfresh(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		notYet := answering(action.Outcome{Status: action.Later, RetryIn: new(time.Second)})
+		q.define(job.Type{Name: "a", MaxAttempts: 2, Backoff: []time.Duration{time.Minute}, Action: notYet})
+		id := q.add(job.Request{Type: "a"})
+		q.workAfter(0)
+		q.workAfter(24 * time.Hour)
+		equal(t, "after a day", `pending 1/2 "gave_up" 1m0s`, q.state(id))
+
+		_, err := q.Jobs.Retry(t.Context(), job.Filter{IDs: []int64{id}})
+		q.Must(err)
+		q.workAfter(0)
+
+		equal(t, "after a retry", `pending 1/2 "gave_up" 1s`, q.state(id))
+	})
+}
+
 func TestAWorkerDecidesAttemptsDelayAndPayload(t *testing.T) {
 	eachQueue(t, func(t *testing.T, q queue) {
 		worker := answering(

@@ -165,6 +165,7 @@ func (t *typeTx) retry(ctx context.Context, job jobRow) (change, error) {
 	if err != nil || !found {
 		return change{}, err
 	}
+	job.LaterSince = 0
 	job.Place = sortKeyOf(priorityOf(job.Place), t.Now)
 	if isOrdered(job) {
 		return change{applied: true}, t.retryOrdered(ctx, job)
@@ -188,7 +189,6 @@ func (t *typeTx) reopen(ctx context.Context, job *jobRow) (bool, error) {
 	}
 	job.RetriedAt = t.Now.UnixMicro()
 	job.RetriedAttempt = job.Attempts + 1
-	job.LaterSince = 0
 	if status == endFailed {
 		t.countCause(job.Cause, -1)
 		job.Cause = ""

@@ -73,3 +73,23 @@ func TestA429HoldsAServiceForADayAtMost(t *testing.T) {
 		equal(t, "held for", 24*time.Hour, s.status().HeldUntil.Sub(s.clock.Now()))
 	})
 }
+
+func TestA429KeepsTheNextPayload(t *testing.T) {
+	eachShop(t, service.Service{}, func(t *testing.T, s *shop) {
+		s.defineType(job.Type{Name: "a", Action: halfDone{}})
+		s.enqueue(1, job.Request{Type: "a"})
+
+		s.tick()
+
+		waiting := s.job(1)
+		equal(t, "the payload", `{"from":51}`, string(waiting.Payload))
+		equal(t, "the attempts allowed", 9, waiting.MaxAttempts)
+	})
+}
+
+// halfDone meets a rate limit in the middle of its work.
+type halfDone struct{}
+
+func (halfDone) Do(context.Context, action.Input) action.Outcome {
+	return action.Outcome{Status: action.Failed, Code: "http_429", NextPayload: []byte(`{"from":51}`), MaxAttempts: 9}
+}
