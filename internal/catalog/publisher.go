@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/belfry-cron/belfry/db"
+	"github.com/belfry-cron/belfry/internal/chain"
 	"github.com/belfry-cron/belfry/internal/node"
 )
 
@@ -139,9 +140,14 @@ func (p *Publisher) store(ctx context.Context, tasks []Task) error {
 	}
 	var rows []db.SaveTaskSettingsParams
 	var moved []string
+	// A node of the same origin may have retired these, and taken them out of their chains.
+	returning := chain.Graph{}
 	for _, t := range tasks {
 		old, found := stored[t.Name]
 		row := db.SaveTaskSettingsParams{Task: t.Name, Origin: old.Origin, Settings: t.encode()}
+		if !found && len(t.After) > 0 {
+			returning[t.Name] = t.After
+		}
 		if !found || p.node.MayRun(t.RunsOn) {
 			row.Origin = p.origin
 		}
@@ -154,6 +160,9 @@ func (p *Publisher) store(ctx context.Context, tasks []Task) error {
 	}
 	if len(rows)+len(moved) == 0 {
 		return nil
+	}
+	if err := chain.Register(ctx, p.node.DB, returning); err != nil {
+		return err
 	}
 	return p.node.DB.Tx(ctx, func(tx *db.Tx) error {
 		for _, row := range rows {
@@ -180,11 +189,26 @@ func (p *Publisher) drop(ctx context.Context, names []string) error {
 		if other, ok := Defining(servers, name); ok {
 			err = p.node.DB.SetTaskOrigin(ctx, db.SetTaskOriginParams{Origin: other.Origin, Tasks: []string{name}})
 		} else {
-			_, err = p.node.DB.DeleteTaskSettings(ctx, name)
+			err = p.retire(ctx, name)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// retire also takes the task out of its chain, where dates would pile up for it.
+func (p *Publisher) retire(ctx context.Context, name string) error {
+	return p.node.DB.Tx(ctx, func(tx *db.Tx) error {
+		row, err := tx.LockAndGetTask(ctx, name)
+		if err != nil {
+			return err
+		}
+		// A rename that waits for a run has yet to carry the dates over.
+		if _, err := tx.DeleteTaskSettings(ctx, name); err != nil || row.RenamedTo != "" {
+			return err
+		}
+		return chain.Unlink(ctx, tx, name)
+	})
 }

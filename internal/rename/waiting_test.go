@@ -45,6 +45,33 @@ func TestARenameCarriesWhatAChainHasFinishedAndWhatIsDue(t *testing.T) {
 	})
 }
 
+func TestARenameThatWaitsForARunKeepsWhatIsDue(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		var calls []string
+		tick := func() {
+			_, err := n.Tick(t.Context(), 1)
+			n.Must(err)
+		}
+		gate := make(runnertest.Gate)
+		stock := noting(&calls, "stock", "")
+		n.Define(stock, task.Task{Name: "feed", After: []string{"stock"}, Action: gate})
+		tick()
+		n.Run("stock")
+		_, ticket := n.Start("feed")
+		n.Request(task.Request{Task: "stock", Trigger: task.CLI, Date: "2026-02-27"})
+
+		n.Must(n.Tasks.Replace(t.Context(), []task.Task{stock, noting(&calls, "export", "feed", "stock")}))
+		tick()
+		close(gate)
+		n.Wait(ticket)
+		calls = nil
+		n.After(0)
+		tick()
+
+		want(t, "the date that was due", fmt.Sprint(calls), "[export 2026-02-27]")
+	})
+}
+
 func TestARenameDuringAHoldCarriesTheTriggersToMakeUp(t *testing.T) {
 	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
 		var calls []string

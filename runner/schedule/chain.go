@@ -12,6 +12,7 @@ import (
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/chain"
 	"github.com/belfry-cron/belfry/internal/node"
+	"github.com/belfry-cron/belfry/internal/passedover"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -166,9 +167,14 @@ func (s *Scheduler) publishLinks(ctx context.Context, tasks []task.Task) error {
 	return nil
 }
 
-// passOver drops a due date with no run.
-func (s *Scheduler) passOver(ctx context.Context, d chain.Date) error {
-	err := s.node.DB.Tx(ctx, func(tx *db.Tx) error { return d.Take(nil)(ctx, tx, 0) })
+// passOver drops a due date with no run. A dated task lists it as left if its schedule called for it.
+func (s *Scheduler) passOver(ctx context.Context, t task.Task, d chain.Date, calledFor bool) error {
+	err := s.node.DB.Tx(ctx, func(tx *db.Tx) error {
+		if err := d.Take(nil)(ctx, tx, 0); err != nil || !calledFor || !t.IsDated() {
+			return err
+		}
+		return passedover.Record(ctx, tx, passedOverDays(t, d.BusinessDate))
+	})
 	if errors.Is(err, node.ErrNotDue) {
 		return nil
 	}

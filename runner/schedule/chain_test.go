@@ -365,6 +365,26 @@ func TestAPausedOrDisabledFollowerPassesADateOver(t *testing.T) {
 	})
 }
 
+func TestADisabledFollowerListsTheDateOfALatePredecessor(t *testing.T) {
+	eachNight(t, func(t *testing.T, n site, calls *night) {
+		feed := calls.task("feed", "stock")
+		feed.OncePerDate = task.OnceAny
+		n.Define(calls.task("stock"), feed)
+		n.schedule(on("0 6 * * *"))
+		n.Must(n.Schedules.SetEnabled(t.Context(), schedule.Task, "feed", false))
+
+		n.Run("stock")
+		n.tick(0)
+
+		calls.want(t, "stock 03-02")
+		left, err := n.Tasks.Backfills(t.Context())
+		n.Must(err)
+		if len(left) != 1 || !slices.Equal(left[0].Left, []string{"2026-03-02"}) {
+			t.Errorf("left: %+v", left)
+		}
+	})
+}
+
 func TestDefineRefusesACycleAndAnUnknownPredecessor(t *testing.T) {
 	eachNight(t, func(t *testing.T, n site, calls *night) {
 		n.Define(calls.task("stock"), calls.task("feed", "stock"))

@@ -40,7 +40,7 @@ func (s *Scheduler) withSchedule(ctx context.Context, t task.Task, due []chain.D
 	for _, d := range due {
 		switch at, calledFor := e.timeFor(t, d); {
 		case !calledFor || !e.Enabled:
-			if err := s.passOver(ctx, d); err != nil {
+			if err := s.passOver(ctx, t, d, calledFor); err != nil {
 				return f, err
 			}
 		case d.IsRetry():

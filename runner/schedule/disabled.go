@@ -27,10 +27,7 @@ func (s *Scheduler) listPassedOver(ctx context.Context, schedule Schedule, row d
 	if !isDue(first, now) {
 		return nil
 	}
-	days := passedover.Days{Task: t.Name, Params: map[string]string{}, OneAttempt: t.OncePerDate == task.OnceAny}
-	for name, param := range t.Params {
-		days.Params[name] = param.Default
-	}
+	days := passedOverDays(t)
 	for day := range schedule.dueDays(*first, now) {
 		days.Dates = append(days.Dates, t.DatesOn(day)...)
 	}
@@ -44,6 +41,15 @@ func (s *Scheduler) listPassedOver(ctx context.Context, schedule Schedule, row d
 		}
 		return save(ctx, tx.Queries, row)
 	})
+}
+
+// passedOverDays describes dates that a task would have run with its default params.
+func passedOverDays(t task.Task, dates ...string) passedover.Days {
+	days := passedover.Days{Task: t.Name, Dates: dates, Params: map[string]string{}, OneAttempt: t.OncePerDate == task.OnceAny}
+	for name, param := range t.Params {
+		days.Params[name] = param.Default
+	}
+	return days
 }
 
 // passedOverSince also suits a schedule that an older release disabled, which left Since as it was.

@@ -19,7 +19,7 @@ const Renamed = "renamed"
 //
 // Deprecated: This is wiring for the command line. Use [Set.Define].
 func (s *Set) Register(ctx context.Context, tasks ...Task) error {
-	s.renamesAtRun.Store(true)
+	s.mayBeOutdated.Store(true)
 	return s.define(ctx, tasks)
 }
 
@@ -108,7 +108,7 @@ func (e *execution) awaitRename(ctx context.Context) (verdict, error) {
 	if e.task.RenamedFrom == "" {
 		return verdict{}, nil
 	}
-	if e.set.renamesAtRun.Load() {
+	if e.set.mayBeOutdated.Load() {
 		if err := e.set.applyRenames(ctx, e.task); err != nil {
 			return verdict{}, err
 		}

@@ -37,8 +37,8 @@ type Set struct {
 	open, working context.Context
 	close, abort  context.CancelCauseFunc
 	executions    sync.WaitGroup
-	// renamesAtRun is set by Register.
-	renamesAtRun atomic.Bool
+	// mayBeOutdated is set by Register, whose tasks may come from an old copy of the file.
+	mayBeOutdated atomic.Bool
 
 	mu    sync.Mutex
 	tasks map[string]Task
@@ -74,7 +74,7 @@ func New(n *node.Node, locks *lock.Keeper, failures *failure.Book, location *tim
 
 // Define adds tasks, in place of any with the same names. After an error none is added.
 func (s *Set) Define(ctx context.Context, tasks ...Task) error {
-	s.renamesAtRun.Store(false)
+	s.mayBeOutdated.Store(false)
 	return s.define(ctx, tasks)
 }
 
@@ -139,8 +139,12 @@ func (s *Set) prepare(ctx context.Context, tasks, kept []Task) (map[string]Task,
 	if err := checkChains(ready, kept, stored); err != nil {
 		return nil, err
 	}
+	links := graphOf(ready)
 	for name := range ready {
 		if slices.ContainsFunc(stored, func(row db.BelfryTask) bool { return row.Name == name }) {
+			if s.mayBeOutdated.Load() {
+				delete(links, name)
+			}
 			continue
 		}
 		now := s.node.DB.Now()
@@ -151,13 +155,13 @@ func (s *Set) prepare(ctx context.Context, tasks, kept []Task) (map[string]Task,
 			return nil, fmt.Errorf("register task %s: %w", name, err)
 		}
 	}
-	if !s.renamesAtRun.Load() {
+	if !s.mayBeOutdated.Load() {
 		if err := s.applyRenames(ctx, tasks...); err != nil {
 			return nil, err
 		}
 	}
 	// A run of this process must pass its date on, also if no node has served these tasks yet.
-	return ready, chain.Register(ctx, s.node.DB, graphOf(ready))
+	return ready, chain.Register(ctx, s.node.DB, links)
 }
 
 // Get finds one of this process's tasks by its name, in any letter case.
