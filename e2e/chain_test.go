@@ -29,6 +29,34 @@ func TestATickFollowsAChainToItsEnd(t *testing.T) {
 	})
 }
 
+func TestNoDatesPileUpForAStepThatHasLeftItsChain(t *testing.T) {
+	const first = "tasks:\n  import: {command: 'true'}\n"
+	const chained = first + "  feed: {after: import, command: echo $BELFRY_DATE >>steps}\n"
+	eachEngine(t, func(t *testing.T, s *site) {
+		for _, without := range []string{first, first + "  feed: {command: 'true'}\n"} {
+			s.configure(chained)
+			s.belfry("tick").want(t, 0)
+			s.configure(without)
+			s.belfry("tick").want(t, 0)
+
+			// A command with an old copy of the file does not bring the link back.
+			s.configure(chained)
+			s.belfry("run", "import", "--date", "2024-02-01").want(t, 0)
+			s.belfry("tick").want(t, 0)
+			wantSet(t, "the steps", s.lines("steps"))
+		}
+	})
+}
+
+func TestAdoptNamesTheDatesThatAChainHasMadeDue(t *testing.T) {
+	eachEngine(t, func(t *testing.T, s *site) {
+		s.configure(nightlyChain + "environment: staging")
+		s.belfry("run", "import", "--date", "2024-02-01").want(t, 0)
+
+		s.belfry("adopt").want(t, 0, "prices: due in its chain for 2024-02-01")
+	})
+}
+
 func TestAChainSurvivesKill9DuringAStep(t *testing.T) {
 	eachEngine(t, func(t *testing.T, s *site) {
 		s.configure(nightlyChain)

@@ -32,3 +32,19 @@ func TestACarriedTriggerSurvivesAKillAndRunsOnce(t *testing.T) {
 		s.belfry("forget", "feed").want(t, 2, "no such task")
 	})
 }
+
+func TestCommandsKnowTheWorkOfAnotherFile(t *testing.T) {
+	eachEngine(t, func(t *testing.T, s *site) {
+		s.write("other.yaml", `
+timezone: UTC
+tasks: {payout: {command: 'true', schedule: '17 3 29 2 *'}}
+jobs: {invoice: {command: 'true'}}`)
+		s.belfry("enqueue", "invoice", "-c", "other.yaml").want(t, 0)
+		s.belfry("tick", "-c", "other.yaml").want(t, 0)
+		s.configure("")
+
+		s.belfry("runs", "payout").want(t, 0)
+		s.belfry("status", "--json").want(t, 0, "-02-29T03:17:00Z")
+		s.belfry("pause", "invoice").want(t, 0, "The job type invoice is paused")
+	})
+}

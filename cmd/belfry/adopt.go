@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belfry-cron/belfry/internal/audit"
+	"github.com/belfry-cron/belfry/internal/chain"
 	"github.com/belfry-cron/belfry/internal/config"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/hold"
@@ -53,15 +54,31 @@ func (o operator) printPending(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	lines := slices.Concat(o.pendingLines(status), status.waiting.lines(status.Held))
-	for _, retry := range retries {
-		lines = append(lines, fmt.Sprintf("%s: a retry of %s", retry.Task, english.Plural(retry.Items, "parked item", "")))
+	chains, err := o.chainLines(ctx, status)
+	if err != nil {
+		return err
 	}
-	if len(lines) == 0 {
+	asked := status.waiting.lines(status.Held)
+	for _, retry := range retries {
+		asked = append(asked, fmt.Sprintf("%s: a retry of %s", retry.Task, english.Plural(retry.Items, "parked item", "")))
+	}
+	pending := slices.Concat(o.pendingLines(status), chains)
+	if len(pending)+len(asked) == 0 {
 		fmt.Println("Nothing is pending.")
 	}
-	printSection("Pending, and started by the release unless you cancel or pause it:", lines)
+	printSection("Pending, and started by the release unless you cancel or pause it:", pending)
+	printSection("Asked for, and started by the release unless you cancel it on the task's page:", asked)
 	return nil
+}
+
+func (o operator) chainLines(ctx context.Context, status statusJSON) (lines []string, _ error) {
+	due, err := chain.ListDue(ctx, node.Of(o.Runner).DB.Queries, o.now())
+	for _, t := range status.Tasks {
+		for _, date := range due[t.Name] {
+			lines = append(lines, t.Name+": due in its chain for "+date.BusinessDate+pausedNote(t.Paused))
+		}
+	}
+	return lines, err
 }
 
 // pendingLines counts a processing job too, since it is pending again once its node is found to be gone.

@@ -40,13 +40,23 @@ func pausables(c *config.Config, tasks []task.Task) (all []pausable) {
 	return all
 }
 
-// findPausable also finds a task that only another node has.
+// findPausable also finds a task or a job type that only another node has.
 func (o operator) findPausable(ctx context.Context, typed string) (pausable, error) {
 	tasks, err := o.Tasks.Known(ctx)
 	if err != nil {
 		return pausable{}, err
 	}
-	return choosePausable(pausables(o.config, tasks), typed)
+	types, err := o.Jobs.Stats(ctx)
+	if err != nil {
+		return pausable{}, err
+	}
+	all := pausables(o.config, tasks)
+	for _, t := range types {
+		if p := (pausable{pause.Job, t.Type}); !slices.Contains(all, p) {
+			all = append(all, p)
+		}
+	}
+	return choosePausable(all, typed)
 }
 
 // choosePausable reads NAME or KIND:NAME, in any letter case.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -84,8 +85,8 @@ func runsCommand() *cobra.Command {
 
 // checkKnownTask also accepts a task that has left the file and still has a history.
 func (o operator) checkKnownTask(ctx context.Context, name string) error {
-	if _, defined := o.Tasks.Get(name); defined {
-		return nil
+	if _, err := o.Tasks.Find(ctx, name); !errors.Is(err, task.ErrUnknown) {
+		return err
 	}
 	runs, err := o.Runs.List(ctx, task.Filter{Task: name, Limit: 1})
 	if err == nil && (len(runs) == 0 || name == "") {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/belfry-cron/belfry/internal/catalog"
 	"github.com/belfry-cron/belfry/internal/listing"
 	"github.com/belfry-cron/belfry/internal/node"
 	"github.com/belfry-cron/belfry/runner/failure"
@@ -128,12 +129,29 @@ func (o operator) readNextTimes(ctx context.Context) (map[string]*time.Time, err
 	}
 	byTask := map[string]*time.Time{}
 	for _, row := range rows {
-		defined := o.config.ScheduleOf(row.Name)
-		if schedule.Kind(row.Kind) == schedule.Task && defined != nil && !defined.Expect {
+		if schedule.Kind(row.Kind) != schedule.Task {
+			continue
+		}
+		scheduled, err := o.hasSchedule(ctx, row.Name)
+		if err != nil {
+			return nil, err
+		}
+		if scheduled {
 			byTask[row.Name] = row.NextAt
 		}
 	}
 	return byTask, nil
+}
+
+// hasSchedule goes by the stored settings of a task that this file lacks.
+func (o operator) hasSchedule(ctx context.Context, name string) (bool, error) {
+	if _, local := o.Tasks.Get(name); local {
+		defined := o.config.ScheduleOf(name)
+		return defined != nil && !defined.Expect, nil
+	}
+	stored, err := catalog.Read(ctx, node.Of(o.Runner).DB.Queries, name)
+	defined := stored[name].Schedule
+	return defined != nil && !defined.Expect, err
 }
 
 // readPools leaves out this command's own pools, which never start a worker, unless they stand for an outage.

@@ -41,8 +41,12 @@ func (a *API) getChain(c echo.Context) error {
 var chainDueMetric = metric("task_chain_due_dates", "Dates that its chain has made due, and that have not started.", "task")
 
 func (a *API) scrapeChains(ctx context.Context, m *scrape) error {
+	tasks, err := a.Runner.Tasks.Known(ctx)
+	if err != nil {
+		return err
+	}
 	due, err := chain.ListDue(ctx, a.Node.DB.Queries, a.Node.DB.Now())
-	for _, t := range a.Runner.Tasks.All() {
+	for _, t := range tasks {
 		if len(t.After) > 0 {
 			m.gauge(chainDueMetric, float64(len(due[t.Name])), t.Name)
 		}
