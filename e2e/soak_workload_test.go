@@ -76,7 +76,7 @@ func (w *workload) addLaterWork() {
 	}
 	w.every(4*time.Second, w.unlessBehind("sync", func(*rand.Rand) { w.insertSyncs(8) }))
 	w.every(2*time.Second, w.unlessBehind("step.send", w.addOrderedJobs))
-	w.every(2*time.Second, func(random *rand.Rand) { w.callChain(w.open, w.anySlot(random), w.anySlot(random)) })
+	w.every(600*time.Millisecond, func(random *rand.Rand) { w.callChain(w.open, w.anySlot(random), w.anySlot(random)) })
 }
 
 // every starts a caller that waits for a pace, on average, between its calls.
