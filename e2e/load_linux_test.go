@@ -28,13 +28,16 @@ func (n *node) peakMiB() int {
 	return kib >> 10
 }
 
+// largeBodyClient has time for a gigabyte on a busy machine.
+var largeBodyClient = &http.Client{Timeout: 10 * patience}
+
 func (n *node) callAPI(method, path string, body io.Reader) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(n.t.Context(), method, n.url+"/api/v1"+path, body)
 	if err != nil {
 		return nil, err
 	}
 	req.Header.Set("Authorization", "Bearer "+n.apiToken)
-	return client.Do(req)
+	return largeBodyClient.Do(req)
 }
 
 // postJobs may be called from any goroutine.
@@ -68,6 +71,9 @@ func (n *node) countItems(path string) (count int) {
 	for ; decoder.More(); count++ {
 		check(n.t, decoder.Decode(new(struct{})))
 	}
+	// More hides an error of reading.
+	_, err = decoder.Token()
+	check(n.t, err)
 	return count
 }
 
