@@ -17,12 +17,17 @@ import (
 // storedValues has each row as its engine stores it, which on SQLite tells text from bytes.
 // Empty values count as one, since a run starts with empty text in its result, a column of bytes.
 func (r recording) storedValues() map[string][]string {
+	asText := "QUOTE"
+	if r.engine == "mysql" {
+		// MySQL refuses to quote bytes that are not UTF-8.
+		asText = "HEX"
+	}
 	values := map[string][]string{}
 	for _, table := range r.tables() {
 		columns, _ := r.query("SELECT * FROM " + table)
 		list := []string{"0"}
 		for _, column := range columns {
-			list = append(list, fmt.Sprintf("CASE LENGTH(`%[1]s`) WHEN 0 THEN 'empty' ELSE QUOTE(`%[1]s`) END", column))
+			list = append(list, fmt.Sprintf("CASE LENGTH(`%[1]s`) WHEN 0 THEN 'empty' ELSE %[2]s(`%[1]s`) END", column, asText))
 		}
 		_, values[table] = r.query("SELECT " + strings.Join(list, ", ") + " FROM " + table)
 	}
