@@ -13,7 +13,7 @@ import (
 // One transaction removes at most so many runs, and so many of their items.
 const (
 	cleanBatch = 500
-	cleanItems = 500
+	cleanItems = 2000
 )
 
 // removeOld removes the runs that ended long ago, a small batch a transaction.
