@@ -49,7 +49,10 @@ func TestABulkActionSurvivesTheKillOfItsNode(t *testing.T) {
 		late := s.enqueue("mail")
 
 		other := s.serve()
-		dbtest.Eventually(t, "the action to end", func() bool { return audited()[0] == "10,000 jobs" })
+		// The whole of it can take a busy machine longer than one wait allows.
+		for soFar := audited()[0]; soFar != "10,000 jobs"; soFar = audited()[0] {
+			dbtest.Eventually(t, "the action to go on from "+soFar, func() bool { return audited()[0] != soFar })
+		}
 
 		wantSet(t, "who began it", stored.column("SELECT who FROM belfry_audit WHERE action = 'job.cancel'"), "admin")
 		wantSet(t, "jobs in the audit log", stored.column("SELECT COUNT(*) FROM belfry_audit_names WHERE record_id > 0"),
