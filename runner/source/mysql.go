@@ -101,10 +101,13 @@ func (m mysqlDialect) cancellable(ctx context.Context, conn *sql.Conn, use func(
 	stop := context.AfterFunc(ctx, func() { killed <- m.kill(ctx, "QUERY", id) })
 	defer stop()
 	err := use()
-	if stop() {
+	var killErr error
+	// The driver can see the end of ctx first, and stop then keeps the KILL QUERY from being sent.
+	if !stop() {
+		killErr = <-killed
+	} else if err == nil || ctx.Err() == nil {
 		return err
 	}
-	killErr := <-killed
 	// A late KILL must not meet the connection's next user.
 	db.HangUp(conn)
 	if killErr == nil {
