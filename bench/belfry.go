@@ -77,16 +77,24 @@ func (q *belfryQueue) completed(ctx context.Context) (int, error) {
 	return q.runner.Jobs.Count(ctx, job.Filter{Type: mainType, Status: job.Completed})
 }
 
-func (q *belfryQueue) enqueue(ctx context.Context, payloads []payload) error {
+func requestsFor(payloads []payload) ([]job.Request, error) {
 	requests := make([]job.Request, len(payloads))
 	for i, p := range payloads {
 		encoded, err := json.Marshal(p)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		requests[i] = job.Request{Type: p.Kind(), Payload: encoded}
 	}
-	_, err := q.runner.Jobs.Enqueue(ctx, requests...)
+	return requests, nil
+}
+
+func (q *belfryQueue) enqueue(ctx context.Context, payloads []payload) error {
+	requests, err := requestsFor(payloads)
+	if err != nil {
+		return err
+	}
+	_, err = q.runner.Jobs.Enqueue(ctx, requests...)
 	return err
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -77,5 +78,19 @@ func TestBenchmarksOnCopiedRowsStillRun(t *testing.T) {
 		if got, err := measure(t.Context(), s, sqlite); err != nil || !(got > 0) {
 			t.Errorf("%s: got a ratio of %v, %v", name, got, err)
 		}
+	}
+}
+
+func TestAJobThatOvertakesAnotherOfItsGroupIsFound(t *testing.T) {
+	seen := func(numbers ...int) error {
+		ran := newTally(len(numbers))
+		return errors.Join(count(ran, numbers), ran.inOrder(2))
+	}
+	if err := seen(2, 0, 3, 1); err != nil {
+		t.Errorf("groups that are each in order: %v", err)
+	}
+	const want = "job number 3 overtook the one before it"
+	if err := seen(0, 3, 1, 2); err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }

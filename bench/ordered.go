@@ -2,14 +2,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"sync/atomic"
 
-	"github.com/belfry-cron/belfry/runner/action"
 	"github.com/belfry-cron/belfry/runner/job"
 )
 
@@ -38,54 +35,32 @@ func orderedVsUnordered(ctx context.Context, s settings) (float64, error) {
 	return lowest, nil
 }
 
-// orderedQueue gives neighbouring jobs one order key, and checks that they run in order.
-type orderedQueue struct {
-	*belfryQueue
-	// lastID has, for each key, the id of its latest job to run. Ids rise with the order.
-	lastID    []atomic.Int64
-	overtaken atomic.Bool
-}
+// orderedQueue gives neighbouring jobs one order key. Its handler is that of
+// the jobs without a key, and their order is checked once the clock has stopped.
+type orderedQueue struct{ *belfryQueue }
 
 func openOrdered(ctx context.Context, address string, workers int, ran *tally) (queue, error) {
-	q := &orderedQueue{lastID: make([]atomic.Int64, ran.jobs()/jobsPerKey+1)}
-	opened, err := belfryDoing(action.Func(q.checkOrder))(ctx, address, workers, ran)
+	opened, err := openBelfry(ctx, address, workers, ran)
 	if err != nil {
 		return nil, err
 	}
-	q.belfryQueue = opened.(*belfryQueue)
-	return q, nil
+	return orderedQueue{opened.(*belfryQueue)}, nil
 }
 
-func (q *orderedQueue) checkOrder(_ context.Context, in action.Input) error {
-	var p payload
-	if err := json.Unmarshal(in.Payload, &p); err != nil {
+func (q orderedQueue) enqueue(ctx context.Context, payloads []payload) error {
+	requests, err := requestsFor(payloads)
+	if err != nil {
 		return err
 	}
-	if q.lastID[p.Number/jobsPerKey].Swap(in.JobID) > in.JobID {
-		q.overtaken.Store(true)
-	}
-	return nil
-}
-
-func (q *orderedQueue) enqueue(ctx context.Context, payloads []payload) error {
-	requests := make([]job.Request, len(payloads))
 	for i, p := range payloads {
-		encoded, err := json.Marshal(p)
-		if err != nil {
-			return err
-		}
-		requests[i] = job.Request{Type: p.Kind(), Payload: encoded, OrderKey: fmt.Sprint("order-", p.Number/jobsPerKey)}
+		requests[i].OrderKey = fmt.Sprint("order-", p.Number/jobsPerKey)
 	}
-	_, err := q.runner.Jobs.Enqueue(ctx, requests...)
+	_, err = q.runner.Jobs.Enqueue(ctx, requests...)
 	return err
 }
 
-func (q *orderedQueue) close() error {
-	err := q.belfryQueue.close()
-	if q.overtaken.Load() {
-		return errors.Join(err, errors.New("a job overtook an earlier one with its order key"))
-	}
-	return err
+func (q orderedQueue) outcomes(ctx context.Context, finished *tally) error {
+	return errors.Join(q.ran.inOrder(jobsPerKey), q.belfryQueue.outcomes(ctx, finished))
 }
 
 // fillBehindFailed adds jobs of the main type that wait, ten to a key, behind a failed one.

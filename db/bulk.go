@@ -95,12 +95,12 @@ func (q *Queries) InsertJobs(ctx context.Context, rows []BelfryJob) error {
 }
 
 // QueuedJob is a row of belfry_job_queue.
-type QueuedJob struct{ TypeID, SortKey, JobID int64 }
+type QueuedJob struct{ TypeID, SortKey, JobID, UnblockedAt int64 }
 
 // InsertQueuedJobs makes jobs pending.
 func (q *Queries) InsertQueuedJobs(ctx context.Context, rows []QueuedJob) error {
-	return insertAll(ctx, q, "belfry_job_queue (type_id, place, job_id)", rows, func(v *values, r QueuedJob) {
-		v.int(r.TypeID, r.SortKey, r.JobID)
+	return insertAll(ctx, q, "belfry_job_queue (type_id, place, job_id, unblocked_at)", rows, func(v *values, r QueuedJob) {
+		v.int(r.TypeID, r.SortKey, r.JobID, r.UnblockedAt)
 	})
 }
 

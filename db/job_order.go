@@ -65,15 +65,21 @@ func (q *Queries) JobsWithOrderKey(ctx context.Context, ids []int64) (map[int64]
 // FirstOfSameKey returns, for each of these jobs, the job whose turn it is under
 // the same order key, with the sort key of its row in belfry_jobs. A key with no turns left has none.
 func (q *Queries) FirstOfSameKey(ctx context.Context, jobIDs []int64) (map[int64]QueuedJob, error) {
-	return q.firstOfKeys(ctx, "belfry_jobs", jobIDs)
+	return q.firstOfKeys(ctx, "belfry_jobs", "TRUE", jobIDs)
+}
+
+// FirstOtherOfSameKey is FirstOfSameKey as if each job had no turn itself.
+func (q *Queries) FirstOtherOfSameKey(ctx context.Context, jobIDs []int64) (map[int64]QueuedJob, error) {
+	return q.firstOfKeys(ctx, "belfry_jobs", "t.job_id <> k.id", jobIDs)
 }
 
 // FirstOfHandovers is FirstOfSameKey for the ids of handovers.
 func (q *Queries) FirstOfHandovers(ctx context.Context, ids []int64) (map[int64]QueuedJob, error) {
-	return q.firstOfKeys(ctx, "belfry_job_handovers", ids)
+	return q.firstOfKeys(ctx, "belfry_job_handovers", "TRUE", ids)
 }
 
-func (q *Queries) firstOfKeys(ctx context.Context, table string, ids []int64) (map[int64]QueuedJob, error) {
+// firstOfKeys finds, for rows k of a table, the first turn t of their key that meets a condition.
+func (q *Queries) firstOfKeys(ctx context.Context, table, condition string, ids []int64) (map[int64]QueuedJob, error) {
 	first := make(map[int64]QueuedJob, len(ids))
 	if len(ids) == 0 {
 		return first, nil
@@ -83,19 +89,20 @@ func (q *Queries) firstOfKeys(ctx context.Context, table string, ids []int64) (m
 		FROM (
 			SELECT k.id, (
 				SELECT t.job_id FROM belfry_job_turns t /*! FORCE INDEX (belfry_job_turns_key) */
-				WHERE t.order_key = k.order_key ORDER BY t.turn LIMIT 1) AS first_id
+				WHERE t.order_key = k.order_key AND %s ORDER BY t.turn LIMIT 1) AS first_id
 			FROM %s k WHERE k.id IN (%s) LIMIT %d
 		) f CROSS JOIN belfry_jobs j /*! FORCE INDEX (PRIMARY) */
-		WHERE j.id = f.first_id`, table, listOf(ids), len(ids))
+		WHERE j.id = f.first_id`, condition, table, listOf(ids), len(ids))
 	var id int64
 	var job QueuedJob
 	err := q.eachRow(ctx, query, nil, []any{&id, &job.TypeID, &job.SortKey, &job.JobID}, func() { first[id] = job })
 	return first, err
 }
 
+// listOf sorts the ids, which spares the database most of that work.
 func listOf(ids []int64) string {
 	var list values
-	list.int(ids...)
+	list.int(slices.Sorted(slices.Values(ids))...)
 	list.dropLastComma()
 	return string(list.text)
 }
@@ -118,6 +125,44 @@ func (q *Queries) eachRow(ctx context.Context, query string, args, columns []any
 
 // UnblockQueuedJobs takes blockedBit out of the sort keys of those of one type's jobs that are queued with it.
 func (q *Queries) UnblockQueuedJobs(ctx context.Context, jobs []QueuedJob, blockedBit, now int64) error {
+	const update = "UPDATE belfry_job_queue /*! FORCE INDEX (PRIMARY) */ SET place = place - %d, unblocked_at = %d WHERE %s"
+	for _, condition := range blockedAmong(jobs, blockedBit) {
+		if _, err := q.db.ExecContext(ctx, fmt.Sprintf(update, blockedBit, now, condition)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// DeleteIfAllBlocked deletes some of one type's jobs from the queue if each is there with blockedBit, and otherwise none.
+func (tx PipelinedTx) DeleteIfAllBlocked(ctx context.Context, jobs []QueuedJob, blockedBit int64) (deleted bool, err error) {
+	if _, err := tx.Deferred.db.ExecContext(ctx, "SAVEPOINT blocked_jobs"); err != nil {
+		return false, err
+	}
+	const start = "DELETE /*! belfry_job_queue */ FROM belfry_job_queue /*! FORCE INDEX (PRIMARY) */ WHERE "
+	missing := int64(len(jobs))
+	for _, condition := range blockedAmong(jobs, blockedBit) {
+		result, err := tx.db.ExecContext(ctx, start+condition)
+		if err != nil {
+			return false, err
+		}
+		rows, err := result.RowsAffected()
+		if err != nil {
+			return false, err
+		}
+		missing -= rows
+	}
+	if missing > 0 {
+		if _, err := tx.Deferred.db.ExecContext(ctx, "ROLLBACK TO SAVEPOINT blocked_jobs"); err != nil {
+			return false, err
+		}
+	}
+	_, err = tx.Deferred.db.ExecContext(ctx, "RELEASE SAVEPOINT blocked_jobs")
+	return missing == 0, err
+}
+
+// blockedAmong returns conditions that together find one type's jobs in the queue, if they are there with blockedBit.
+func blockedAmong(jobs []QueuedJob, blockedBit int64) (conditions []string) {
 	// SQLite limits the depth of an expression.
 	const placesAtOnce = 200
 	idsAt := map[int64][]int64{}
@@ -129,10 +174,7 @@ func (q *Queries) UnblockQueuedJobs(ctx context.Context, jobs []QueuedJob, block
 		for i, place := range places {
 			terms[i] = fmt.Sprintf("type_id = %d AND place = %d AND job_id IN (%s)", jobs[0].TypeID, place, listOf(idsAt[place]))
 		}
-		const update = "UPDATE belfry_job_queue /*! FORCE INDEX (PRIMARY) */ SET place = place - %d, unblocked_at = %d WHERE %s"
-		if _, err := q.db.ExecContext(ctx, fmt.Sprintf(update, blockedBit, now, strings.Join(terms, " OR "))); err != nil {
-			return err
-		}
+		conditions = append(conditions, strings.Join(terms, " OR "))
 	}
-	return nil
+	return conditions
 }

@@ -18,7 +18,9 @@ const (
 var sessionSettings = []string{
 	"SET NAMES utf8mb4, autocommit = 1, wait_timeout = 20, innodb_lock_wait_timeout = 10, sql_mode = 'STRICT_ALL_TABLES', " +
 		// These three are the guards of safe-updates mode.
-		"sql_safe_updates = 0, sql_big_selects = 1, sql_select_limit = 18446744073709551615",
+		"sql_safe_updates = 0, sql_big_selects = 1, sql_select_limit = 18446744073709551615" +
+		// MariaDB would make a join of a long IN list, which may scan and wait for others' rows.
+		" /*M!100318 , in_predicate_conversion_threshold = 0 */",
 	// Under REPEATABLE READ a poll that found nothing would block inserts.
 	"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
 }

@@ -16,9 +16,30 @@ type dueJobs struct {
 	nextDue  int64
 }
 
-// listDue reads up to limit due jobs. It jumps over each priority's future
-// jobs, so their number costs nothing.
+// listDue returns up to limit due jobs, of those that are stored and those that flush is yet to write.
 func (t *typeTx) listDue(ctx context.Context, limit int) (dueJobs, error) {
+	due, err := t.listStoredDue(ctx, limit)
+	if err != nil {
+		return due, err
+	}
+	for _, job := range t.queued {
+		switch {
+		case isBlocked(job.SortKey):
+		case dueOf(job.SortKey) > t.Now.UnixMicro():
+			due.nextDue = min(due.nextDue, dueOf(job.SortKey))
+		default:
+			due.jobs = append(due.jobs, job)
+		}
+	}
+	slices.SortFunc(due.jobs, inStartOrder)
+	if len(due.jobs) > limit {
+		return dueJobs{jobs: due.jobs[:limit]}, nil
+	}
+	return due, nil
+}
+
+// listStoredDue jumps over each priority's future jobs, so their number costs nothing.
+func (t *typeTx) listStoredDue(ctx context.Context, limit int) (dueJobs, error) {
 	due := dueJobs{nextDue: maxDue}
 	now := t.Now.UnixMicro()
 	mustWait := func(row db.ListQueuedJobsRow) bool { return isBlocked(row.Place) || dueOf(row.Place) > now }

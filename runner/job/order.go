@@ -141,18 +141,18 @@ func (o *turns) passOn(ctx context.Context) error {
 	if len(ended) == 0 {
 		return nil
 	}
-	if err := o.tx.Deferred.DeleteJobTurns(ctx, ended); err != nil {
-		return err
-	}
 	// Without the lock, a job that is being added behind one of these could be missed.
 	err := o.lockIfFree(ctx)
 	if errors.Is(err, errTurnsBusy) {
+		if err := o.tx.Deferred.DeleteJobTurns(ctx, ended); err != nil {
+			return err
+		}
 		return o.handOver(ctx, ended)
 	}
 	if err != nil {
 		return err
 	}
-	first, err := o.tx.FirstOfSameKey(ctx, ended)
+	first, err := o.remove(ctx, ended)
 	if err != nil {
 		return err
 	}
@@ -161,6 +161,25 @@ func (o *turns) passOn(ctx context.Context) error {
 		return err
 	}
 	return o.handOver(ctx, slices.DeleteFunc(ended, func(id int64) bool { return !busyTypes[first[id].TypeID] }))
+}
+
+// remove deletes the turns of ended jobs, and returns for each the job that is now first under its key.
+func (o *turns) remove(ctx context.Context, ended []int64) (map[int64]db.QueuedJob, error) {
+	// Reading comes first: on a page that this transaction has changed, InnoDB checks each entry of the index against its row.
+	first, err := o.tx.FirstOtherOfSameKey(ctx, ended)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.tx.Deferred.DeleteJobTurns(ctx, ended); err != nil {
+		return nil, err
+	}
+	sorted := slices.Sorted(slices.Values(ended))
+	for _, job := range first {
+		if _, hasEndedToo := slices.BinarySearch(sorted, job.JobID); hasEndedToo {
+			return o.tx.FirstOfSameKey(ctx, ended)
+		}
+	}
+	return first, nil
 }
 
 func (o *turns) handOver(ctx context.Context, ended []int64) error {
@@ -211,6 +230,7 @@ func (o *turns) unblockInOtherType(ctx context.Context, typeID int64, jobs []db.
 	return t.save(ctx)
 }
 
+// unblock keeps the jobs among those that flush is yet to write, if it can. One that starts in this transaction is then never written.
 func (t *typeTx) unblock(ctx context.Context, jobs []db.QueuedJob) error {
 	if err := t.flush(ctx); err != nil {
 		return err
@@ -218,7 +238,18 @@ func (t *typeTx) unblock(ctx context.Context, jobs []db.QueuedJob) error {
 	for _, job := range jobs {
 		t.row.NextDue = min(t.row.NextDue, dueOf(job.SortKey))
 	}
-	return t.Deferred.UnblockQueuedJobs(ctx, jobs, blockedBit, t.Now.UnixMicro())
+	deleted, err := t.DeleteIfAllBlocked(ctx, jobs, blockedBit)
+	if err != nil {
+		return err
+	}
+	if !deleted {
+		return t.Deferred.UnblockQueuedJobs(ctx, jobs, blockedBit, t.Now.UnixMicro())
+	}
+	for _, job := range jobs {
+		job.UnblockedAt = t.Now.UnixMicro()
+		t.queued = append(t.queued, job)
+	}
+	return nil
 }
 
 // retryOrdered makes a job with an order key pending for a person.

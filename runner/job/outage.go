@@ -73,6 +73,9 @@ func inProbeOrder(a, b probe) int {
 
 // findProbe looks among the due jobs, and those whose back-off is the outage's doing. It is nil if there is none.
 func (t *typeTx) findProbe(ctx context.Context) (*probe, error) {
+	if err := t.flush(ctx); err != nil {
+		return nil, err
+	}
 	failures, err := admission.FailuresOf(ctx, t.Queries, admission.Job, t.row.Name)
 	if err != nil {
 		return nil, err

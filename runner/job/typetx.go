@@ -5,7 +5,9 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/trouble"
@@ -180,6 +182,7 @@ func (t *typeTx) deleteQueued(ctx context.Context, job jobRow) (bool, error) {
 // deleteFirstQueued deletes the first due jobs as one range for each priority, which is far cheaper than by id.
 func (t *typeTx) deleteFirstQueued(ctx context.Context, jobs []db.QueuedJob) error {
 	t.row.Pending -= int64(len(jobs))
+	jobs = t.dropUnwritten(jobs)
 	for len(jobs) > 0 {
 		n := 1
 		for n < len(jobs) && priorityOf(jobs[n].SortKey) == priorityOf(jobs[0].SortKey) {
@@ -191,6 +194,22 @@ func (t *typeTx) deleteFirstQueued(ctx context.Context, jobs []db.QueuedJob) err
 		jobs = jobs[n:]
 	}
 	return nil
+}
+
+// dropUnwritten keeps flush from writing these jobs to the queue, and returns those that are stored there.
+func (t *typeTx) dropUnwritten(jobs []db.QueuedJob) (stored []db.QueuedJob) {
+	unwritten := make(map[int64]db.QueuedJob, len(t.queued))
+	for _, job := range t.queued {
+		unwritten[job.JobID] = job
+	}
+	for _, job := range jobs {
+		if _, found := unwritten[job.JobID]; !found {
+			stored = append(stored, job)
+		}
+		delete(unwritten, job.JobID)
+	}
+	t.queued = slices.SortedFunc(maps.Values(unwritten), inStartOrder)
+	return stored
 }
 
 // endNow is the end of a job that is not processing.
