@@ -142,7 +142,8 @@ func (q *Queries) SaveJobAttempts(ctx context.Context, rows []BelfryJobAttempt) 
 // InsertJobEnds records how jobs ended. The commonest end, completed at the first
 // attempt with no result, is left to the columns' defaults, so the server has less to parse.
 func (q *Queries) InsertJobEnds(ctx context.Context, rows []BelfryJobEnd) error {
-	var plain, others []BelfryJobEnd
+	plain := make([]BelfryJobEnd, 0, len(rows))
+	var others []BelfryJobEnd
 	for _, r := range rows {
 		if r.Status == 1 && r.Attempts == 1 && len(r.Result) == 0 {
 			plain = append(plain, r)

@@ -19,7 +19,10 @@ type timeout struct {
 	// done is not the embedded context's, or derived contexts would take their error from that one.
 	done      chan struct{}
 	closeDone sync.Once
-	outer     *timeout
+	// watch is left to the first call of Done, which much quick work never makes.
+	watch        sync.Once
+	stopWatching func() bool
+	outer        *timeout
 
 	// mu is shared with outer, and guards the fields below.
 	mu    *sync.Mutex
@@ -53,9 +56,11 @@ func WithTimeoutCause(parent context.Context, limit time.Duration, cause error) 
 		t.outer.count(0, 1)
 		t.mu.Unlock()
 	}
-	stop := context.AfterFunc(inner, t.close)
 	return t, func() {
-		stop()
+		t.watch.Do(func() {})
+		if t.stopWatching != nil {
+			t.stopWatching()
+		}
 		cancel(nil)
 		t.close()
 		t.end()
@@ -138,7 +143,14 @@ func (t *timeout) end() {
 
 func (t *timeout) close() { t.closeDone.Do(func() { close(t.done) }) }
 
-func (t *timeout) Done() <-chan struct{} { return t.done }
+func (t *timeout) Done() <-chan struct{} {
+	t.watch.Do(func() {
+		if t.Err() == nil {
+			t.stopWatching = context.AfterFunc(t.Context, t.close)
+		}
+	})
+	return t.done
+}
 
 func (t *timeout) Err() error {
 	err := t.Context.Err()

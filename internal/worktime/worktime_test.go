@@ -85,3 +85,16 @@ func TestARestartGivesTheWholeTimeAgain(t *testing.T) {
 		wantEndAfter(ctx, t, time.Minute)
 	})
 }
+
+func TestDoneIsClosedAtOnceWhenItIsFirstAskedForLate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := worktime.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		time.Sleep(time.Hour)
+		select {
+		case <-ctx.Done():
+		default:
+			t.Error("the context is not done")
+		}
+	})
+}

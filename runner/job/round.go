@@ -214,6 +214,7 @@ func (w *workers) recordFinished(ctx context.Context, t *typeTx, row db.BelfryJo
 		return nil, err
 	}
 	left := &claim{row: row}
+	t.ended = slices.Grow(t.ended, min(len(jobs), len(w.finished)))
 	for _, job := range jobs {
 		if w.running[job.attemptID] != nil {
 			left.jobs = append(left.jobs, job)

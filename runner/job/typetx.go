@@ -198,6 +198,9 @@ func (t *typeTx) deleteFirstQueued(ctx context.Context, jobs []db.QueuedJob) err
 
 // dropUnwritten keeps flush from writing these jobs to the queue, and returns those that are stored there.
 func (t *typeTx) dropUnwritten(jobs []db.QueuedJob) (stored []db.QueuedJob) {
+	if len(t.queued) == 0 {
+		return jobs
+	}
 	unwritten := make(map[int64]db.QueuedJob, len(t.queued))
 	for _, job := range t.queued {
 		unwritten[job.JobID] = job

@@ -60,8 +60,7 @@ type workers struct {
 	attemptCtx     context.Context
 	cancelAttempts func()
 
-	// toIdle takes work for the goroutines that wait for some.
-	toIdle chan func()
+	goroutines *goroutines
 
 	// done has the attempts that have ended and are not yet in finished.
 	doneMu  sync.Mutex
@@ -83,7 +82,7 @@ func (q *Queue) newWorkers(size int) *workers {
 		capacities:     newCapacities(),
 		services:       newServices(q.node.DB),
 		cancelAttempts: func() {},
-		toIdle:         make(chan func()),
+		goroutines:     newGoroutines(),
 		anyDone:        make(chan struct{}, 1),
 	}
 }
@@ -93,7 +92,7 @@ func (q *Queue) newWorkers(size int) *workers {
 func (w *workers) run(ctx context.Context) error {
 	defer func() { w.cancelAttempts() }()
 	defer w.capacities.keepOnly(nil)
-	defer close(w.toIdle)
+	defer w.goroutines.close()
 	failing := false
 	allRecordedAt := time.Now()
 	for {
@@ -197,7 +196,7 @@ func (w *workers) launch(a *attempt) {
 		w.startsLeft--
 	}
 	release := w.node.Actions.Retain(a.def.Action)
-	w.onGoroutine(func() {
+	w.goroutines.start(func() {
 		a.run(ctx, w.node)
 		release()
 		cancel(nil)
@@ -206,21 +205,6 @@ func (w *workers) launch(a *attempt) {
 		w.doneMu.Unlock()
 		signal(w.anyDone)
 	})
-}
-
-// onGoroutine prefers a goroutine that has worked a job before. A new one must
-// grow its stack, which is a tenth of the cost of a quick job.
-func (w *workers) onGoroutine(work func()) {
-	select {
-	case w.toIdle <- work:
-	default:
-		go func() {
-			work()
-			for more := range w.toIdle {
-				more()
-			}
-		}()
-	}
 }
 
 // collectDone moves the attempts that have ended from running to finished.
