@@ -66,6 +66,10 @@ func resolveSQLite(rest, dir string) string {
 }
 
 func (a Address) openFile(options string) (*sql.DB, error) {
+	return sql.Open("sqlite", a.fileURL(options))
+}
+
+func (a Address) fileURL(options string) string {
 	file := url.URL{Path: filepath.Clean(a.Path)}
-	return sql.Open("sqlite", "file:"+file.EscapedPath()+"?_pragma=busy_timeout(15000)&"+options)
+	return "file:" + file.EscapedPath() + "?_pragma=busy_timeout(15000)&" + options
 }

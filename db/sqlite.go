@@ -25,14 +25,14 @@ func (d *DB) openSQLite(ctx context.Context) (err error) {
 	if d.Address.Path, err = filepath.Abs(d.Address.Path); err != nil {
 		return err
 	}
-	if d.writer, err = d.Address.openFile(fileTimes + "&_txlock=immediate&_pragma=synchronous(FULL)"); err != nil {
+	if d.writer, err = d.Address.openKeeping(fileTimes + "&_txlock=immediate&_pragma=synchronous(FULL)"); err != nil {
 		return err
 	}
 	d.writer.SetMaxOpenConns(1)
 	d.heartbeat = d.writer
 	d.noTimeout = d.writer
 	d.writes = newWriteQueue(1)
-	if d.reader, err = d.Address.openFile(fileTimes + "&_pragma=query_only(true)"); err != nil {
+	if d.reader, err = d.Address.openKeeping(fileTimes + "&_pragma=query_only(true)"); err != nil {
 		return err
 	}
 	d.reader.SetMaxOpenConns(maxReaders)
