@@ -346,6 +346,33 @@ func (q *Queries) ListServiceFailures(ctx context.Context, arg ListServiceFailur
 	return items, nil
 }
 
+const listServiceNames = `-- name: ListServiceNames :many
+SELECT name FROM belfry_services
+`
+
+func (q *Queries) ListServiceNames(ctx context.Context) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listServiceNames)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lockService = `-- name: LockService :one
 SELECT name, rate_count, rate_per, burst, concurrency, break_after, probe, down_on, paused, starts, next_start, period_began, period_starts, previous_starts, last_side, side_since, yield_until, held_until, failures, last_error, answered_at, outdated_call, recovered_call, down_since, reopened_at, next_probe, probe_tried_at FROM belfry_services WHERE name = ? /*! FOR UPDATE */
 `

@@ -9,6 +9,9 @@ WHERE name = ?;
 -- name: GetService :one
 SELECT * FROM belfry_services WHERE name = ?;
 
+-- name: ListServiceNames :many
+SELECT name FROM belfry_services;
+
 -- name: LockService :one
 SELECT * FROM belfry_services WHERE name = ? /*! FOR UPDATE */;
 

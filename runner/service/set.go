@@ -138,23 +138,23 @@ func (s *Set) Get(name string) (Service, bool) {
 func (s *Set) All() []Service {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.SortedFunc(maps.Values(s.services), func(a, b Service) int { return strings.Compare(a.Name, b.Name) })
+	return slices.SortedFunc(maps.Values(s.services), byName)
 }
 
 // SetPaused stops every node from starting calls to a service, or lets them again.
 func (s *Set) SetPaused(ctx context.Context, name string, paused bool) error {
-	service, ok := s.Get(name)
-	if !ok {
-		return fmt.Errorf("%w: %.200q", ErrUnknown, name)
+	service, err := s.find(ctx, name)
+	if err != nil {
+		return err
 	}
 	return s.node.Pauses.Set(ctx, pause.Service, service.Name, paused)
 }
 
 // PauseFor pauses a service, and lets Runner.Serve or Runner.Tick resume it after a while.
 func (s *Set) PauseFor(ctx context.Context, name string, while time.Duration) error {
-	service, ok := s.Get(name)
-	if !ok {
-		return fmt.Errorf("%w: %.200q", ErrUnknown, name)
+	service, err := s.find(ctx, name)
+	if err != nil {
+		return err
 	}
 	return s.node.Pauses.SetFor(ctx, pause.Service, service.Name, while)
 }

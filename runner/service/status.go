@@ -49,16 +49,20 @@ type Status struct {
 	JobTypes    []string `json:"job_types"`
 }
 
-// Statuses returns the status of each of this process's services, by name.
+// Statuses returns the status of each service, by name. One that only other nodes define has no description.
 func (s *Set) Statuses(ctx context.Context) ([]Status, error) {
-	return s.statuses(ctx, s.All())
+	services, err := s.known(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.statuses(ctx, services)
 }
 
 // Status returns the status of one service.
 func (s *Set) Status(ctx context.Context, name string) (Status, error) {
-	service, ok := s.Get(name)
-	if !ok {
-		return Status{}, fmt.Errorf("%w: %.200q", ErrUnknown, name)
+	service, err := s.find(ctx, name)
+	if err != nil {
+		return Status{}, err
 	}
 	statuses, err := s.statuses(ctx, []Service{service})
 	if err != nil {
