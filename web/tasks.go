@@ -99,7 +99,7 @@ func (s *server) readTaskPage(c echo.Context, name string) (page views.TaskPage,
 }
 
 func (s *server) pauseTask(c echo.Context) error {
-	return s.changeTask(c, "task.pause", "%s is paused. Until it is resumed, only Run now and the command line run it.",
+	return s.changeTask(c, "task.pause", "%s is paused. Until it is resumed, only Run now, a backfill and the command line run it.",
 		func(ctx context.Context, name string) error { return s.runner.Tasks.SetPaused(ctx, name, true) })
 }
 

@@ -131,6 +131,22 @@ func TestANamedTokenOpensTheTriggerURLUnderItsName(t *testing.T) {
 	})
 }
 
+func TestOnlyATokenThatCouldEndAPauseStartsABackfill(t *testing.T) {
+	s := newSite(t, dbtest.SQLite(t), tokens)
+	s.define(task.Task{Name: "shop_a.feed", Action: succeed})
+	must(t, s.runner.Tasks.SetPaused(t.Context(), "shop_a.feed", true))
+	const path, days = "/api/v1/tasks/shop_a.feed/run", `{"date": "2026-02-01", "through": "2026-02-01"}`
+
+	runs := s.withNamedToken(token.Request{Name: "runs", Can: []string{"run"}})
+	runs.do(http.MethodPost, path, days).want(403, "a backfill runs even when its task is paused")
+	shop := s.withNamedToken(token.Request{Name: "shop", Can: []string{"run", "operate"}, Only: "shop_a.*"})
+	shop.do(http.MethodPost, path, days).want(200, `"status":"ok"`)
+
+	if runs := s.runs(); len(runs) != 1 {
+		t.Errorf("the runs are %+v", runs)
+	}
+}
+
 func TestOnlyATokenThatCouldEndTheHoldForcesARun(t *testing.T) {
 	s := newSite(t, dbtest.SQLite(t), tokens)
 	s.define(task.Task{Name: "shop_a.feed", Action: succeed})

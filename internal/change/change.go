@@ -4,14 +4,12 @@ package change
 
 import (
 	"context"
-	"errors"
 	"strconv"
 
 	"github.com/belfry-cron/belfry/internal/audit"
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/problem"
 	"github.com/belfry-cron/belfry/runner"
-	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/schedule"
 	"github.com/belfry-cron/belfry/runner/task"
 )
@@ -30,10 +28,15 @@ func New(r *runner.Runner, log *audit.Log) *Maker {
 var errForce = problem.Forbidden(
 	"force overrides a hold on all work, so it takes a token that can operate and is not limited to some names")
 
+var errBackfill = problem.Forbidden("a backfill runs even when its task is paused, so it takes a token that can operate")
+
 // StartRun starts what a request asks for.
 func (m *Maker) StartRun(ctx context.Context, by auth.Principal, request task.Request) (*task.Ticket, error) {
 	if request.Force && (!by.May(auth.Operate) || by.Only.IsLimited()) {
 		return nil, errForce
+	}
+	if request.Through != "" && !by.May(auth.Operate) {
+		return nil, errBackfill
 	}
 	request.Who = by.Name
 	ticket, err := m.runner.Tasks.Start(ctx, request)
@@ -50,23 +53,6 @@ func (m *Maker) CancelRun(ctx context.Context, by auth.Principal, id int64) erro
 		return err
 	}
 	m.audit.Note(ctx, audit.Change{Who: by.Name, Action: "run.cancel", Target: strconv.FormatInt(id, 10)})
-	return nil
-}
-
-// SetTypePaused pauses or resumes a job type.
-func (m *Maker) SetTypePaused(ctx context.Context, by auth.Principal, name string, paused bool) error {
-	err := m.runner.Jobs.SetPaused(ctx, name, paused)
-	if errors.Is(err, job.ErrUnknownType) {
-		return problem.NotFound(err.Error())
-	}
-	if err != nil {
-		return err
-	}
-	action := "job_type.resume"
-	if paused {
-		action = "job_type.pause"
-	}
-	m.audit.Note(ctx, audit.Change{Who: by.Name, Action: action, Target: name})
 	return nil
 }
 
