@@ -26,7 +26,7 @@ func ParsePattern(text string) (Pattern, error) {
 
 // Match reports whether the pattern stands for the whole of name.
 func (p Pattern) Match(name string) bool {
-	// A parsed pattern has no other character that path.Match treats specially, and a name has no slash.
-	matches, _ := path.Match(string(p), name)
+	// A parsed pattern has no other character that path.Match treats specially. Its * would stop at a slash, which no pattern has.
+	matches, _ := path.Match(string(p), strings.ReplaceAll(name, "/", " "))
 	return matches && p != ""
 }

@@ -15,6 +15,8 @@ func TestAPatternMatchesWholeNames(t *testing.T) {
 		{"shop_a.*", "shop_a.feed", true},
 		{"shop_a.*", "shop_a.orders.expire", true},
 		{" shop_a.* ", "shop_a.feed", true},
+		{"shop_a.*", "shop_a.invoice-2026/17", true},
+		{"shop_a.*", "shop/a.feed", false},
 		{"shop_a.*", "shop_a", false},
 		{"shop_a.*", "shop_ab.feed", false},
 		{"shop_a.*", "shopxa.feed", false},
