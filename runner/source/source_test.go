@@ -199,6 +199,34 @@ func TestAStatementThatItsKillHasOvertakenIsStopped(t *testing.T) {
 	wantStopped(t, s)
 }
 
+// lateContext has ended for those who watch Done, before any function that waits for that has begun.
+type lateContext struct{ context.Context }
+
+func (lateContext) Value(any) any { return nil }
+
+func (lateContext) AfterFunc(func()) (stop func() bool) { return func() bool { return true } }
+
+func TestAStatementIsStoppedWhenTheDriverSeesTheEndFirst(t *testing.T) {
+	const slow = "INSERT INTO d SELECT SUM(a.n+b.n+c.n+e.n+f.n+g.n+h.n+i.n+j.n+k.n+l.n+m.n) " + endless
+	s := digits(t, dbtest.MySQL(t))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	ended := make(chan error)
+	go func() {
+		ended <- s.Session(lateContext{ctx}, func(conn *sql.Conn) error {
+			_, err := conn.ExecContext(ctx, slow)
+			return err
+		})
+	}()
+
+	dbtest.Eventually(t, "the statement to start", func() bool { return running(t, s) })
+	cancel()
+	if err := <-ended; err == nil {
+		t.Error("the statement succeeded")
+	}
+	wantStopped(t, s)
+}
+
 func TestAnEndedContextStopsTheStatementAndRollsBack(t *testing.T) {
 	const slow = "SELECT SUM(a.n+b.n+c.n+e.n+f.n+g.n+h.n+i.n+j.n+k.n+l.n+m.n) " + endless
 	dbtest.EachAddress(t, func(t *testing.T, address string) {
