@@ -176,7 +176,7 @@ func parseBaseURL(address string) (*url.URL, error) {
 		return &url.URL{}, nil
 	}
 	base, err := url.Parse(address)
-	if err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Host == "" {
+	if err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Hostname() == "" {
 		return nil, fmt.Errorf("base URL %q: write it like https://ops.example.com/belfry", address)
 	}
 	return &url.URL{Scheme: base.Scheme, Host: strings.ToLower(base.Host), Path: strings.TrimRight(base.Path, "/")}, nil

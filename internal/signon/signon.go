@@ -50,7 +50,7 @@ type Config struct {
 func (c Config) Validate() error {
 	issuer, err := url.Parse(c.Issuer)
 	switch {
-	case err != nil || (issuer.Scheme != "https" && issuer.Scheme != "http") || issuer.Host == "":
+	case err != nil || (issuer.Scheme != "https" && issuer.Scheme != "http") || issuer.Hostname() == "":
 		return errors.New("`issuer` must be the provider's address, such as https://login.example.com/realms/staff")
 	case c.ClientID == "":
 		return errors.New("`client_id` is missing; the provider shows it where Belfry is registered")
