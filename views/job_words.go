@@ -141,8 +141,11 @@ func causeFilter(c job.Cause) job.Filter {
 	return job.Filter{Type: c.Type, Status: job.Failed, Cause: c.Cause}
 }
 
-func causeID(c job.Cause) string {
-	sum := sha256.Sum256([]byte(JobsPath(causeFilter(c), 0)))
+func causeID(c job.Cause) string { return causeAnchor(JobsPath(causeFilter(c), 0)) }
+
+// causeAnchor is the id of a cause's row, made from the path of its list.
+func causeAnchor(path string) string {
+	sum := sha256.Sum256([]byte(path))
 	return fmt.Sprintf("cause-%x", sum[:8])
 }
 

@@ -55,3 +55,37 @@ func TestNodesShowWhoIsAliveAndWhatTheyRun(t *testing.T) {
 		}
 	})
 }
+
+func TestWorkOnANodeThatFellSilentHasAWarning(t *testing.T) {
+	dbtest.EachAddress(t, func(t *testing.T, address string) {
+		s := newSite(t, address, tokens)
+		s.define(task.Task{Name: "feed", Action: succeed})
+		viewer := s.signedIn(auth.Viewer)
+		now := s.node.DB.Now()
+		// These rows are what kill -9 leaves of a node in the middle of a run.
+		id, err := s.node.DB.InsertNode(t.Context(), db.InsertNodeParams{
+			Name: "web2:7", Role: "serve", StartedAt: now, SeenAt: now, ExpiresAt: now.Add(time.Minute),
+		})
+		must(t, err)
+		_, err = s.node.DB.InsertRun(t.Context(), db.InsertRunParams{
+			Task: "feed", TriggerKind: "cron", NodeID: id, NodeName: "web2:7", StartedAt: now, Status: "running",
+		})
+		must(t, err)
+		viewer.get("/").want(200, "on web2:7").without("may have stopped")
+		must(t, s.node.DB.InsertLock(t.Context(), db.InsertLockParams{
+			Name: "cron.feed", Task: "feed", NodeID: id, NodeName: "web2:7", AcquiredAt: now, ExpiresAt: now.Add(time.Hour),
+		}))
+		viewer.get("/").want(200, "It may have stopped: web2:7 has lost a lock")
+
+		s.advance(11 * time.Second)
+		for _, path := range []string{"/", "/tasks", "/tasks/feed", "/runs", "/runs/1", "/jobs", "/locks"} {
+			viewer.get(path).want(200, "web2:7 was last heard from 11 s ago", "may have stopped")
+		}
+
+		s.advance(time.Minute)
+		must(t, s.runner.Upkeep(t.Context()))
+		s.advance(3 * time.Hour)
+		viewer.get("/nodes").want(200, "web2:7", "Dead", "Declared dead 3 h ago")
+		viewer.get("/runs/1").want(200, "interrupted").without("may have stopped")
+	})
+}

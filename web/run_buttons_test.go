@@ -5,15 +5,10 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/belfry-cron/belfry/db"
 	"github.com/belfry-cron/belfry/internal/auth"
 	"github.com/belfry-cron/belfry/internal/dbtest"
-	"github.com/belfry-cron/belfry/runner/job"
-	"github.com/belfry-cron/belfry/runner/lock"
 	"github.com/belfry-cron/belfry/runner/schedule"
-	"github.com/belfry-cron/belfry/runner/source"
 	"github.com/belfry-cron/belfry/runner/task"
 )
 
@@ -152,131 +147,4 @@ func TestTheRunFormKeepsWhatWasTypedUnlessItRan(t *testing.T) {
 	ops.post("/tasks/pay/run", typed...).says("pay finished", `name="param.shop" value="1"`)
 	ops.post("/tasks/pay/run", typed...).
 		want(200, "was skipped", "tick Force", `name="date" value="2026-02-01"`, `name="param.shop" value="7"`)
-}
-
-func TestAPausedTaskHasNoNextTime(t *testing.T) {
-	s := newSite(t, dbtest.SQLite(t), tokens)
-	s.define(task.Task{Name: "feed", Action: succeed})
-	s.schedule(schedule.Task, "feed", "every 10m")
-	ops := s.signedIn(auth.Operator)
-	pages := []string{"/", "/schedules", "/tasks", "/tasks/feed"}
-	for _, path := range pages {
-		ops.get(path).want(200, "in 10 min")
-	}
-
-	ops.post("/tasks/feed/pause").want(303)
-
-	for _, path := range pages {
-		ops.get(path).want(200, "aused").without("in 10 min", "12:10")
-	}
-	s.advance(time.Hour)
-	ops.get("/schedules").want(200, "Paused").without("Late")
-}
-
-func TestRunNowOfAJobScheduleSaysWhatBecameOfIt(t *testing.T) {
-	s := newSite(t, dbtest.SQLite(t), tokens)
-	s.defineJobs()
-	s.schedule(schedule.Job, "mail", "@daily")
-	must(t, s.runner.Jobs.SetPaused(t.Context(), "mail", true))
-	ops := s.signedIn(auth.Operator)
-
-	ops.post("/schedules/job/mail/run").says("A job of mail is queued. It waits until the type is resumed.")
-	ops.post("/schedules/job/mail/run").says("No job was added", "See job #1").without("is queued")
-
-	s.wantJobs(job.Pending, 1)
-}
-
-func TestReleaseAndResetApplyToWhatWasShown(t *testing.T) {
-	eachSite(t, func(t *testing.T, s *site) {
-		s.define(task.Task{Name: "mail", Action: succeed, AtMostOncePer: time.Hour})
-		ops := s.signedIn(auth.Operator)
-		crash := func(token string) {
-			now := s.node.DB.Now()
-			must(t, s.node.DB.InsertLock(t.Context(), db.InsertLockParams{
-				Name: "feeds", Token: token, NodeID: 999, Holder: token, AcquiredAt: now, ExpiresAt: now.Add(time.Hour),
-			}))
-		}
-		crash("first holder")
-		ops.post("/tasks/mail/run").says("mail finished")
-		shown := ops.get("/locks")
-		must(t, s.runner.Locks.ReleaseStale(t.Context(), "feeds"))
-		s.advance(2 * time.Hour)
-		crash("second holder")
-		ops.post("/tasks/mail/run").says("mail finished")
-
-		shown.submitHidden("/locks/release").says("nothing was changed", "second holder")
-		current := shown.submitHidden("/tasks/mail/reset-guard").says("nothing was changed", "Run #2")
-
-		current.submitHidden("/locks/release").says("feeds is released", "No lock is held")
-		current.submitHidden("/tasks/mail/reset-guard").says("is reset", "No guard is up")
-	})
-}
-
-func TestLocksShowWhoHoldsAndWhoWaitsForAnAppLock(t *testing.T) {
-	address := dbtest.MySQL(t)
-	s := newSite(t, dbtest.SQLite(t), tokens)
-	shop, err := source.Open("shop", address)
-	must(t, err)
-	t.Cleanup(func() { must(t, shop.Close()) })
-	app, err := dbtest.Pool(t, address).Conn(t.Context())
-	must(t, err)
-	defer func() { must(t, app.Close()) }()
-	name := address[strings.LastIndex(address, "/")+1:] + ".feeds"
-	slow, open := gated()
-	defer open()
-	s.define(task.Task{Name: "feed", Action: slow, AppLock: &lock.AppLock{Source: shop, Name: name}})
-	s.schedule(schedule.Task, "feed", "every 10m")
-	viewer := s.signedIn(auth.Viewer)
-	viewer.get("/locks").want(200, name+" on shop", "Free")
-
-	var connection string
-	must(t, app.QueryRowContext(t.Context(), "SELECT CONNECTION_ID() FROM DUAL WHERE GET_LOCK(?, 0)", name).Scan(&connection))
-	s.advance(13 * time.Minute)
-	s.withToken(cronSecret).get(tickPath).want(200, `"runs":0`)
-	viewer.get("/locks").want(200, "Held", "The application", "connection "+connection, "feed waits for it, due 3 min ago")
-	s.withToken(apiSecret).get("/api/v1/locks").
-		want(200, `"items":[]`, `"app_locks":[{"source":"shop"`, `"tasks":["feed"],"connection":`+connection)
-
-	_, err = app.ExecContext(t.Context(), "DO RELEASE_LOCK(?)", name)
-	must(t, err)
-	_, err = s.runner.Tasks.Start(t.Context(), task.Request{Task: "feed", Who: "vera"})
-	must(t, err)
-	s.awaitStatus(task.Running)
-	page := viewer.get("/locks")
-	_, page.body, _ = strings.Cut(page.body, `id="app-locks"`)
-	page.want(200, "Held", "the API of feed (vera)", "See run #1").without("The application")
-}
-
-func TestWorkOnANodeThatFellSilentHasAWarning(t *testing.T) {
-	dbtest.EachAddress(t, func(t *testing.T, address string) {
-		s := newSite(t, address, tokens)
-		s.define(task.Task{Name: "feed", Action: succeed})
-		viewer := s.signedIn(auth.Viewer)
-		now := s.node.DB.Now()
-		// These rows are what kill -9 leaves of a node in the middle of a run.
-		id, err := s.node.DB.InsertNode(t.Context(), db.InsertNodeParams{
-			Name: "web2:7", Role: "serve", StartedAt: now, SeenAt: now, ExpiresAt: now.Add(time.Minute),
-		})
-		must(t, err)
-		_, err = s.node.DB.InsertRun(t.Context(), db.InsertRunParams{
-			Task: "feed", TriggerKind: "cron", NodeID: id, NodeName: "web2:7", StartedAt: now, Status: "running",
-		})
-		must(t, err)
-		viewer.get("/").want(200, "on web2:7").without("may have stopped")
-		must(t, s.node.DB.InsertLock(t.Context(), db.InsertLockParams{
-			Name: "cron.feed", Task: "feed", NodeID: id, NodeName: "web2:7", AcquiredAt: now, ExpiresAt: now.Add(time.Hour),
-		}))
-		viewer.get("/").want(200, "It may have stopped: web2:7 has lost a lock")
-
-		s.advance(11 * time.Second)
-		for _, path := range []string{"/", "/tasks", "/tasks/feed", "/runs", "/runs/1", "/jobs", "/locks"} {
-			viewer.get(path).want(200, "web2:7 was last heard from 11 s ago", "may have stopped")
-		}
-
-		s.advance(time.Minute)
-		must(t, s.runner.Upkeep(t.Context()))
-		s.advance(3 * time.Hour)
-		viewer.get("/nodes").want(200, "web2:7", "Dead", "Declared dead 3 h ago")
-		viewer.get("/runs/1").want(200, "interrupted").without("may have stopped")
-	})
 }

@@ -112,3 +112,35 @@ func TestTickOutlivesItsCaller(t *testing.T) {
 		<-answered
 	})
 }
+
+func TestAPausedTaskHasNoNextTime(t *testing.T) {
+	s := newSite(t, dbtest.SQLite(t), tokens)
+	s.define(task.Task{Name: "feed", Action: succeed})
+	s.schedule(schedule.Task, "feed", "every 10m")
+	ops := s.signedIn(auth.Operator)
+	pages := []string{"/", "/schedules", "/tasks", "/tasks/feed"}
+	for _, path := range pages {
+		ops.get(path).want(200, "in 10 min")
+	}
+
+	ops.post("/tasks/feed/pause").want(303)
+
+	for _, path := range pages {
+		ops.get(path).want(200, "aused").without("in 10 min", "12:10")
+	}
+	s.advance(time.Hour)
+	ops.get("/schedules").want(200, "Paused").without("Late")
+}
+
+func TestRunNowOfAJobScheduleSaysWhatBecameOfIt(t *testing.T) {
+	s := newSite(t, dbtest.SQLite(t), tokens)
+	s.defineJobs()
+	s.schedule(schedule.Job, "mail", "@daily")
+	must(t, s.runner.Jobs.SetPaused(t.Context(), "mail", true))
+	ops := s.signedIn(auth.Operator)
+
+	ops.post("/schedules/job/mail/run").says("A job of mail is queued. It waits until the type is resumed.")
+	ops.post("/schedules/job/mail/run").says("No job was added", "See job #1").without("is queued")
+
+	s.wantJobs(job.Pending, 1)
+}

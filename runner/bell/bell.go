@@ -27,7 +27,6 @@ const (
 	TaskMissed    Kind = "CRON_TASK_MISSED"
 	TaskRecovered Kind = "CRON_TASK_RECOVERED"
 	JobFailed     Kind = "CRON_JOB_FAILED"
-	PoolDown      Kind = "CRON_POOL_DOWN"
 	AlertFailed   Kind = "CRON_ALERT_FAILED"
 )
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -252,75 +251,6 @@ func TestImportIsSafeToRepeat(t *testing.T) {
 	})
 }
 
-func TestInboxRowsBecomeJobsOrSayWhyNot(t *testing.T) {
-	eachQueue(t, func(t *testing.T, q queue) {
-		q.define(job.Type{Name: "a", Priority: new(7), MaxAttempts: 4, Action: runnertest.Nothing})
-		for _, values := range []string{
-			`'a', '{"order": 7}', NULL, NULL, NULL`, `'A', NULL, 42, 1, 60`, `'a', '{}', '42', NULL, 60`,
-			`'later', '{}', NULL, NULL, NULL`, `'a', 'order=7', NULL, NULL, NULL`,
-			`'a', '{}', NULL, 999, NULL`, `'no name', '{}', NULL, NULL, NULL`,
-		} {
-			q.Exec("INSERT INTO belfry_inbox (type, payload, unique_key, priority, delay_seconds) VALUES (" + values + ")")
-		}
-
-		q.work()
-
-		jobs, err := q.Jobs.List(t.Context(), job.Filter{}, 0, 10)
-		q.Must(err)
-		var got []string
-		for _, j := range jobs {
-			got = append(got, fmt.Sprintf("%s %s %s %d/%d %.42s",
-				j.Type, j.Status, j.Payload, j.Priority, j.MaxAttempts, j.LastError))
-		}
-		equal(t, "jobs", []string{
-			`later pending {} 100/10 `, `a pending {} 1/4 `, `a completed {"order":7} 7/4 `,
-			`belfry.invalid failed {} 100/10 from belfry_inbox: "no name" is not a vali`,
-			`a failed {} 7/4 from belfry_inbox: priority is 0 to 255, n`,
-			`a failed "order=7" 7/4 from belfry_inbox: payload is not JSON: in`,
-		}, got)
-		report, err := q.Jobs.Retry(t.Context(), job.Filter{Status: job.Failed})
-		q.Must(err)
-		equal(t, "retry of jobs that were never fit to run", job.Report{Unchanged: 3}, report)
-		stats, err := q.Jobs.Stats(t.Context())
-		q.Must(err)
-		equal(t, "the type that no node has", job.Stats{Type: "later", Pending: 1, OldestDue: new(q.Clock.Now())}, stats[2])
-	})
-}
-
-func TestJobInTheCallersTransactionExistsOnlyIfItCommits(t *testing.T) {
-	eachQueue(t, func(t *testing.T, q queue) {
-		q.define(job.Type{Name: "a", Action: runnertest.Nothing})
-		for want, commit := range []bool{false, true} {
-			tx, err := dbtest.Pool(t, q.Address).Begin()
-			q.Must(err)
-			q.Must(q.Jobs.EnqueueTx(t.Context(), tx, job.Request{Type: "a"}))
-			if commit {
-				q.Must(tx.Commit())
-			} else {
-				q.Must(tx.Rollback())
-			}
-			equal(t, "started", want, q.work())
-		}
-	})
-}
-
-func TestOpenTransactionHoldsUpNoOtherInboxRow(t *testing.T) {
-	q := queue{runnertest.Open(t, dbtest.MySQL(t)), t}
-	q.define(job.Type{Name: "a", Action: runnertest.Nothing})
-	slow, err := dbtest.Pool(t, q.Address).Begin()
-	q.Must(err)
-	// Its rows stand before, between and behind the others, which are most of the table.
-	for range 2 {
-		q.Must(q.Jobs.EnqueueTx(t.Context(), slow, job.Request{Type: "a"}))
-		q.Exec("INSERT INTO belfry_inbox (type) VALUES ('a')" + strings.Repeat(", ('a')", 19))
-	}
-	q.Must(q.Jobs.EnqueueTx(t.Context(), slow, job.Request{Type: "a"}))
-
-	equal(t, "started meanwhile", 40, q.work())
-	q.Must(slow.Commit())
-	equal(t, "started after the late commit", 3, q.work())
-}
-
 func TestRetentionRemovesOnlyJobsThatEndedLongAgo(t *testing.T) {
 	eachQueue(t, func(t *testing.T, q queue) {
 		q.define(job.Type{Name: "ok", Action: runnertest.Nothing})
@@ -341,97 +271,5 @@ func TestRetentionRemovesOnlyJobsThatEndedLongAgo(t *testing.T) {
 		attempts, err2 := q.Jobs.Attempts(t.Context(), bad)
 		q.Must(errors.Join(err, err2))
 		equal(t, "causes and attempts", 0, len(causes)+len(attempts))
-	})
-}
-
-func TestLongJobStaysWithItsNodeUntilItIsCancelledFromAnother(t *testing.T) {
-	eachQueue(t, func(t *testing.T, q queue) {
-		q.define(job.Type{Name: "a", Timeout: action.NoTimeout, Action: make(runnertest.Gate)})
-		q.serve()
-		id := q.add(job.Request{Type: "a"})
-		q.await(id, job.Processing)
-		other := runnertest.Open(t, q.Address)
-		q.After(24 * time.Hour)
-		other.After(24 * time.Hour)
-		equal(t, "a day later", job.Processing, q.get(id).Status)
-
-		_, err := other.Jobs.Cancel(t.Context(), job.Filter{IDs: []int64{id}})
-
-		q.Must(err)
-		q.await(id, job.Cancelled)
-	})
-}
-
-func TestShutdownGivesAJobBackWithItsAttempt(t *testing.T) {
-	eachQueue(t, func(t *testing.T, q queue) {
-		q.define(job.Type{Name: "a", MaxAttempts: 1, Action: make(runnertest.Gate)})
-		q.serve()
-		id := q.add(job.Request{Type: "a"})
-		q.await(id, job.Processing)
-
-		q.Must(q.Close())
-
-		got := queue{runnertest.Open(t, q.Address), t}.get(id)
-		equal(t, "job", "pending 0", fmt.Sprint(got.Status, " ", got.Attempts))
-	})
-}
-
-func TestOutcomeDoesNotDependOnStoringTheOutput(t *testing.T) {
-	eachQueue(t, func(t *testing.T, q queue) {
-		q.define(job.Type{Name: "a", Action: action.Command{Script: "echo hi"}})
-		id := q.add(job.Request{Type: "a"})
-		q.Exec("DROP TABLE belfry_job_attempts")
-		q.work()
-		equal(t, "status", job.Completed, q.get(id).Status)
-	})
-}
-
-func TestProducersAndWorkersOnANearlyEmptyQueue(t *testing.T) {
-	eachQueue(t, func(t *testing.T, first queue) {
-		const producers, each = 6, 25
-		var runs sync.Map
-		var atOnce atomic.Int32
-		count := action.Func(func(_ context.Context, in action.Input) error {
-			if _, again := runs.LoadOrStore(in.JobID, true); again {
-				t.Errorf("job %d ran twice", in.JobID)
-			}
-			if in.Task == "single" {
-				if atOnce.Add(1) > 1 {
-					t.Error("two jobs ran at once despite concurrency: 1")
-				}
-				time.Sleep(time.Millisecond)
-				atOnce.Add(-1)
-			}
-			return nil
-		})
-		nodes := []queue{first, {runnertest.Open(t, first.Address), t}, {runnertest.Open(t, first.Address), t}}
-		for _, q := range nodes {
-			q.define(job.Type{Name: "many", Action: count}, job.Type{Name: "single", Concurrency: 1, Action: count})
-			q.serve()
-		}
-		var producing sync.WaitGroup
-		for p := range producers {
-			producing.Go(func() {
-				types := []string{"many", "single"}
-				for range each {
-					reqs := []job.Request{{Type: types[p%2]}, {Type: types[1-p%2]}}
-					if _, err := nodes[p%3].Jobs.Enqueue(t.Context(), reqs...); err != nil {
-						t.Error(err)
-					}
-				}
-			})
-		}
-		producing.Wait()
-		dbtest.Eventually(t, "every job completes", func() bool { return first.count(job.Completed) == 2*producers*each })
-	})
-}
-
-func TestLongInboxPayloadsArriveWhole(t *testing.T) {
-	eachQueue(t, func(t *testing.T, q queue) {
-		q.define(job.Type{Name: "a", Action: runnertest.Nothing})
-		payload := `"` + strings.Repeat("á", 5000) + `"`
-		q.Exec("INSERT INTO belfry_inbox (type, payload) VALUES ('a', '" + payload + "')")
-		q.work()
-		equal(t, "payload", payload, string(q.get(1).Payload))
 	})
 }

@@ -170,3 +170,38 @@ func TestTaskWithNoWorkingLockSaysSoOrSkips(t *testing.T) {
 	}
 	equal(t, "on_lock_error: skip", task.LockError, n.Run("careful").Reason)
 }
+
+func TestARecoveredRunIsReportedByItsOwnSettings(t *testing.T) {
+	const died = "died or fell silent"
+	for name, c := range map[string]struct {
+		own       task.Task
+		recoverer []task.Task
+		want      string
+	}{
+		"a higher alert_after": {task.Task{}, []task.Task{{Name: "a", AlertAfter: 3, Action: runnertest.Nothing}}, "a failed: "},
+		"a lower alert_after":  {task.Task{AlertAfter: 2}, []task.Task{{Name: "a", Action: runnertest.Nothing}}, ""},
+		"no such task":         {task.Task{AlertAfter: 2}, nil, ""},
+		"no such dated task":   {task.Task{Dates: task.Yesterday}, nil, "a failed for 2026-03-01: "},
+	} {
+		t.Run(name, func(t *testing.T) {
+			runnertest.Each(t, func(t *testing.T, dying *runnertest.Node) {
+				own := c.own
+				own.Name = "a"
+				own.Action = make(runnertest.Gate)
+				dying.Define(own)
+				run, _ := dying.Start("a")
+				other := runnertest.Open(t, dying.Address, c.recoverer...)
+
+				other.After(time.Minute)
+
+				message := other.Stored(run.ID).Message
+				contains(t, "the run's message", message, died)
+				var want []string
+				if c.want != "" {
+					want = []string{c.want + message}
+				}
+				equal(t, "notifications", want, bellTexts(t, other))
+			})
+		})
+	}
+}

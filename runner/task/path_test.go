@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -246,5 +247,51 @@ func TestHoursCountEachRunWhereItEnded(t *testing.T) {
 			{Start: now.Add(-time.Hour)},
 			{Start: now, OK: 1, Skipped: 2},
 		}, hours)
+	})
+}
+
+func TestSkipsShareARowOnlyIfTheRequestsWereTheSame(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		n.Define(task.Task{Name: "a", Params: map[string]task.Param{"shop": {Default: "1"}}, Action: runnertest.Nothing})
+		n.Must(n.Tasks.SetPaused(t.Context(), "a", true))
+		second := map[string]string{"shop": "2"}
+		for _, req := range []task.Request{
+			{}, {}, {Params: second}, {Params: second, Who: "deploy"}, {Params: second, Who: "deploy", Force: true},
+		} {
+			req.Task = "a"
+			n.Request(req)
+		}
+
+		runs, err := n.Runs.List(t.Context(), task.Filter{})
+		n.Must(err)
+		var rows []string
+		for _, run := range slices.Backward(runs) {
+			rows = append(rows, fmt.Sprintf("%dx shop=%s by %q forced=%v", run.Count, run.Params["shop"], run.Who, run.Forced))
+		}
+		equal(t, "history", []string{
+			`2x shop=1 by "" forced=false`, `1x shop=2 by "" forced=false`,
+			`1x shop=2 by "deploy" forced=false`, `1x shop=2 by "deploy" forced=true`,
+		}, rows)
+	})
+}
+
+func TestResetAppliesToTheGuardThatWasListedAndHolds(t *testing.T) {
+	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
+		n.Define(task.Task{Name: "pay", AtMostOncePer: time.Hour, Action: runnertest.Nothing})
+		listed := n.Run("pay").StartedAt
+		n.Clock.Advance(2 * time.Hour)
+		n.Run("pay")
+		wantError(t, "resetting an earlier guard", task.ErrGuardChanged, n.Tasks.ResetGuardSince(t.Context(), "pay", listed))
+		equal(t, "the next trigger", task.RanRecently, n.Run("pay").Reason)
+
+		n.Clock.Advance(2 * time.Hour)
+		req := task.Request{Task: "pay", Date: monday, Through: sunday}
+		req.Progress = func(p task.Progress) {
+			if p.Done == 2 {
+				wantError(t, "resetting during a backfill", nil, n.Tasks.ResetGuardSince(t.Context(), "pay", n.Clock.Now()))
+			}
+		}
+		n.Request(req)
+		equal(t, "the trigger after the backfill", task.OK, n.Run("pay").Status)
 	})
 }

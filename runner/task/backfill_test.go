@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/belfry-cron/belfry/internal/dbtest"
 	"github.com/belfry-cron/belfry/internal/runnertest"
@@ -168,85 +167,4 @@ func TestPreviewNamesTheDaysThatWouldRunEarly(t *testing.T) {
 	n.Define(task.Task{Name: "pay", OncePerDate: task.OnceSuccess, Action: runnertest.Nothing})
 	contains(t, "the warning of a run that is not asked about", n.Request(task.Request{Task: "pay", Date: tomorrow}).Warning,
 		"2026-03-03 has not come yet")
-}
-
-func TestSkipsShareARowOnlyIfTheRequestsWereTheSame(t *testing.T) {
-	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
-		n.Define(task.Task{Name: "a", Params: map[string]task.Param{"shop": {Default: "1"}}, Action: runnertest.Nothing})
-		n.Must(n.Tasks.SetPaused(t.Context(), "a", true))
-		second := map[string]string{"shop": "2"}
-		for _, req := range []task.Request{
-			{}, {}, {Params: second}, {Params: second, Who: "deploy"}, {Params: second, Who: "deploy", Force: true},
-		} {
-			req.Task = "a"
-			n.Request(req)
-		}
-
-		runs, err := n.Runs.List(t.Context(), task.Filter{})
-		n.Must(err)
-		var rows []string
-		for _, run := range slices.Backward(runs) {
-			rows = append(rows, fmt.Sprintf("%dx shop=%s by %q forced=%v", run.Count, run.Params["shop"], run.Who, run.Forced))
-		}
-		equal(t, "history", []string{
-			`2x shop=1 by "" forced=false`, `1x shop=2 by "" forced=false`,
-			`1x shop=2 by "deploy" forced=false`, `1x shop=2 by "deploy" forced=true`,
-		}, rows)
-	})
-}
-
-func TestARecoveredRunIsReportedByItsOwnSettings(t *testing.T) {
-	const died = "died or fell silent"
-	for name, c := range map[string]struct {
-		own       task.Task
-		recoverer []task.Task
-		want      string
-	}{
-		"a higher alert_after": {task.Task{}, []task.Task{{Name: "a", AlertAfter: 3, Action: runnertest.Nothing}}, "a failed: "},
-		"a lower alert_after":  {task.Task{AlertAfter: 2}, []task.Task{{Name: "a", Action: runnertest.Nothing}}, ""},
-		"no such task":         {task.Task{AlertAfter: 2}, nil, ""},
-		"no such dated task":   {task.Task{Dates: task.Yesterday}, nil, "a failed for 2026-03-01: "},
-	} {
-		t.Run(name, func(t *testing.T) {
-			runnertest.Each(t, func(t *testing.T, dying *runnertest.Node) {
-				own := c.own
-				own.Name = "a"
-				own.Action = make(runnertest.Gate)
-				dying.Define(own)
-				run, _ := dying.Start("a")
-				other := runnertest.Open(t, dying.Address, c.recoverer...)
-
-				other.After(time.Minute)
-
-				message := other.Stored(run.ID).Message
-				contains(t, "the run's message", message, died)
-				var want []string
-				if c.want != "" {
-					want = []string{c.want + message}
-				}
-				equal(t, "notifications", want, bellTexts(t, other))
-			})
-		})
-	}
-}
-
-func TestResetAppliesToTheGuardThatWasListedAndHolds(t *testing.T) {
-	runnertest.Each(t, func(t *testing.T, n *runnertest.Node) {
-		n.Define(task.Task{Name: "pay", AtMostOncePer: time.Hour, Action: runnertest.Nothing})
-		listed := n.Run("pay").StartedAt
-		n.Clock.Advance(2 * time.Hour)
-		n.Run("pay")
-		wantError(t, "resetting an earlier guard", task.ErrGuardChanged, n.Tasks.ResetGuardSince(t.Context(), "pay", listed))
-		equal(t, "the next trigger", task.RanRecently, n.Run("pay").Reason)
-
-		n.Clock.Advance(2 * time.Hour)
-		req := task.Request{Task: "pay", Date: monday, Through: sunday}
-		req.Progress = func(p task.Progress) {
-			if p.Done == 2 {
-				wantError(t, "resetting during a backfill", nil, n.Tasks.ResetGuardSince(t.Context(), "pay", n.Clock.Now()))
-			}
-		}
-		n.Request(req)
-		equal(t, "the trigger after the backfill", task.OK, n.Run("pay").Status)
-	})
 }
