@@ -39,7 +39,7 @@ func TestPicturesForTheManual(t *testing.T) {
 	generating := n.triggerAside("shop.feed.generate")
 
 	take("parked", "/parked", 800, "1001", "By cause")
-	take("task", "/tasks/shop.sales.total?month="+day(14)[:len("2006-01")], 800, "shop.sales.total")
+	take("task", "/tasks/shop.sales.total?month="+day(14)[:len("2006-01")], 1030, "shop.sales.total")
 	take("overview", "/", 900, "shop.order.expire", "shop.feed.generate")
 	n.awaitJobEnd(payment)
 	take("job", "/jobs/"+payment, 800, "Completed", "not ready yet")
