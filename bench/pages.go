@@ -89,7 +89,7 @@ func withSite(ctx context.Context, s settings, e engine, thousands, parked int, 
 	defer shop.close(&err)
 	start := time.Now()
 	err = shop.fillAll(
-		func() error { return shop.fillRuns(ctx, thousands) },
+		func() error { return shop.fillRuns(ctx, thousands, "started_at") },
 		func() error { return shop.fillAttempts(ctx, thousands) },
 		func() error { return shop.fillJobs(ctx, thousands) },
 		func() error { return shop.fillParked(ctx, parked) })

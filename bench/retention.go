@@ -29,7 +29,9 @@ func workDuringRetention(ctx context.Context, s settings, e engine) (_ float64, 
 	defer shop.close(&err)
 	// A third of the jobs has ended.
 	thousands := s.size(750)
-	if err := cmp.Or(shop.fillRuns(ctx, thousands), shop.fillJobs(ctx, thousands)); err != nil {
+	// As in real use, no run starts before one with a lower id. That decides how many pages of an index a batch changes.
+	const latestStart = "(SELECT MAX(started_at) FROM originals_of_belfry_runs)"
+	if err := cmp.Or(shop.fillRuns(ctx, thousands, latestStart), shop.fillJobs(ctx, thousands)); err != nil {
 		return 0, err
 	}
 	before, err := shop.endedRows(ctx)

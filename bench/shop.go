@@ -63,7 +63,8 @@ var sometimesFailing = action.Func(func(_ context.Context, in action.Input) erro
 })
 
 // fillRuns makes so many thousands of runs of ten tasks. One in seven has failed.
-func (s *shop) fillRuns(ctx context.Context, thousands int) error {
+// startedAt is the SQL for a copy's start time.
+func (s *shop) fillRuns(ctx context.Context, thousands int, startedAt string) error {
 	names := []string{rare}
 	for i := range seed {
 		names = append(names, fmt.Sprint("task", i%10))
@@ -78,7 +79,7 @@ func (s *shop) fillRuns(ctx context.Context, thousands int) error {
 			return err
 		}
 	}
-	return s.copyRows(ctx, thousands, "belfry_runs", "id > 1", columns{"id": shifted("id")})
+	return s.copyRows(ctx, thousands, "belfry_runs", "id > 1", columns{"id": shifted("id"), "started_at": startedAt})
 }
 
 // fillJobs makes so many thousands of jobs. A third has ended, a third is of a
