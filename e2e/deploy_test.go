@@ -248,3 +248,16 @@ func TestAHoldAndItsTriggersOutliveAKill(t *testing.T) {
 		wantSet(t, "runs after the release", s.lines("done"), "ran")
 	})
 }
+
+func TestPauseReachesAServiceOfAnotherFile(t *testing.T) {
+	s := newSite(t, func() string { return dbtest.SQLite(t) })
+	s.configure(`
+services: {erp: {rate: 10/s}}
+jobs: {order: {command: 'true', service: erp}}`)
+	s.belfry("tick").want(t, 0)
+	s.configure(`tasks: {feed: {command: 'true'}}`)
+
+	s.belfry("pause", "erp").want(t, 0, "The service erp is paused")
+	s.belfry("status").want(t, 0, "erp")
+	s.belfry("resume", "service:erp").want(t, 0, "The service erp")
+}

@@ -139,6 +139,14 @@ func TestSignInIsRateLimited(t *testing.T) {
 	}
 }
 
+func TestABaseURLNeedsASchemeAndAHost(t *testing.T) {
+	for _, address := range []string{"ops.example.com", "ftp://ops.example.com", "https:///belfry", "https://:8080"} {
+		if base, err := parseBaseURL(address); err == nil {
+			t.Errorf("%s was read as %s", address, base)
+		}
+	}
+}
+
 func TestBehindAProxyWithAPrefix(t *testing.T) {
 	for _, prefix := range []string{"/ops/belfry", "/cron"} {
 		s := newSite(t, dbtest.SQLite(t), Options{BaseURL: "https://ops.example.com" + prefix + "/", CronToken: cronSecret})

@@ -49,8 +49,11 @@ func (s *server) setServicePaused(c echo.Context, paused bool, news string) erro
 	return s.report(c, back(c, views.PathServices), goodNews(news, name))
 }
 
-// serviceStatus is nil for no name, and for a service that this process does not have.
+// serviceStatus is nil for no name, and for a service that no node has.
 func (s *server) serviceStatus(ctx context.Context, name string) (*service.Status, error) {
+	if name == "" {
+		return nil, nil
+	}
 	status, err := s.runner.Services.Status(ctx, name)
 	if errors.Is(err, service.ErrUnknown) {
 		return nil, nil

@@ -40,7 +40,7 @@ func pausables(c *config.Config, tasks []task.Task) (all []pausable) {
 	return all
 }
 
-// findPausable also finds a task or a job type that only another node has.
+// findPausable also finds what only another node has.
 func (o operator) findPausable(ctx context.Context, typed string) (pausable, error) {
 	tasks, err := o.Tasks.Known(ctx)
 	if err != nil {
@@ -50,7 +50,16 @@ func (o operator) findPausable(ctx context.Context, typed string) (pausable, err
 	if err != nil {
 		return pausable{}, err
 	}
+	services, err := o.Services.Statuses(ctx)
+	if err != nil {
+		return pausable{}, err
+	}
 	all := pausables(o.config, tasks)
+	for _, s := range services {
+		if p := (pausable{pause.Service, s.Name}); !slices.Contains(all, p) {
+			all = append(all, p)
+		}
+	}
 	for _, t := range types {
 		if p := (pausable{pause.Job, t.Type}); !slices.Contains(all, p) {
 			all = append(all, p)

@@ -12,10 +12,6 @@ import (
 	"github.com/belfry-cron/belfry/internal/trouble"
 )
 
-// servedFor is how long a type counts as served after a node last said so. It
-// allows for a `belfry tick` every five minutes.
-const servedFor = 7 * time.Minute
-
 // Stats counts a type's jobs by status.
 type Stats struct {
 	Type   string `json:"type"`
@@ -114,7 +110,7 @@ func (q *Queue) Stats(ctx context.Context) ([]Stats, error) {
 func (q *Queue) isServed(t db.BelfryJobType, now time.Time) bool {
 	def := q.defined()[t.Name]
 	workedHere := def != nil && q.workerCount > 0 && q.node.MayRun(def.RunsOn)
-	return workedHere || t.ServedAt != nil && now.Sub(*t.ServedAt) < servedFor
+	return workedHere || t.IsServed(now)
 }
 
 // oldestDueDepth is how many jobs of a priority oldestDue reads.

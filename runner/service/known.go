@@ -24,7 +24,7 @@ func (s *Set) known(ctx context.Context) ([]Service, error) {
 		return services, nil
 	}
 	// The row of a service outlives its definition.
-	used, err := usedServices(ctx, s.node.DB.Queries)
+	used, err := usedServices(ctx, s.node.DB)
 	if err != nil {
 		return nil, err
 	}
@@ -53,23 +53,26 @@ func (s *Set) find(ctx context.Context, name string) (Service, error) {
 	return services[i], nil
 }
 
-// usedServices has the services that a task or a job type of any node names.
-func usedServices(ctx context.Context, q *db.Queries) (map[string]bool, error) {
-	types, err := q.ListJobTypes(ctx)
+// usedServices has the services that a task or a job type of any node names. The row of a
+// type outlives its definition too, so it counts only while it is served or has jobs to do.
+func usedServices(ctx context.Context, database *db.DB) (map[string]bool, error) {
+	types, err := database.ListJobTypes(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list job types: %w", err)
 	}
-	names, err := catalog.Names(ctx, q)
+	names, err := catalog.Names(ctx, database.Queries)
 	if err != nil {
 		return nil, err
 	}
-	tasks, err := catalog.Read(ctx, q, names...)
+	tasks, err := catalog.Read(ctx, database.Queries, names...)
 	if err != nil {
 		return nil, err
 	}
 	used := map[string]bool{}
 	for _, t := range types {
-		used[t.Service] = true
+		if t.IsServed(database.Now()) || t.Pending+t.Processing > 0 {
+			used[t.Service] = true
+		}
 	}
 	for _, t := range tasks {
 		used[t.Service] = true

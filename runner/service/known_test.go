@@ -3,6 +3,7 @@ package service_test
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/belfry-cron/belfry/runner/job"
 	"github.com/belfry-cron/belfry/runner/service"
@@ -30,5 +31,12 @@ func TestANodeShowsAndPausesTheServicesThatOnlyAnotherDefines(t *testing.T) {
 		if _, err := other.Services.Status(ctx, "unused"); !errors.Is(err, service.ErrUnknown) {
 			t.Errorf("a service that nothing names gave %v", err)
 		}
+
+		s.clock.Advance(time.Hour)
+		if _, err := other.Services.Status(ctx, "mail"); !errors.Is(err, service.ErrUnknown) {
+			t.Errorf("the service of a type that has no node and no jobs gave %v", err)
+		}
+		s.enqueue(1, job.Request{Type: "mail.send"})
+		s.must(other.Services.PauseFor(ctx, "mail", time.Hour))
 	})
 }

@@ -18,7 +18,7 @@ import (
 // ErrUnknown says that a service is not defined.
 var ErrUnknown = admission.ErrUnknown
 
-// Set is the services that this process has defined.
+// Set is the services that this process has defined. It also shows and pauses those that the work of other nodes names.
 type Set struct {
 	node *node.Node
 
