@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -75,6 +76,34 @@ func TestOneTickWorksAKeyAcrossTypesWhateverThePriority(t *testing.T) {
 		}
 		equal(t, "started", 5, q.work())
 		equal(t, "calls", "0 1 2 3 4", c.seen())
+	})
+}
+
+func TestJobsWhoseTurnHasJustComeWaitForMoreUrgentOnes(t *testing.T) {
+	eachQueue(t, func(t *testing.T, q queue) {
+		const atOnce = 3
+		var mu sync.Mutex
+		priorityByFence := map[int64]string{}
+		q.define(job.Type{Name: "order", Concurrency: atOnce, Action: action.Func(func(_ context.Context, in action.Input) error {
+			mu.Lock()
+			defer mu.Unlock()
+			priorityByFence[in.Fence] = string(in.Payload)
+			return nil
+		})})
+		for i := range atOnce {
+			key := fmt.Sprint(i)
+			q.add(job.Request{Type: "order", OrderKey: key, Priority: new(1), Payload: []byte("1")})
+			q.add(job.Request{Type: "order", OrderKey: key, Priority: new(3), Payload: []byte("3")})
+			q.add(job.Request{Type: "order", Priority: new(2), Payload: []byte("2")})
+		}
+
+		q.work()
+
+		started := ""
+		for _, fence := range slices.Sorted(maps.Keys(priorityByFence)) {
+			started += priorityByFence[fence]
+		}
+		equal(t, "priorities in the order of the starts", "111222333", started)
 	})
 }
 
