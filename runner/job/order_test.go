@@ -99,11 +99,11 @@ func TestJobsWhoseTurnHasJustComeWaitForMoreUrgentOnes(t *testing.T) {
 
 		q.work()
 
-		started := ""
+		var started []string
 		for _, fence := range slices.Sorted(maps.Keys(priorityByFence)) {
-			started += priorityByFence[fence]
+			started = append(started, priorityByFence[fence])
 		}
-		equal(t, "priorities in the order of the starts", "111222333", started)
+		equal(t, "priorities in the order of the starts", "111222333", strings.Join(started, ""))
 	})
 }
 
