@@ -55,15 +55,16 @@ func (o operator) findPausable(ctx context.Context, typed string) (pausable, err
 		return pausable{}, err
 	}
 	all := pausables(o.config, tasks)
-	for _, s := range services {
-		if p := (pausable{pause.Service, s.Name}); !slices.Contains(all, p) {
+	addIfNew := func(p pausable) {
+		if !slices.Contains(all, p) {
 			all = append(all, p)
 		}
 	}
 	for _, t := range types {
-		if p := (pausable{pause.Job, t.Type}); !slices.Contains(all, p) {
-			all = append(all, p)
-		}
+		addIfNew(pausable{pause.Job, t.Type})
+	}
+	for _, s := range services {
+		addIfNew(pausable{pause.Service, s.Name})
 	}
 	return choosePausable(all, typed)
 }

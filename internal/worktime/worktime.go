@@ -57,6 +57,7 @@ func WithTimeoutCause(parent context.Context, limit time.Duration, cause error) 
 		t.mu.Unlock()
 	}
 	return t, func() {
+		// After this no call of Done begins to watch, so stopWatching is safe to read.
 		t.watch.Do(func() {})
 		if t.stopWatching != nil {
 			t.stopWatching()
